@@ -1,0 +1,29 @@
+"""See how the topics of a dated collection of documents change."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Public names load on first use, so that the command starts quickly.
+_HOMES = {
+    "ChronotopicsError": "errors",
+    "ChronotopicsWarning": "errors",
+}
+__all__ = [
+    "ChronotopicsError",
+    "ChronotopicsWarning",
+]
+
+if TYPE_CHECKING:
+    from chronotopics.errors import ChronotopicsError, ChronotopicsWarning
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'chronotopics' has no attribute {name!r}")
+    return getattr(import_module(f"chronotopics.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,38 @@
+"""Tidy tables as Parquet for programs and as CSV for spreadsheets."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from chronotopics.storage.atomic import atomic_file
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _as_text(cell: object) -> object:
+    """A leading apostrophe stops a spreadsheet from running the cell."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
+    safe = table.copy()
+    for name in table.select_dtypes(include=["object", "string", "category"]).columns:
+        safe[name] = table[name].astype(object).map(_as_text)
+    return safe.rename(columns=_as_text)
+
+
+def write_csv(table: pd.DataFrame, path: str | Path) -> None:
+    # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
+    with atomic_file(path) as scratch:
+        spreadsheet_safe(table).to_csv(scratch, index=False, encoding="utf-8-sig", lineterminator="\n")
+
+
+def write_parquet(table: pd.DataFrame, path: str | Path) -> None:
+    with atomic_file(path) as scratch:
+        table.to_parquet(scratch, index=False, compression="zstd")
+
+
+def write_table(table: pd.DataFrame, folder: str | Path, name: str) -> None:
+    """Write `name`.csv and `name`.parquet."""
+    write_csv(table, Path(folder) / f"{name}.csv")
+    write_parquet(table, Path(folder) / f"{name}.parquet")

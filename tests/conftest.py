@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of third-party corpora that CHRONOTOPICS_TEST_DATA names; they are not ours to ship."""
+    folder = os.environ.get("CHRONOTOPICS_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set CHRONOTOPICS_TEST_DATA to a folder of the third-party corpora")
+    return Path(folder).resolve()
