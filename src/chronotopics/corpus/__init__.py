@@ -1,0 +1,1 @@
+"""From files of dated text, or of counts, to a dataset folder."""
