@@ -9,14 +9,22 @@ __version__ = "0.1.0"
 _HOMES = {
     "ChronotopicsError": "errors",
     "ChronotopicsWarning": "errors",
+    "CorrelatedCP": "correlated",
+    "MatrixFactorization": "recommend",
+    "TensorFactorization": "recommend",
 }
 __all__ = [
     "ChronotopicsError",
     "ChronotopicsWarning",
+    "CorrelatedCP",
+    "MatrixFactorization",
+    "TensorFactorization",
 ]
 
 if TYPE_CHECKING:
+    from chronotopics.correlated import CorrelatedCP
     from chronotopics.errors import ChronotopicsError, ChronotopicsWarning
+    from chronotopics.recommend import MatrixFactorization, TensorFactorization
 
 
 def __getattr__(name: str) -> Any:
