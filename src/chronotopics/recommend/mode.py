@@ -19,7 +19,7 @@ from chronotopics.recommend.model import (
 )
 
 REGULARIZATIONS = 2.0 ** np.arange(6, -5, -0.5)
-SMOOTHNESSES = 10.0 ** np.arange(5, -1.5, -0.5)
+SMOOTHNESSES = 10.0 ** np.arange(5, -2.5, -0.5)
 BIAS_SHARE = 0.3  # biases vary more than one coordinate of a vector does, so their penalty is lighter
 TOLERANCE = 1e-5
 SWEEPS_PER_TRIAL = 12
@@ -50,6 +50,26 @@ def _anchor(ratings: Ratings) -> float:
     return float(len(ratings.gaps))
 
 
+def _rebalance(ratings: Ratings, factors: Factors, penalties: Penalties) -> None:
+    """Share each component's scale so that it costs least. Predictions stay the same.
+
+    Least squares on one factor at a time takes hundreds of sweeps to do this.
+    """
+    for users, items, periods in zip(*(factor.T[:-1] for factor in factors), strict=True):
+        user_size, item_size, growth = np.linalg.norm(users), np.linalg.norm(items), 1.0
+        if user_size * item_size < 1e-8:
+            continue
+        if ratings.gaps.size:
+            # The cost is 2 vectors / g + walk g² - 2 first g, which is convex for g > 0.
+            vectors = penalties.regularization / penalties.smoothness * user_size * item_size
+            first = _anchor(ratings) * periods[0]
+            walk = np.sum(np.diff(periods) ** 2 / ratings.gaps) + first * periods[0]
+            growth = np.roots([walk, -first, 0, -vectors]).real.max()
+        users *= np.sqrt(item_size / user_size / growth)
+        items *= np.sqrt(user_size / item_size / growth)
+        periods *= growth
+
+
 def fit_mode(ratings: Ratings, factors: Factors, penalties: Penalties, max_sweeps: int) -> list[float]:
     """Improve `factors` in place. Returns the objective after each sweep."""
     width = factors.users.shape[1]
@@ -60,6 +80,7 @@ def fit_mode(ratings: Ratings, factors: Factors, penalties: Penalties, max_sweep
         if ratings.gaps.size:
             steps = np.full(width, penalties.smoothness)
             update_periods(ratings, factors, penalties.smoothness * _anchor(ratings), steps, 1.0)
+        _rebalance(ratings, factors, penalties)
         trace.append(objective(ratings, factors, penalties))
         if trace[-2] - trace[-1] <= TOLERANCE * max(trace[-1], 0.1 * len(ratings.values)):
             break
@@ -74,8 +95,12 @@ def choose_penalties(
     rng: np.random.Generator,
 ) -> Penalties:
     """Choose those left as None on a random tenth of the ratings, one penalty at a time."""
-    order = rng.permutation(len(ratings.values))
-    held, kept = (ratings.take(rows) for rows in np.split(order, [len(order) // 10 + 1]))
+    # A user's repeated ratings of an item stay together, or the weakest penalty would win by recall.
+    pairs = np.unique(
+        ratings.indices[USERS] * ratings.counts[ITEMS] + ratings.indices[ITEMS], return_inverse=True
+    )[1]
+    set_aside = rng.permutation(pairs.max() + 1)[pairs] <= pairs.max() // 10
+    held, kept = ratings.take(np.flatnonzero(set_aside)), ratings.take(np.flatnonzero(~set_aside))
     start = initial_factors(ratings, rank, rng)
     errors: dict[Penalties, float] = {}
 
