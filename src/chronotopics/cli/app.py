@@ -8,10 +8,12 @@ import typer
 
 from chronotopics import __version__
 from chronotopics.cli import TRACEBACK_VARIABLE
+from chronotopics.cli.dataset import dataset
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+app.command()(dataset)
 
 
 def _print_version(asked: bool) -> None:

@@ -39,10 +39,13 @@ class TimeAxis:
         return self.unit != "unit"
 
     @classmethod
-    def infer(cls, times: Any, period: str | float = "auto") -> Self:
-        """The axis for documents at `times`: numbers, dates, or dates as text."""
+    def infer(cls, times: Any, period: str | float = "auto", plain_numbers: bool = False) -> Self:
+        """The axis for documents at `times`: numbers, dates, or dates as text.
+
+        With `plain_numbers`, no number is taken for a year or a timestamp.
+        """
         choice = _check_period(period)
-        read = require_times(times, "auto" if isinstance(choice, str) else "number")
+        read = require_times(times, "auto" if isinstance(choice, str) and not plain_numbers else "number")
         values = read.values
         if not len(values):
             raise ChronotopicsError("There are no times. Give one for each document.")
@@ -63,7 +66,7 @@ class TimeAxis:
             axis = cls(choice)
         elif read.are_dates:
             axis = cls(_choose_unit(values))
-        elif look_like_years(values):
+        elif look_like_years(values) and not plain_numbers:
             axis = cls("year" if np.ptp(values) < _MOST_YEARS_OR_STEPS else "decade")
         else:
             axis = cls("unit", _choose_width(values))

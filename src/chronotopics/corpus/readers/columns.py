@@ -1,0 +1,162 @@
+"""Which column holds the text, the time and the id."""
+
+import re
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.corpus.readers.records import PROBLEM, as_text, name_key
+from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.corpus.times import FIRST_YEAR, LAST_YEAR, Times, decimal_years, read_times
+from chronotopics.errors import ChronotopicsError
+
+
+def _names(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# In order of preference.
+_TEXT_NAMES = (
+    _names("text full_text fulltext body content contents tokens texto texte testo tekst текст"),
+    _names(
+        "abstract article speech transcript message tweet post comment review document description summary"
+    ),
+)
+_TIME_NAMES = (
+    _names("date time timestamp datetime date_time datum fecha дата"),
+    _names("published published_at publication_date pub_date pubdate created created_at created_utc"),
+    _names("year jahr año ano anno année any год"),
+)
+_WEAK_TIME_NAMES = _names("period slice time_slice step t day week month quarter decade epoch data")
+_TIME_WORD = re.compile(r"(^|_)(date|datum|year|timestamp)(_|$)|_at$")
+_ID_NAMES = ("source_id", "id", "doc_id", "document_id", "docid", "fileid", "identifier", "uuid")
+FILE_NAMES = ("file", "filename", "file_name", "path", "name", *_ID_NAMES)
+_SAMPLE_ROWS = 500
+
+
+def known_names(settings: CorpusSettings) -> frozenset[str]:
+    """Names that mark a row as the header."""
+    given = (*settings.text_column.split("+"), settings.time_column, settings.id_column)
+    stated = {name_key(name) for name in given} - {"auto", "none"}
+    return frozenset(stated).union(*_TEXT_NAMES, *_TIME_NAMES, FILE_NAMES, ["title", "author"])
+
+
+def _columns(table: pd.DataFrame) -> list[str]:
+    return [name for name in table.columns if name != PROBLEM]
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(name[:40] for name in names[:20]) + (", ..." if len(names) > 20 else "")
+
+
+def find_column(table: pd.DataFrame, name: str) -> str | None:
+    if name in table.columns:
+        return name
+    return next((column for column in _columns(table) if name_key(column) == name_key(name)), None)
+
+
+def _require(table: pd.DataFrame, name: str, option: str) -> str:
+    if column := find_column(table, name):
+        return column
+    raise ChronotopicsError(f"There is no column {name!r}. Give {option} one of: {_listed(_columns(table))}.")
+
+
+def _sample(column: "pd.Series[str]") -> "pd.Series[str]":
+    """Filled cells from all along the column."""
+    column = column.dropna()
+    column = column.iloc[:: max(1, len(column) // _SAMPLE_ROWS)]
+    return column[[bool(as_text(cell).strip()) for cell in column]]
+
+
+def _leaf(name: str) -> str:
+    return name_key(name.rpartition(".")[2])
+
+
+def text_columns(table: pd.DataFrame, wanted: str) -> list[str]:
+    if wanted != "auto":
+        names = [wanted] if find_column(table, wanted) else wanted.split("+")
+        return [_require(table, name, "--text-column") for name in names]
+    words: dict[str, float] = {}
+    for name in _columns(table):
+        column = table[name].iloc[:: max(1, len(table) // _SAMPLE_ROWS)]
+        cells = [as_text(cell)[:5000].split() for cell in column]
+        words[name] = np.mean([sum(word[-2:-1].isalpha() or word[0].isalpha() for word in c) for c in cells])
+    candidates = [name for name in words if words[name] > 0]
+    for tier, names in enumerate(_TEXT_NAMES):
+        named = [name for name in words if _leaf(name) in names]
+        # A short "summary" does not outrank a long column with a name of its own.
+        if named and (tier == 0 or 3 * max(words[name] for name in named) > max(words.values())):
+            candidates = named
+            break
+    candidates.sort(key=lambda name: -words[name])
+    if not candidates:
+        raise ChronotopicsError(f"No column holds text. The columns are: {_listed(_columns(table))}.")
+    rivals = [name for name in candidates if 2 * words[name] >= words[candidates[0]]]
+    if len(rivals) > 1:
+        raise ChronotopicsError(
+            f"The text could be in any of these columns: {_listed(rivals)}. Choose with --text-column, "
+            f"or join them: --text-column '{'+'.join(rivals[:2])}'."
+        )
+    return rivals
+
+
+def is_named_as_date(name: str) -> bool:
+    key = _leaf(name)
+    return key != "time" and (key in _TIME_NAMES[0] | _TIME_NAMES[1] or bool(_TIME_WORD.search(key)))
+
+
+def _try_times(column: "pd.Series[str]") -> Times:
+    """The better reading, whatever the order of day and month."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        readings = [
+            read_times(column, date_order=order, named_as_date=is_named_as_date(str(column.name)))
+            for order in ("day-first", "month-first")
+        ]
+    return max(readings, key=lambda times: times.known.sum())
+
+
+def _calendar_share(times: Times) -> float:
+    """The share of the values that are dates or years."""
+    years = decimal_years(times.values[times.known]) if times.are_dates else times.values
+    whole = times.are_dates or years == np.floor(years)
+    return float(((years >= FIRST_YEAR) & (years <= LAST_YEAR) & whole).sum() / max(1, len(times.values)))
+
+
+def time_column(table: pd.DataFrame, wanted: str) -> str | None:
+    """`table` has no text column. None means that nothing in it looks like a time."""
+    if wanted == "none":
+        return None
+    if wanted != "auto":
+        return _require(table, wanted, "--time-column")
+    samples = {name: sample for name in _columns(table) if len(sample := _sample(table[name]))}
+    read = {name: _try_times(sample) for name, sample in samples.items()}
+    readable = [name for name, times in read.items() if times.known.mean() >= 0.5]
+    calendar = [name for name in readable if _calendar_share(read[name]) >= 0.5]
+    tiers = [[name for name in calendar if _leaf(name) in names] for names in _TIME_NAMES]
+    tiers += [
+        [name for name in calendar if _TIME_WORD.search(name_key(name))],
+        [name for name in calendar if read[name].are_dates and read[name].time_format == "auto"],
+        [name for name in readable if any(_leaf(name) in names for names in _TIME_NAMES)],
+        [name for name in readable if _leaf(name) in _WEAK_TIME_NAMES],
+        # Under a time's name, values that cannot be read deserve a message.
+        [name for name in _columns(table) if _leaf(name) in _TIME_NAMES[0] | _TIME_NAMES[2]],
+        [
+            name
+            for name in calendar
+            if _calendar_share(read[name]) > 0.9 and "id" not in _leaf(name).split("_")
+        ],
+    ]
+    found = next((tier for tier in tiers if tier), [])
+    if len(found) > 1 and not all(table[name].equals(table[found[0]]) for name in found):
+        raise ChronotopicsError(
+            f"The time could be in any of these columns: {_listed(found)}. Choose with --time-column."
+        )
+    return found[0] if found else None
+
+
+def id_column(table: pd.DataFrame, wanted: str) -> str | None:
+    if wanted == "auto":
+        return next((column for name in _ID_NAMES if (column := find_column(table, name))), None)
+    return None if wanted == "none" else _require(table, wanted, "--id-column")

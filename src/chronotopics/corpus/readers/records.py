@@ -1,0 +1,63 @@
+"""What every table reader yields: numbered records, gathered into batches of bounded size."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+Record: TypeAlias = tuple[int, dict[str, Any]]  # the row as its program numbers it, and its cells
+
+PROBLEM = "__problem__"  # a column that says why a row could not be read
+MAX_TEXT_CHARACTERS = 50_000_000
+BATCH_ROWS, BATCH_CHARACTERS = 20_000, 2_000_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def name_key(name: object) -> str:
+    """Column names match whatever their case and spacing."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", str(name)).casefold()).strip("_")
+
+
+def distinct_names(cells: Iterable[object]) -> list[str]:
+    names: list[str] = []
+    for position, cell in enumerate(cells, 1):
+        name = " ".join(as_text(cell).replace("\ufeff", "").split()) or f"column_{position}"
+        while name in names:
+            name = f"{name}_{position}"
+        names.append(name)
+    return names
+
+
+def as_text(cell: Any) -> str:
+    """A cell as text that can be stored; "" if it is missing."""
+    if isinstance(cell, str):
+        # JSON cut in the middle of an emoji leaves half a character.
+        return cell if cell.isascii() else _SURROGATE.sub("\ufffd", cell)
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "replace")
+    if isinstance(cell, np.ndarray):
+        cell = cell.tolist()
+    if isinstance(cell, list | tuple | dict):
+        return as_text(json.dumps(cell, ensure_ascii=False, default=str))
+    if cell is None or pd.isna(cell) is True:
+        return ""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def in_batches(records: Iterable[Record]) -> Iterator[pd.DataFrame]:
+    """Tables of raw cells, indexed by row."""
+    rows: list[int] = []
+    held: list[dict[str, Any]] = []
+    size = 0
+    for row, cells in records:
+        rows.append(row)
+        held.append(cells)
+        size += sum(len(cell) for cell in cells.values() if isinstance(cell, str | list))
+        if len(rows) >= BATCH_ROWS or size >= BATCH_CHARACTERS:
+            yield pd.DataFrame(held, index=rows, dtype=object)
+            rows, held, size = [], [], 0
+    if rows:
+        yield pd.DataFrame(held, index=rows, dtype=object)

@@ -1,0 +1,218 @@
+"""The rows of an input: each one's id, time and own columns, and why any is set aside."""
+
+import datetime as dt
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from chronotopics.arrays import Bools
+from chronotopics.corpus.periods import TimeAxis
+from chronotopics.corpus.readers import columns
+from chronotopics.corpus.readers.records import PROBLEM, as_text, name_key
+from chronotopics.corpus.readers.source import Source
+from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.corpus.times import FIRST_YEAR, LAST_YEAR, Times, decimal_years, look_like_years, read_times
+from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.progress import log
+
+OUR_COLUMNS = ("doc_id", "source_id", "time", "period", "first_paragraph", "last_paragraph")
+_WHOLE, _DECIMAL = r"0|-?[1-9][0-9]{0,17}", r"-?(?:0|[1-9][0-9]{0,8})(?:\.[0-9]{1,17})?"
+
+
+@dataclass
+class Rows:
+    numbers: NDArray[np.int64]  # as a spreadsheet or an editor shows them
+    ids: "pd.Series[str]"
+    own: pd.DataFrame
+    times: Times | None
+    reasons: NDArray[np.object_]  # "" for a usable row
+    details: NDArray[np.object_]  # the value at fault
+    settings: CorpusSettings  # with the columns and conventions that were found
+
+    @property
+    def usable(self) -> Bools:
+        return np.asarray(self.reasons == "")
+
+    def reject(self, which: Bools, reason: str) -> None:
+        self.reasons[which & self.usable] = reason
+
+    def documents(self, passages: pd.DataFrame, axis: TimeAxis | None) -> pd.DataFrame:
+        source = passages["source"].to_numpy()
+        times = self.times.values[source] if self.times else np.full(len(source), np.nan)
+        periods = pd.Series([None] * len(source), dtype="str")
+        if self.times and not self.times.are_dates and np.all((times % 1 == 0) & (np.abs(times) < 2**53)):
+            times = times.astype(np.int64)
+        if self.times and axis:
+            distinct, inverse = np.unique(axis.index(times), return_inverse=True)
+            periods = axis.table(distinct)["period"].iloc[inverse]
+        ours = {"doc_id": np.arange(len(source)), "source_id": self.ids.array[source], "time": times}
+        ranges = {name: pd.array(passages[name].to_numpy(), "Int64") for name in OUR_COLUMNS[4:]}
+        table = pd.DataFrame(ours | {"period": periods.array} | ranges)
+        return pd.concat([table, self.own.iloc[source].reset_index(drop=True)], axis=1)
+
+    def set_aside(self, passages: pd.DataFrame) -> pd.DataFrame:
+        """The unusable rows, then `passages`, which have a `reason` and a `value`; in the input's order."""
+        whole = np.flatnonzero(~self.usable)
+        source = np.concatenate([whole, passages["source"].to_numpy(np.int64)])
+        table = pd.DataFrame({"row": self.numbers[source], "source_id": self.ids.array[source]})
+        for name in OUR_COLUMNS[4:]:
+            table[name] = pd.array([None] * len(whole) + passages[name].tolist(), "Int64")
+        table["reason"] = pd.array([*self.reasons[whole], *passages["reason"]], "str")
+        table["value"] = pd.array([value[:80] for value in (*self.details[whole], *passages["value"])], "str")
+        return table.iloc[np.argsort(source, kind="stable")].reset_index(drop=True)
+
+
+def count_reasons(set_aside: pd.DataFrame) -> str:
+    return ", ".join(f"{reason}: {count:,}" for reason, count in Counter(set_aside["reason"]).most_common())
+
+
+def _storable(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """One type for the column. Text becomes numbers only if nothing is lost, so 007 stays 007."""
+    if column.dtype != object:
+        return column
+    kinds = set(map(type, column.dropna()))
+    if kinds == {bool}:
+        return column.astype("boolean")
+    if kinds and kinds <= {dt.date, dt.datetime} and not any(getattr(c, "tzinfo", None) for c in column):
+        return column.astype("datetime64[us]")
+    text = pd.Series([as_text(cell).strip() or None for cell in column], dtype="str")
+    filled = text.dropna()
+    if len(filled) and filled.str.fullmatch(_WHOLE).all():
+        return pd.Series([None if pd.isna(cell) else int(cell) for cell in text], dtype="Int64")
+    return text.astype(float) if len(filled) and filled.str.fullmatch(_DECIMAL).all() else text
+
+
+def _own_columns(table: pd.DataFrame) -> pd.DataFrame:
+    own: dict[str, pd.Series[Any]] = {}
+    for name in table.columns:
+        column = _storable(table[name])
+        if re.fullmatch(r"column_\d+", name) and column.isna().all():
+            continue
+        while name.lower() in (*OUR_COLUMNS, "text") or name in own:
+            name = f"original_{name}"
+        own[name] = column
+    return pd.DataFrame(own, index=table.index)
+
+
+def _with_month_and_day(table: pd.DataFrame, year: str) -> tuple["pd.Series[Any]", str]:
+    """A date that is spread over columns."""
+    month, day = columns.find_column(table, "month"), columns.find_column(table, "day")
+    if name_key(year) != "year" or not month:
+        return table[year], f"column {year!r}"
+    names = [year, month, *([day] if day else [])]
+    parts = zip(*([as_text(cell).strip() for cell in table[name]] for name in names), strict=True)
+    joined = [
+        ("-" if m.isdigit() else " ").join(filter(None, [y, m, *d])) if y and m else y for y, m, *d in parts
+    ]
+    if read_times(joined, date_order="day-first").known.mean() < 0.5:
+        return table[year], f"column {year!r}"
+    return pd.Series(joined), f"columns {', '.join(names)}"
+
+
+def _read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusSettings | None) -> Times:
+    def attempt(date_order: str) -> Times:
+        return read_times(
+            cells,
+            time_format="number"
+            if isinstance(settings.period, float) and not usual and "%" not in settings.time_format
+            else settings.time_format,
+            date_order=date_order,
+            timezone=settings.timezone,
+            named_as_date=columns.is_named_as_date(name),
+        )
+
+    try:
+        times = attempt(settings.date_order)
+    except ChronotopicsError:
+        if not usual or usual.date_order == "auto":
+            raise
+        times = attempt(usual.date_order)  # a few new dates may not settle what the corpus's did
+    if times.are_dates:
+        if settings.time_offset and not usual:
+            raise ChronotopicsError("--time-offset is for numeric times, but these are dates. Leave it out.")
+        return times
+    numbers = times.values.copy()
+    is_year = (numbers >= FIRST_YEAR) & (numbers <= LAST_YEAR)
+    placeholder = np.isin(numbers, [-1, 0, 9999, -999, -9999, 99999])
+    if is_year.sum() > placeholder.sum() and (is_year | placeholder | ~times.known).all():
+        numbers[placeholder] = np.nan
+    if not (usual and look_like_years(numbers[np.isfinite(numbers)])):
+        numbers += settings.time_offset
+    return replace(times, values=numbers)
+
+
+def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSettings | None) -> None:
+    settings = rows.settings
+    wanted = settings.time_column
+    if wanted == "auto" and usual and columns.find_column(table, usual.time_column):
+        wanted = usual.time_column
+    by_name = source.times and wanted in ("file", "folder")
+    searched = table.drop(columns=["file", "folder"], errors="ignore") if wanted == "auto" else table
+    name = None if by_name else columns.time_column(searched, wanted)
+    if name:
+        cells, origin = (
+            _with_month_and_day(table, name)
+            if wanted == "auto" or usual
+            else (table[name], f"column {name!r}")
+        )
+    elif source.times and wanted != "none":
+        cells, origin = source.times
+    else:
+        if wanted != "none" and not usual:
+            warn("No times were found, so topics cannot change. Give them with --time-column or --metadata.")
+        return
+    times = rows.times = _read_column(cells, name or "", settings, usual)
+    if not times.known.any():
+        example = next((text for cell in cells if (text := as_text(cell).strip())), "")
+        raise ChronotopicsError(
+            f"No time could be read from {origin}, with values such as {example[:40]!r}. "
+            "Describe them with --time-format, or choose another --time-column."
+        )
+    unknown = np.flatnonzero(~times.known & rows.usable)
+    written = [as_text(cell).strip() for cell in pd.Series(cells).iloc[unknown]]
+    rows.details[unknown] = written
+    rows.reasons[unknown] = ["unreadable time" if text else "missing time" for text in written]
+    assumed = [times.time_format, times.date_order, times.timezone and f"in {times.timezone}"]
+    if times.time_format.startswith("unix") and times.timezone == "auto":
+        assumed[2] = "in UTC"
+    log.info("Time: %s", ", ".join([origin, *(a for a in assumed if a not in ("auto", "number", "in auto"))]))
+    rows.settings = settings.replace(
+        time_column=name or wanted, date_order=times.date_order, timezone=times.timezone
+    )
+    years = np.floor(decimal_years(times.values) if times.are_dates else times.values)
+    if settings.first_year is not None:
+        rows.reject(years < settings.first_year, f"before {settings.first_year}")
+    if settings.last_year is not None:
+        rows.reject(years > settings.last_year, f"after {settings.last_year}")
+
+
+def describe_rows(source: Source, settings: CorpusSettings, usual: CorpusSettings | None = None) -> Rows:
+    """`usual` are the settings of the corpus that these rows are to join."""
+    table = source.table.reset_index(drop=True)
+    problems = table.pop(PROBLEM) if PROBLEM in table else [""] * len(table)
+    ids = list(source.ids or map(str, range(1, len(table) + 1)))
+    wanted = settings.id_column
+    if wanted == "auto" and usual and columns.find_column(table, usual.id_column):
+        wanted = usual.id_column
+    if id_name := columns.id_column(table, wanted):
+        given = [as_text(cell).strip() for cell in table[id_name]]
+        ids = [own or f"row {row}" for own, row in zip(given, source.table.index, strict=True)]
+    rows = Rows(
+        source.table.index.to_numpy(np.int64),
+        pd.Series(ids, dtype="str"),
+        _own_columns(table.drop(columns=[id_name] if id_name else [])),
+        None,
+        np.array([as_text(problem) for problem in problems], dtype=object),
+        np.full(len(table), "", dtype=object),
+        settings.replace(id_column=id_name or wanted, text_column=source.text_column),
+    )
+    if source.texts:
+        empty = [not text.strip() for _, batch in source.texts for text in batch]
+        rows.reject(np.array(empty), "empty text")
+    _date_rows(rows, source, table, usual)
+    return rows

@@ -1,0 +1,65 @@
+"""Cutting a text into documents, and removing what the speaker did not say."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_BLANK_LINE = re.compile(r"\n\s*\n|\u2029")
+_LONGEST_WRAPPED_LINE = 120
+_REACTION = r"(?i:applause|laughter|laughs|cheers|cheering|boos|booing|inaudible|crosstalk)"
+STAGE_DIRECTION = re.compile(rf"[\[(][^\[\]()\n]{{0,30}}\b{_REACTION}\b[^\[\]()\n]{{0,30}}[\])]")
+# Longer brackets hold passages of the speech itself.
+_BRACKETED = re.compile(r"\[[^\[\]]{0,200}\]")
+_NAME = r"(?:[A-Z][\w'’-]*\.? ){0,3}?[A-Z][\w'’-]+"
+_TITLE = r"(?:Representative|Rep\.|Senator|Sen\.|Speaker|Secretary|Governor|President|Mrs?\.|Ms\.|Dr\.)"
+_SPEAKER = re.compile(
+    r"^[ \t]*(?:"
+    r"(?i:audience(?: members?)?)[.:] .*"  # the label, and the heckle with it
+    r"|(?:The (?:Vice )?President|The First Lady|The Speaker|Moderator|Q)[.:](?= )"
+    rf"|{_TITLE} {_NAME}[.:](?= [A-Z\[—\"“])"
+    r"|(?:[A-Z][A-Z.'’-]+ ){0,3}[A-Z][A-Z'’-]+:(?= )"
+    r")",
+    re.MULTILINE,
+)
+
+
+class Passage(NamedTuple):
+    first_paragraph: int  # from 1
+    last_paragraph: int  # inclusive
+    text: str
+
+
+def without_transcript_marks(text: str) -> str:
+    text = _BRACKETED.sub(" ", _SPEAKER.sub(" ", text))
+    return STAGE_DIRECTION.sub(" ", text) if "(" in text else text
+
+
+def paragraphs_of(text: str) -> list[str]:
+    """Blank lines end paragraphs. With none, so do line breaks, unless the lines are wrapped."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    parts = _BLANK_LINE.split(text)
+    if len(parts) == 1 and len(text) > _LONGEST_WRAPPED_LINE * (text.count("\n") + 1):
+        parts = text.split("\n")
+    return [stripped for part in parts if (stripped := part.strip())]
+
+
+def _even_pieces(first: int, group: list[str], max_length: int) -> Iterator[Passage]:
+    words = [(number, word) for number, paragraph in enumerate(group, first) for word in paragraph.split()]
+    n_pieces = math.ceil(len(words) / max_length)
+    for n in range(n_pieces):
+        piece = words[n * len(words) // n_pieces : (n + 1) * len(words) // n_pieces]
+        yield Passage(piece[0][0], piece[-1][0], " ".join(word for _, word in piece))
+
+
+def split_passages(text: str, paragraphs: int, max_length: int) -> Iterator[Passage]:
+    """Groups of `paragraphs`, each cut to `max_length` words; 0 turns either off."""
+    found = paragraphs_of(text)
+    size = paragraphs or len(found) or 1
+    for start in range(0, len(found), size):
+        group = found[start : start + size]
+        joined = "\n\n".join(group)
+        if max_length and len(joined.split()) > max_length:
+            yield from _even_pieces(start + 1, group, max_length)
+        else:
+            yield Passage(start + 1, start + len(group), joined)

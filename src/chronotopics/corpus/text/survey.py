@@ -1,0 +1,137 @@
+"""Settling the "auto" text options from the whole corpus, whatever the order of its rows."""
+
+import heapq
+import re
+from hashlib import blake2b
+from pathlib import Path
+
+import numpy as np
+
+from chronotopics.arrays import Bools
+from chronotopics.corpus.readers.decoding import find_encoding, is_binary
+from chronotopics.corpus.readers.delimited import delimited_rows
+from chronotopics.corpus.readers.files import one_file
+from chronotopics.corpus.readers.records import as_text, name_key
+from chronotopics.corpus.readers.tables import table_batches
+from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.corpus.spool import TextSpool
+from chronotopics.corpus.text.languages import detect_language, fold, language_name, resolve_stop_words
+from chronotopics.corpus.text.passages import STAGE_DIRECTION, paragraphs_of
+from chronotopics.corpus.text.preprocessing import Preprocessing
+from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.progress import log
+
+_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 100_000
+_LONG_TEXT_WORDS, _FEW_TEXTS, _PIECE_WORDS = 1000, 500, 300
+_VARIANT_HEADERS = frozenset({"variant", "spelling", "from", "old", "original", "word"})
+
+
+def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
+    """The texts with the smallest hashes. The same hashes show the duplicates, which get a warning."""
+    sample: list[tuple[int, str]] = []
+    hashes: list[int] = []
+    for start, batch in texts:
+        kept = [text for position, text in enumerate(batch, start) if usable[position]]
+        keys = [int.from_bytes(blake2b(" ".join(t.split()).encode(), digest_size=8).digest()) for t in kept]
+        hashes += keys
+        smallest = heapq.nsmallest(_SAMPLE_TEXTS, [*sample, *zip(keys, kept, strict=True)])
+        sample = [(key, text[:_SAMPLE_CHARACTERS]) for key, text in smallest]
+    repeated = np.ones(len(hashes), bool)
+    repeated[np.unique(np.array(hashes, np.uint64), return_index=True)[1]] = False
+    if repeated.any():
+        row = rows[np.flatnonzero(usable)[repeated.argmax()]]
+        warn(
+            f"{repeated.sum():,} texts are duplicates of earlier ones, the first in row {row}. They were kept."
+        )
+    return [text for _, text in sample]
+
+
+def read_variants(path: Path, scratch: Path) -> dict[str, str]:
+    file = one_file(path, scratch)
+    if is_binary(file.head()) or file.suffix == ".parquet":
+        tables = list(table_batches(file, _VARIANT_HEADERS))
+        rows = (
+            [list(tables[0].columns), *(row for table in tables for row in table.to_numpy())]
+            if tables
+            else []
+        )
+        rows = [row for row in rows if row[0] != "column_1"]
+    else:
+        rows = list(delimited_rows(file, find_encoding(file.path), "csv"))
+    cleaned = [
+        [" ".join(fold(as_text(cell)).split()) for cell in row if as_text(cell).strip()] for row in rows
+    ]
+    pairs = [
+        row[0].split() if len(row) == 1 else row for row in cleaned if row and not row[0].startswith("#")
+    ]
+    if pairs and name_key(pairs[0][0]) in _VARIANT_HEADERS:
+        del pairs[0]
+    variants: dict[str, str] = {}
+    for pair in pairs:
+        if len(pair) != 2:
+            raise ChronotopicsError(
+                f"{path} needs two columns, a spelling and the one to count, but has {pair}."
+            )
+        new = re.sub(r"[\s-]+", "_", pair[1])
+        if variants.setdefault(pair[0], new) != new:
+            raise ChronotopicsError(
+                f"{path} turns {pair[0]} into both {variants[pair[0]]} and {new}. Keep one."
+            )
+    for old in variants:  # follow chains, as in shew, shewe, show
+        seen = {old}
+        while (new := variants[old]) in variants and variants[new] != new:
+            if new in seen:
+                raise ChronotopicsError(f"{path} leads from {old} round to {new} again. Keep one direction.")
+            seen.add(new)
+            variants[old] = variants[new]
+    return variants
+
+
+def plan_preprocessing(
+    settings: CorpusSettings, sample: list[str], n_texts: int, scratch: Path
+) -> Preprocessing:
+    """The stop words, variants and splitting. Phrases and readable words come later, from the counts."""
+    long = np.median([len(text.split()) for text in sample]) > _LONG_TEXT_WORDS
+    has_paragraphs = np.median([len(paragraphs_of(text)) for text in sample]) >= 6
+    paragraphs, max_length, transcripts = settings.paragraphs, settings.max_length, settings.transcripts
+    if paragraphs == "auto":
+        paragraphs = 3 if long and has_paragraphs and max_length in ("auto", 0) else 0
+    if max_length == "auto":
+        too_few = long and n_texts < _FEW_TEXTS and settings.paragraphs == "auto" and not paragraphs
+        max_length = _PIECE_WORDS if too_few else 0
+    if transcripts == "auto":
+        marked = sum(bool(STAGE_DIRECTION.search(text)) for text in sample)
+        transcripts = "yes" if marked > 0.01 * len(sample) and not settings.pretokenized else "no"
+    if settings.language == "auto":
+        language = detect_language(text[:2000] for text in sample)
+    else:
+        language = language_name(settings.language)
+    settings = settings.replace(
+        paragraphs=paragraphs, max_length=max_length, transcripts=transcripts, language=language
+    )
+    cuts = [f"{paragraphs} paragraphs"] * bool(paragraphs) + [f"at most {max_length} words"] * bool(
+        max_length
+    )
+    dropped = ", without stage directions and speaker labels" * (transcripts == "yes")
+    log.info("Documents: %s%s. Language: %s", " and ".join(cuts) or "whole texts", dropped, language)
+    variants = read_variants(settings.variants, scratch) if settings.variants else {}
+    return Preprocessing(settings, resolve_stop_words(settings), variants)
+
+
+def plan_for_counts(settings: CorpusSettings, scratch: Path) -> Preprocessing:
+    """Ready-made counts lose only the stop words that were asked for."""
+    for name in ("stem", "phrases", "paragraphs", "max_length"):
+        if getattr(settings, name) not in ("auto", 0) and settings.preset == "default":
+            raise ChronotopicsError(
+                f"--{name.replace('_', '-')} needs text, but the input is ready-made counts."
+            )
+    unasked = settings.stop_words == settings.language == "auto"
+    settings = settings.replace(
+        paragraphs=0,
+        max_length=0,
+        transcripts="no",
+        language=language_name("english" if settings.language == "auto" else settings.language),
+        stop_words="none" if unasked else settings.stop_words,
+    )
+    variants = read_variants(settings.variants, scratch) if settings.variants else {}
+    return Preprocessing(settings, resolve_stop_words(settings), variants)
