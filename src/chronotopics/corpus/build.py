@@ -36,7 +36,7 @@ _OF_ONE_INPUT = {"format": "auto", "encoding": "auto", "metadata": None, "vocabu
 
 @dataclass(frozen=True)
 class NewDocuments:
-    """`documents`, `counts` and `texts` have the same rows. `preprocessing` changes only as words are added."""
+    """`documents`, `counts` and `texts` have the same rows. `preprocessing` knows the added words."""
 
     documents: pd.DataFrame
     counts: Sparse
@@ -267,9 +267,11 @@ def read_new_documents(
             counted = _ready_made(read)
             counted.words = [preprocessing.variants.get(word, word) for word in counted.words]
         known = set(vocabulary)
-        for n, term in enumerate(counted.terms):
-            if (word := preprocessing.readable.get(term, term)) in known:
-                counted.words[n] = word
+        if read.texts:
+            # A stem may be spelt like another stem's word, so go from each known word to its term.
+            term_of = {word: term for term, word in preprocessing.readable.items()}
+            word_of = {term_of.get(word, word): word for word in vocabulary}
+            counted.words = [word_of.get(t, w) for t, w in zip(counted.terms, counted.words, strict=True)]
         kept = usable[counted.passages["source"]]
         if grow:
             barred = preprocessing.too_common | preprocessing.stop_words

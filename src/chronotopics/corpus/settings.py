@@ -30,47 +30,47 @@ _THESIS_RECIPE = {
 
 
 class CorpusSettings(BaseModel):
-    """How files become documents, times and counts. "auto" is settled from the data, and the choice printed."""
+    """How files become documents, times and counts. The data settle each "auto"."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
 
-    preset: Literal["default", "thesis"] = Field("default", description=OPTIONS["preset"].help)
+    preset: Literal["default", "thesis"] = Field(default="default", description=OPTIONS["preset"].help)
 
-    format: Format = Field("auto", description=OPTIONS["format"].help)
-    encoding: str = Field("auto", description=OPTIONS["encoding"].help)
-    text_column: str = Field("auto", description=OPTIONS["text_column"].help)
-    time_column: str = Field("auto", description=OPTIONS["time_column"].help)
-    id_column: str = Field("auto", description=OPTIONS["id_column"].help)
-    metadata: Path | None = Field(None, description=OPTIONS["metadata"].help)
-    vocabulary: Path | None = Field(None, description=OPTIONS["vocabulary"].help)
+    format: Format = Field(default="auto", description=OPTIONS["format"].help)
+    encoding: str = Field(default="auto", description=OPTIONS["encoding"].help)
+    text_column: str = Field(default="auto", description=OPTIONS["text_column"].help)
+    time_column: str = Field(default="auto", description=OPTIONS["time_column"].help)
+    id_column: str = Field(default="auto", description=OPTIONS["id_column"].help)
+    metadata: Path | None = Field(default=None, description=OPTIONS["metadata"].help)
+    vocabulary: Path | None = Field(default=None, description=OPTIONS["vocabulary"].help)
 
     period: Period | Annotated[float, Field(gt=0, allow_inf_nan=False)] = Field(
-        "auto", description=OPTIONS["period"].help
+        default="auto", description=OPTIONS["period"].help
     )
-    time_format: str = Field("auto", description=OPTIONS["time_format"].help)
+    time_format: str = Field(default="auto", description=OPTIONS["time_format"].help)
     date_order: Literal["auto", "day-first", "month-first"] = Field(
-        "auto", description=OPTIONS["date_order"].help
+        default="auto", description=OPTIONS["date_order"].help
     )
-    timezone: str = Field("auto", description=OPTIONS["timezone"].help)
-    time_offset: int = Field(0, description=OPTIONS["time_offset"].help)
-    first_year: int | None = Field(None, description=OPTIONS["first_year"].help)
-    last_year: int | None = Field(None, description=OPTIONS["last_year"].help)
+    timezone: str = Field(default="auto", description=OPTIONS["timezone"].help)
+    time_offset: int = Field(default=0, description=OPTIONS["time_offset"].help)
+    first_year: int | None = Field(default=None, description=OPTIONS["first_year"].help)
+    last_year: int | None = Field(default=None, description=OPTIONS["last_year"].help)
 
-    paragraphs: Auto | Count = Field("auto", description=OPTIONS["paragraphs"].help)
-    max_length: Auto | Count = Field("auto", description=OPTIONS["max_length"].help)
-    transcripts: Literal["auto", "yes", "no"] = Field("auto", description=OPTIONS["transcripts"].help)
-    pretokenized: bool = Field(False, description=OPTIONS["pretokenized"].help)
-    language: str = Field("auto", description=OPTIONS["language"].help)
-    stop_words: str = Field("auto", description=OPTIONS["stop_words"].help)
-    extra_stop_words: tuple[str, ...] = Field((), description=OPTIONS["extra_stop_words"].help)
-    variants: Path | None = Field(None, description=OPTIONS["variants"].help)
-    keep_numbers: bool = Field(False, description=OPTIONS["keep_numbers"].help)
-    min_word_length: Positive = Field(2, description=OPTIONS["min_word_length"].help)
-    stem: bool = Field(False, description=OPTIONS["stem"].help)
-    phrases: bool = Field(False, description=OPTIONS["phrases"].help)
-    min_df: Auto | Positive = Field("auto", description=OPTIONS["min_df"].help)
-    max_df: float = Field(1.0, gt=0, le=1, description=OPTIONS["max_df"].help)
-    max_words: Auto | Count = Field("auto", description=OPTIONS["max_words"].help)
+    paragraphs: Auto | Count = Field(default="auto", description=OPTIONS["paragraphs"].help)
+    max_length: Auto | Count = Field(default="auto", description=OPTIONS["max_length"].help)
+    transcripts: Literal["auto", "yes", "no"] = Field(default="auto", description=OPTIONS["transcripts"].help)
+    pretokenized: bool = Field(default=False, description=OPTIONS["pretokenized"].help)
+    language: str = Field(default="auto", description=OPTIONS["language"].help)
+    stop_words: str = Field(default="auto", description=OPTIONS["stop_words"].help)
+    extra_stop_words: tuple[str, ...] = Field(default=(), description=OPTIONS["extra_stop_words"].help)
+    variants: Path | None = Field(default=None, description=OPTIONS["variants"].help)
+    keep_numbers: bool = Field(default=False, description=OPTIONS["keep_numbers"].help)
+    min_word_length: Positive = Field(default=2, description=OPTIONS["min_word_length"].help)
+    stem: bool = Field(default=False, description=OPTIONS["stem"].help)
+    phrases: bool = Field(default=False, description=OPTIONS["phrases"].help)
+    min_df: Auto | Positive = Field(default="auto", description=OPTIONS["min_df"].help)
+    max_df: float = Field(default=1.0, gt=0, le=1, description=OPTIONS["max_df"].help)
+    max_words: Auto | Count = Field(default="auto", description=OPTIONS["max_words"].help)
 
     @field_validator("extra_stop_words", mode="before")
     @classmethod

@@ -1,6 +1,7 @@
 """Counts and texts waiting on disk between the passes of a build, so that memory stays bounded."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ class CountSpool:
             sizes[first : last + 1] += np.bincount(np.load(path, mmap_mode="r")[0] - first)
         shard = (np.cumsum(sizes) - sizes) // SHARD_NONZEROS
         edges = [0, *(np.flatnonzero(np.diff(shard)) + 1).tolist(), n_docs]
-        for start, stop in zip(edges, edges[1:], strict=False):
+        for start, stop in pairwise(edges):
             parts = [np.empty((3, 0), np.int32)]
             for path, first, last in self._runs:
                 if first < stop and last >= start:

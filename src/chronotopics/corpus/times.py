@@ -25,7 +25,7 @@ _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
 
 @dataclass(frozen=True)
 class Times:
-    """`values` are floats or datetime64[us], with NaN or NaT where unreadable. The rest is what was assumed."""
+    """`values` are floats or datetime64[us], NaN or NaT where unreadable. The rest is what was assumed."""
 
     values: NDArray[Any]
     time_format: str = "auto"
@@ -38,7 +38,7 @@ class Times:
 
     @property
     def known(self) -> NDArray[np.bool_]:
-        return ~np.isnat(self.values) if self.are_dates else np.isfinite(self.values)
+        return np.asarray(np.isfinite(self.values))
 
 
 def look_like_years(numbers: NDArray[Any]) -> bool:
@@ -216,9 +216,9 @@ def read_times(
         dates[is_number] = _numbers_to_dates(numbers[is_number], time_format, timezone)
     else:
         is_year = (numbers >= FIRST_YEAR) & (numbers <= LAST_YEAR)
-        if is_date[codes].sum() <= (is_number & ~is_year)[codes].sum() and is_number.any():
-            if not is_date.any() or not is_year.any():
-                return Times(numbers[codes], "number", date_order, timezone)
+        mostly_plain = not is_year.any() and is_date[codes].sum() <= is_number[codes].sum()
+        if is_number.any() and (mostly_plain or not is_date.any()):
+            return Times(numbers[codes], "number", date_order, timezone)
         # Beside dates, a number can only be a year.
         is_year |= (numbers >= 100) & (numbers < FIRST_YEAR)
         dates[is_year], time_format = years_to_dates(numbers[is_year]), "auto"

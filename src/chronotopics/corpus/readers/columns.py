@@ -81,10 +81,10 @@ def text_columns(table: pd.DataFrame, wanted: str) -> list[str]:
     for name in _columns(table):
         column = table[name].iloc[:: max(1, len(table) // _SAMPLE_ROWS)]
         cells = [as_text(cell)[:5000].split() for cell in column]
-        words[name] = np.mean([sum(word[-2:-1].isalpha() or word[0].isalpha() for word in c) for c in cells])
+        words[name] = sum(word[-2:-1].isalpha() or word[0].isalpha() for cell in cells for word in cell)
     candidates = [name for name in words if words[name] > 0]
-    for tier, names in enumerate(_TEXT_NAMES):
-        named = [name for name in words if _leaf(name) in names]
+    for tier, usual in enumerate(_TEXT_NAMES):
+        named = [name for name in words if _leaf(name) in usual]
         # A short "summary" does not outrank a long column with a name of its own.
         if named and (tier == 0 or 3 * max(words[name] for name in named) > max(words.values())):
             candidates = named

@@ -146,7 +146,8 @@ def read_matrix_market(file: File, spool: CountSpool, n_words: int | None) -> Co
     lines = _lines(file)
     if banner[2:] not in (["coordinate", "integer", "general"], ["coordinate", "real", "general"]):
         raise ChronotopicsError(
-            f"{file.name} is not a sparse Matrix Market file of counts. Write it as 'coordinate integer general'."
+            f"{file.name} is not a sparse Matrix Market file of counts. "
+            "Write it as 'coordinate integer general'."
         )
     header = _whole_numbers(file, next(lines, ""), 3)
     return _read_listed(file, spool, lines, header, transposed=header[0] == n_words != header[1])
@@ -176,8 +177,8 @@ def read_ldac(file: File, spool: CountSpool, n_words: int | None, slices: File |
         n_slices, *sizes = _whole_numbers(slices, read_text(slices.path)) or [0]
         if n_slices != len(sizes) or sum(sizes) != n_docs:
             raise ChronotopicsError(
-                f"{slices.name} announces {n_slices} slices and lists {len(sizes)} with {sum(sizes):,} documents, "
-                f"but {file.name} has {n_docs:,} documents. They must agree."
+                f"{slices.name} announces {n_slices} slices and lists {len(sizes)} with {sum(sizes):,} "
+                f"documents, but {file.name} has {n_docs:,} documents. They must agree."
             )
         read.times = np.repeat(np.arange(n_slices), sizes)
     return read
@@ -216,7 +217,8 @@ def with_metadata(read: CountsRead, metadata: pd.DataFrame) -> None:
     n_sources = len(read.source_ids) if read.source_ids else read.n_docs
     if len(metadata) not in (n_sources, read.n_docs):
         raise ChronotopicsError(
-            f"The metadata has {len(metadata):,} rows for {read.n_docs:,} documents. Give a row for each, in order."
+            f"The metadata has {len(metadata):,} rows for {read.n_docs:,} documents. "
+            "Give a row for each, in order."
         )
     if len(metadata) != n_sources:
         read.times = None if read.times is None else read.times[read.sources]

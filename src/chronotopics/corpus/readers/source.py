@@ -83,7 +83,7 @@ def _read_texts(batches: Iterable[pd.DataFrame], wanted: str, usual: str, scratc
             size += len(held[-1])
             if len(held[-1]) > MAX_TEXT_CHARACTERS:
                 raise ChronotopicsError(
-                    f"The text in row {row} is over the limit of {MAX_TEXT_CHARACTERS:,} characters. Split it."
+                    f"Row {row}'s text is over the limit of {MAX_TEXT_CHARACTERS:,} characters. Split it."
                 )
             if size >= BATCH_CHARACTERS:
                 spool.add(held)
@@ -101,7 +101,7 @@ def _joined(batches: list[pd.DataFrame]) -> pd.DataFrame:
     """One table, although the files may spell a column's name differently."""
     first = batches[0]
     for position, batch in enumerate(batches):
-        usual = {name: columns.find_column(first, name) for name in batch if name not in first}
+        usual = {name: columns.find_column(first, name) for name in batch.columns if name not in first}
         renamed = {name: other for name, other in usual.items() if other and other not in batch}
         batches[position] = batch.rename(columns=renamed)
     return pd.concat(batches)

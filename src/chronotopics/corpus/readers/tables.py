@@ -43,7 +43,8 @@ def _sniff(file: File, stated: str, encoding: str) -> str:
         return "xlsx"
     if is_binary(head):
         raise ChronotopicsError(
-            f"{file.name} is not in a format that can be read. Save it as CSV, xlsx, JSON, Parquet or plain text."
+            f"{file.name} is not in a format that can be read. "
+            "Save it as CSV, xlsx, JSON, Parquet or plain text."
         )
     stated = FORMAT_OF_SUFFIX.get(file.suffix, "auto") if stated == "auto" else stated
     if stated in ("csv", "tsv", "json", "jsonl"):
@@ -78,7 +79,8 @@ def _sheet_records(file: File, known_names: Collection[str]) -> Iterator[Record]
             alike = [sheet for sheet, top in tops.items() if set(top[0]) == set(tops[best][0])]
             if others := [sheet.title for sheet in tops if sheet not in alike]:
                 warn(
-                    f"Read the sheet {best.title} of {file.name}, and not {', '.join(others)}: their columns differ."
+                    f"Read the sheet {best.title} of {file.name}, and not {', '.join(others)}: "
+                    "their columns differ."
                 )
             for sheet in alike:
                 extra = {"sheet": sheet.title} if len(alike) > 1 else {}

@@ -10,8 +10,8 @@ from chronotopics.corpus.readers.tables import CREDIT_KEY
 from chronotopics.storage.atomic import atomic_file
 
 SOTU_CREDIT = (
-    "State of the Union addresses from The American Presidency Project, by Gerhard Peters and John T. Woolley "
-    "(University of California, Santa Barbara), as packaged in the Python package sotu."
+    "State of the Union addresses from The American Presidency Project, by Gerhard Peters and John T. "
+    "Woolley (University of California, Santa Barbara), as packaged in the Python package sotu."
 )
 
 

@@ -61,7 +61,8 @@ def fetch_gutenberg(location: str | Path, out_parquet: str | Path, sha256: str |
         found = [address for f in files for address in _addresses_in(read_text(f.path), str(f.name))]
     if not found:
         raise ChronotopicsError(
-            f"{location} holds no addresses. Give Project Gutenberg's plain text, in which a line *** starts each."
+            f"{location} holds no addresses. "
+            "Give Project Gutenberg's plain text, in which a line *** starts each."
         )
     addresses = pd.DataFrame(found)
     # Editions overlap. Files come in order of name, and the first edition of an address is kept.

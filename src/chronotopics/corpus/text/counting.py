@@ -61,7 +61,9 @@ def count_texts(
     lexicon, kept_texts = Lexicon(preprocessing), TextSpool(scratch, "passages")
     ranges, paths = [], list[Path]()
     for batch in track(_tokenized(texts, usable, preprocessing, workers), "Tokenising", texts.n_batches):
-        docs = np.repeat(np.arange(len(batch.lengths), dtype=np.int32) + kept_texts.n_texts, batch.lengths)
+        docs: Ints = np.repeat(
+            np.arange(len(batch.lengths), dtype=np.int32) + kept_texts.n_texts, batch.lengths
+        )
         paths.append(scratch / f"tokens-{len(paths)}.npy")
         np.save(paths[-1], np.stack([docs, lexicon.number(batch.distinct)[batch.tokens]]))
         kept_texts.add([passage.text for passage in batch.passages])

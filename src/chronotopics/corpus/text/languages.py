@@ -31,9 +31,11 @@ def _words_in(text: str) -> frozenset[str]:
 
 @cache
 def _stop_list(name: str) -> frozenset[str]:
-    if name in ("english", "thesis"):
-        return _words_in(Path(__file__).with_name(f"{name}.txt").read_text(encoding="utf-8"))
-    return _words_in("\n".join(stop_words.get_stop_words(name)))
+    ours = Path(__file__).with_name(f"{name}.txt")
+    lines = [ours.read_text(encoding="utf-8")] if ours.exists() else []
+    if name not in ("english", "thesis"):  # the package's English list drops "state" and "work"
+        lines += stop_words.get_stop_words(name)
+    return _words_in("\n".join(lines))
 
 
 def language_name(language: str) -> str:

@@ -42,7 +42,7 @@ class Lexicon:
     def _judge(self, token: str) -> int:
         settings, stop_words = self._preprocessing.settings, self._preprocessing.stop_words
         if not settings.pretokenized and settings.preset != "thesis":
-            token = token.rstrip("_·\u200c")
+            token = token.strip("_·\u200c\u200d\ufe0f") or "_"
         form = self._preprocessing.variants.get(token, token)
         if settings.pretokenized:
             wanted = any(character.isalnum() for character in form)

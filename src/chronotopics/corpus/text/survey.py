@@ -40,9 +40,7 @@ def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
     repeated[np.unique(np.array(hashes, np.uint64), return_index=True)[1]] = False
     if repeated.any():
         row = rows[np.flatnonzero(usable)[repeated.argmax()]]
-        warn(
-            f"{repeated.sum():,} texts are duplicates of earlier ones, the first in row {row}. They were kept."
-        )
+        warn(f"Duplicates of earlier texts: {repeated.sum():,}, the first in row {row}. They were kept.")
     return [text for _, text in sample]
 
 

@@ -2,11 +2,9 @@
 
 import html
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,13 +20,9 @@ _ENTITY = re.compile(r"&#?\w+;")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \t]*\n[ \t]*(?=[a-zß-ÿа-я])")
 _PAUSE = r"|[.,;:!?()\[\]\"“”«»—–]|--|\n\n"  # no phrase runs across one
-
-
-@cache
-def _word_pattern() -> str:
-    # To Python, the vowel signs of Indic scripts are not word characters. The dot is Catalan's, in l·l.
-    marks = "".join(chr(code) for code in range(0x300, 0x10000) if unicodedata.category(chr(code))[0] == "M")
-    return rf"[^\W_][\w·\u200c{marks}]*(?:(?<=n)'t\b)?"
+# NLTK's \w takes in combining marks, so Indic words stay whole. The dot is Catalan's, in l·l.
+_WORD = r"\w[\w·]*(?:'t\b)?"
+_STRETCH = re.compile(r".{1,100000}\S*", re.DOTALL)  # NLTK allows each call only a few seconds
 
 
 class Tokenizer:
@@ -36,9 +30,7 @@ class Tokenizer:
         from nltk.tokenize import RegexpTokenizer
 
         self.settings = settings
-        words = (
-            r"\S+" if settings.pretokenized else r"\w+" if settings.preset == "thesis" else _word_pattern()
-        )
+        words = r"\S+" if settings.pretokenized else r"\w+" if settings.preset == "thesis" else _WORD
         pauses = _PAUSE if settings.phrases and not settings.pretokenized else ""
         self._split = RegexpTokenizer(words + pauses).tokenize
         # Variants of one token are replaced later, once for each distinct token; these span several.
@@ -60,7 +52,7 @@ class Tokenizer:
                 text = _ADDRESS.sub(" ", text)
         if self._span_pattern:
             text = self._span_pattern.sub(lambda found: self._spans[" ".join(found[0].split())], text)
-        return self._split(text)  # type: ignore[no-any-return]
+        return list(chain.from_iterable(map(self._split, _STRETCH.findall(text))))
 
 
 @dataclass
