@@ -125,7 +125,7 @@ def corollary(seed, theta, size=5):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=5)
     seeds = range(100, 100 + parser.parse_args().seeds)
     runs = pd.DataFrame(
         {"case": name, "order": order} | compare(order, seed, **case)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.stats import rankdata
 
 from chronotopics.arrays import Floats
 from chronotopics.correlated.algebra import contract, normalise, rebuild
@@ -10,6 +12,7 @@ from chronotopics.correlated.posterior import Series
 from chronotopics.correlated.priors import Block
 
 RESTARTS = 4
+NEIGHBOURS = (3, 8, 1)  # how many times a tracked start averages over, in turn
 
 
 def _least_squares(series: Series, factors: list[Floats], sweeps: int) -> tuple[list[Floats], float]:
@@ -50,13 +53,13 @@ def _local_average(series: Series, weights: Floats) -> Series:
     return Series(values, (totals > 0).astype(float))
 
 
-def _tracked(series: Series, rank: int, blocks: list[Block], rng: np.random.Generator) -> list[Floats]:
+def _tracked(
+    series: Series, rank: int, blocks: list[Block], neighbours: int, rng: np.random.Generator
+) -> list[Floats]:
     """Decompose around one time, then follow the components from each time to its nearest neighbour."""
-    bases = blocks[1].bases
-    root = bases[len(bases) // 4].root
-    closeness = root @ root.T
-    distance = np.add.outer(np.diag(closeness), np.diag(closeness)) - 2 * closeness
-    weights = np.exp(-distance / max(np.median(np.sort(distance, axis=1)[:, :5].max(axis=1)), 1e-12) * 2)
+    root = blocks[1].bases[-1].root
+    distance = cdist(root, root)
+    weights = np.exp(-(rankdata(distance, axis=1) - 1) / neighbours)
     seen = series.observed.reshape(len(root), -1).sum(axis=1)
     first = int(rng.choice(len(root), p=seen / seen.sum()))
     fits = {first: _pooled(_local_average(series, weights[first]), rank, blocks, rng)}
@@ -64,7 +67,7 @@ def _tracked(series: Series, rank: int, blocks: list[Block], rng: np.random.Gene
         done, waiting = list(fits), [time for time in range(len(root)) if time not in fits]
         source, target = divmod(int(distance[np.ix_(done, waiting)].argmin()), len(waiting))
         local = _local_average(series, weights[waiting[target]])
-        fits[waiting[target]] = _least_squares(local, fits[done[source]], 2)[0]
+        fits[waiting[target]] = _least_squares(local, fits[done[source]], 4)[0]
     return [np.concatenate([fits[time][mode] for time in sorted(fits)]) for mode in range(len(fits[first]))]
 
 
@@ -95,5 +98,8 @@ def starts(
 ) -> Iterator[list[Floats]]:
     """One pooled fit, which suits noisy data, then tracked fits, which suit vectors that turn far."""
     for index in range(count):
-        method = _tracked if index and len(series.values) > 1 else _pooled
-        yield _in_the_priors_units(method(series, rank, blocks, rng), blocks)
+        if index and len(series.values) > 1:
+            guess = _tracked(series, rank, blocks, NEIGHBOURS[(index - 1) % len(NEIGHBOURS)], rng)
+        else:
+            guess = _pooled(series, rank, blocks, rng)
+        yield _in_the_priors_units(guess, blocks)
