@@ -119,6 +119,7 @@ def _numbers_to_dates(numbers: NDArray[Any], time_format: str, timezone: str) ->
 def _plain(cell: object) -> float | str | dt.datetime | None:
     if isinstance(cell, str):
         text = " ".join(cell.split()).removeprefix("'")
+        text = re.sub(r"^([12])[, ](\d{3})$", r"\1\2", text)  # a year that a spreadsheet took for an amount
         return float(text) if _NUMBER.fullmatch(text) else text or None
     if isinstance(cell, np.datetime64):
         cell = cell.astype(DATE).item()

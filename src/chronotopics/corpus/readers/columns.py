@@ -145,7 +145,7 @@ def time_column(table: pd.DataFrame, wanted: str) -> str | None:
         [
             name
             for name in calendar
-            if _calendar_share(read[name]) > 0.9 and "id" not in _leaf(name).split("_")
+            if _calendar_share(read[name]) > 0.6 and "id" not in _leaf(name).split("_")
         ],
     ]
     found = next((tier for tier in tiers if tier), [])

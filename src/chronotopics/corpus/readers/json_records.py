@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, TextIO
 
 from chronotopics.corpus.readers.decoding import open_text
@@ -11,7 +12,7 @@ from chronotopics.corpus.readers.records import MAX_TEXT_CHARACTERS, PROBLEM, Re
 from chronotopics.errors import ChronotopicsError
 
 _DECODER = json.JSONDecoder(strict=False)  # allows raw line breaks and tabs in strings
-_BETWEEN = re.compile(r"(?:[\s,\ufeff\x1e]+|(?://|#)[^\n]*\n)*+")
+_BETWEEN = re.compile(r"(?:[\s,\ufeff\x1e]+|(?://|#|```)[^\n]*\n)*+")
 _MAX_VALUE_CHARACTERS = 8 * MAX_TEXT_CHARACTERS
 _COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 
@@ -78,7 +79,7 @@ def _numbered_values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
         if file.path.stat().st_size < MAX_TEXT_CHARACTERS:  # small enough to have been edited by hand
             stream.seek(0)
             try:
-                whole = _DECODER.decode(_COMMENT_OR_LAST_COMMA.sub(lambda m: m[1] or "", stream.read()))
+                whole = _DECODER.decode(_tidied(stream.read()))
                 yield from list(enumerate(whole if isinstance(whole, list) else [whole], 1))[row:]
                 return
             except json.JSONDecodeError as error:
@@ -88,15 +89,23 @@ def _numbered_values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
     )
 
 
+def _tidied(text: str) -> str:
+    return _COMMENT_OR_LAST_COMMA.sub(lambda found: found[1] or "", text)
+
+
+def _line_value(line: str) -> Any:
+    for tidy in (str, _tidied):
+        with suppress(ValueError):
+            return _DECODER.decode(tidy(line))
+    return {PROBLEM: "not valid JSON"}
+
+
 def _numbered_lines(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
     with open_text(file.path, encoding) as stream:
         for row, line in enumerate(stream, 1):
             line = line.strip(" \t\n,\ufeff\x1e\x1a")
-            if line and not line.startswith(("#", "//")):
-                try:
-                    yield row, _DECODER.decode(line)
-                except ValueError:
-                    yield row, {PROBLEM: "not valid JSON"}
+            if line and not line.startswith(("#", "//", "```")):
+                yield row, _line_value(line)
 
 
 def _has_a_record_a_line(file: File, encoding: str) -> bool:

@@ -61,11 +61,9 @@ def count_texts(
     lexicon, kept_texts = Lexicon(preprocessing), TextSpool(scratch, "passages")
     ranges, paths = [], list[Path]()
     for batch in track(_tokenized(texts, usable, preprocessing, workers), "Tokenising", texts.n_batches):
-        docs: Ints = np.repeat(
-            np.arange(len(batch.lengths), dtype=np.int32) + kept_texts.n_texts, batch.lengths
-        )
+        docs: Ints = batch.owners + kept_texts.n_texts
         paths.append(scratch / f"tokens-{len(paths)}.npy")
-        np.save(paths[-1], np.stack([docs, lexicon.number(batch.distinct)[batch.tokens]]))
+        np.save(paths[-1], np.stack([docs, lexicon.number(batch.spellings)[batch.tokens]]))
         kept_texts.add([passage.text for passage in batch.passages])
         rows = [(source, *passage[:2]) for source, passage in zip(batch.sources, batch.passages, strict=True)]
         ranges.append(np.array(rows, np.int64).reshape(-1, 3))

@@ -1,29 +1,23 @@
 """Settling the "auto" text options from the whole corpus, whatever the order of its rows."""
 
 import heapq
-import re
 from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
 
 from chronotopics.arrays import Bools
-from chronotopics.corpus.readers.decoding import find_encoding, is_binary
-from chronotopics.corpus.readers.delimited import delimited_rows
-from chronotopics.corpus.readers.files import one_file
-from chronotopics.corpus.readers.records import as_text, name_key
-from chronotopics.corpus.readers.tables import table_batches
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.spool import TextSpool
-from chronotopics.corpus.text.languages import detect_language, fold, language_name, resolve_stop_words
+from chronotopics.corpus.text.languages import detect_language, language_name, resolve_stop_words
 from chronotopics.corpus.text.passages import STAGE_DIRECTION, paragraphs_of
 from chronotopics.corpus.text.preprocessing import Preprocessing
+from chronotopics.corpus.text.variants import read_variants
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 100_000
 _LONG_TEXT_WORDS, _FEW_TEXTS, _PIECE_WORDS = 1000, 500, 300
-_VARIANT_HEADERS = frozenset({"variant", "spelling", "from", "old", "original", "word"})
 
 
 def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
@@ -42,47 +36,6 @@ def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
         row = rows[np.flatnonzero(usable)[repeated.argmax()]]
         warn(f"Duplicates of earlier texts: {repeated.sum():,}, the first in row {row}. They were kept.")
     return [text for _, text in sample]
-
-
-def read_variants(path: Path, scratch: Path) -> dict[str, str]:
-    file = one_file(path, scratch)
-    if is_binary(file.head()) or file.suffix == ".parquet":
-        tables = list(table_batches(file, _VARIANT_HEADERS))
-        rows = (
-            [list(tables[0].columns), *(row for table in tables for row in table.to_numpy())]
-            if tables
-            else []
-        )
-        rows = [row for row in rows if row[0] != "column_1"]
-    else:
-        rows = list(delimited_rows(file, find_encoding(file.path), "csv"))
-    cleaned = [
-        [" ".join(fold(as_text(cell)).split()) for cell in row if as_text(cell).strip()] for row in rows
-    ]
-    pairs = [
-        row[0].split() if len(row) == 1 else row for row in cleaned if row and not row[0].startswith("#")
-    ]
-    if pairs and name_key(pairs[0][0]) in _VARIANT_HEADERS:
-        del pairs[0]
-    variants: dict[str, str] = {}
-    for pair in pairs:
-        if len(pair) != 2:
-            raise ChronotopicsError(
-                f"{path} needs two columns, a spelling and the one to count, but has {pair}."
-            )
-        new = re.sub(r"[\s-]+", "_", pair[1])
-        if variants.setdefault(pair[0], new) != new:
-            raise ChronotopicsError(
-                f"{path} turns {pair[0]} into both {variants[pair[0]]} and {new}. Keep one."
-            )
-    for old in variants:  # follow chains, as in shew, shewe, show
-        seen = {old}
-        while (new := variants[old]) in variants and variants[new] != new:
-            if new in seen:
-                raise ChronotopicsError(f"{path} leads from {old} round to {new} again. Keep one direction.")
-            seen.add(new)
-            variants[old] = variants[new]
-    return variants
 
 
 def plan_preprocessing(
