@@ -11,19 +11,28 @@ _HOMES = {
     "ChronotopicsWarning": "errors",
     "CorrelatedCP": "correlated",
     "MatrixFactorization": "recommend",
+    "TemporalLDA": "estimators",
     "TensorFactorization": "recommend",
+    "TensorLDA": "estimators",
+    "fit": "estimators",
+    "load": "estimators",
 }
 __all__ = [
     "ChronotopicsError",
     "ChronotopicsWarning",
     "CorrelatedCP",
     "MatrixFactorization",
+    "TemporalLDA",
     "TensorFactorization",
+    "TensorLDA",
+    "fit",
+    "load",
 ]
 
 if TYPE_CHECKING:
     from chronotopics.correlated import CorrelatedCP
     from chronotopics.errors import ChronotopicsError, ChronotopicsWarning
+    from chronotopics.estimators import TemporalLDA, TensorLDA, fit, load
     from chronotopics.recommend import MatrixFactorization, TensorFactorization
 
 

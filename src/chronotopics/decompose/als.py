@@ -1,0 +1,56 @@
+"""Alternating least squares, with the three factors of the symmetric tensor tied together."""
+
+import numpy as np
+
+from chronotopics.arrays import Floats
+from chronotopics.decompose.base import (
+    Observer,
+    Problem,
+    contract,
+    ignore,
+    relative_residual,
+    unit_columns,
+    with_eigenvalues,
+)
+
+N_STARTS = 4
+ORTHOGONAL_ITERATIONS = 15
+TRIAL_ITERATIONS = 10
+MAX_ITERATIONS = 150
+TOLERANCE = 1e-11
+
+
+def _orthogonal_start(tensor: Floats, rng: np.random.Generator) -> list[Floats]:
+    """Orthogonal columns cannot fall on one component, which is how ALS goes wrong from a random start."""
+    directions = unit_columns(rng.standard_normal(tensor.shape[:2]))
+    iterates = [directions]
+    for _ in range(ORTHOGONAL_ITERATIONS):
+        left, _, right = np.linalg.svd(contract(tensor, directions))
+        directions = left @ right
+        iterates.append(with_eigenvalues(tensor, directions))
+    return iterates
+
+
+def _continue(tensor: Floats, iterates: list[Floats], n_iterations: int) -> list[Floats]:
+    directions = unit_columns(iterates[-1])
+    for _ in range(n_iterations):
+        gram = (directions.T @ directions) ** 2
+        factor = np.linalg.solve(gram + 1e-12 * np.eye(len(gram)), contract(tensor, directions).T).T
+        signs = np.where((factor * directions).sum(0) < 0, -1, 1)
+        # Tied factors all move at once, so a full step can overshoot for ever; half a step does not.
+        previous = directions * signs
+        directions = unit_columns(previous + unit_columns(factor))
+        iterates.append(directions * np.cbrt(np.linalg.norm(factor, axis=0)))
+        if np.abs(directions - previous).max() < TOLERANCE:
+            break
+    return iterates
+
+
+def als(problem: Problem, rng: np.random.Generator, observe: Observer = ignore) -> Floats:
+    """Try a few random starts and finish the best; `observe` sees that one."""
+    tensor = problem.tensor
+    trials = [_continue(tensor, _orthogonal_start(tensor, rng), TRIAL_ITERATIONS) for _ in range(N_STARTS)]
+    best = min(trials, key=lambda trial: round(relative_residual(tensor, trial[-1]), 6))
+    for vectors in _continue(tensor, best, MAX_ITERATIONS):
+        observe(vectors)
+    return best[-1]

@@ -1,0 +1,146 @@
+"""What the two LDA estimators share."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.corpus.periods import TimeAxis
+from chronotopics.errors import ChronotopicsError
+from chronotopics.estimators.validation import check_counts, check_length, check_vocabulary
+from chronotopics.fitted import Fitted, saving, tables
+from chronotopics.fitted.documents import topic_columns
+from chronotopics.fitted.new_documents import gamma_of, transform_text
+from chronotopics.inference.completion import completion_log_likelihood
+from chronotopics.inference.stages import fit_model
+from chronotopics.settings import ModelSettings, validate
+from chronotopics.shards import Corpus
+from chronotopics.shards.backends import Backend, choose_backend
+
+
+class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    n_jobs: int | None
+    _fitted: Fitted
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_fitted")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        return tags
+
+    @property
+    def _state(self) -> Fitted:
+        check_is_fitted(self)
+        return self._fitted
+
+    def _settings(self) -> ModelSettings:
+        given = {
+            name: value for name, value in self.get_params().items() if name in ModelSettings.model_fields
+        }
+        if not isinstance(given["random_state"], int | np.integer):
+            given["random_state"] = check_random_state(given["random_state"]).randint(2**31 - 1)
+        plain = {
+            name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()
+        }
+        return validate(ModelSettings, plain)
+
+    def _backend(self) -> Backend:
+        return choose_backend(self.n_jobs)
+
+    def _fit(
+        self, counts: Sparse, axis: TimeAxis | None, periods: Ints | None, groups: Any, vocabulary: Any
+    ) -> Self:
+        settings = self._settings()
+        if groups is not None:
+            check_length("groups", groups, counts.shape[0], "rows")
+        vocabulary = getattr(self, "feature_names_in_", None) if vocabulary is None else vocabulary
+        words = None if vocabulary is None else check_vocabulary(vocabulary, counts.shape[1])
+        model = fit_model(Corpus.from_counts(counts, periods, groups, self._backend()), settings)
+        details = {"n_docs": counts.shape[0], "n_tokens": int(counts.sum())}
+        self._fitted = Fitted(model, settings, axis, words, details=details)
+        return self
+
+    def _periods(self, times: Any, counts: Sparse) -> Ints | None:
+        if times is None:
+            return None
+        check_length("times", times, counts.shape[0], "rows")
+        return self._state.periods_of(times)
+
+    def _transform(self, X: Any, times: Any, normalize: bool) -> Floats:
+        fitted, counts = self._state, check_counts(self, X, reset=False)
+        gamma = gamma_of(fitted, counts, self._periods(times, counts), self._backend()).astype(float)
+        return gamma / gamma.sum(1, keepdims=True) if normalize else gamma
+
+    def _score(self, X: Any, times: Any) -> float:
+        model, counts = self._state.model, check_counts(self, X, reset=False)
+        periods = self._periods(times, counts)
+        corpus = Corpus.from_counts(counts, periods, backend=self._backend())
+        return completion_log_likelihood(corpus, *model.posterior(timed=periods is not None))
+
+    @property
+    def components_(self) -> Floats:
+        """(n_topics, n_words): each topic's word probabilities, over all time. Rows sum to 1."""
+        return self._state.model.average_topics
+
+    @property
+    def weights_(self) -> Floats:
+        """(n_topics,): each topic's share of the text, p. Topics are numbered from the largest share down."""
+        return self._state.model.weights
+
+    @property
+    def alpha_(self) -> Floats:
+        """(n_topics,): the Dirichlet parameters, α0 p."""
+        return self._state.model.alpha0 * self.weights_
+
+    @property
+    def vocabulary_(self) -> list[str] | None:
+        """The word of each column, if known."""
+        return self._state.vocabulary
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        return np.array(topic_columns(self._state.model.n_topics), object)
+
+    def top_words(self, n_words: int = 10, *, times: Any = None, relevance: float = 1.0) -> pd.DataFrame:
+        """The best words of each topic, at each of `times` or over all time.
+
+        A `relevance` below 1 favours words that are rare outside the topic; about 0.6 reads well.
+        """
+        periods = None if times is None else self._state.periods_of(times)
+        return tables.top_words(self._state, periods, n_words, relevance)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the tables that `save` writes: `topics`, `top_words` and `prevalence`, and for a model that was
+        fitted on text, `documents`, `typical_documents` and `passages`.
+        """
+        if name in self._state.tables:
+            return self._state.tables[name].copy()
+        derived = tables.summary_tables(self._state)
+        if name not in derived:
+            known = ", ".join([*derived, *self._state.tables])
+            raise ChronotopicsError(f"This model has no table {name!r}. It has: {known}.")
+        return derived[name]
+
+    def transform_text(
+        self, documents: str | Path | pd.DataFrame | list[str], **reading: Any
+    ) -> pd.DataFrame:
+        """Mixtures of a file, DataFrame or list of texts, preprocessed as the model's own corpus was.
+
+        `reading` takes options that describe the input, such as `text_column`. Rows that cannot be used are
+        counted in a warning and listed in the result's `attrs["set_aside"]`.
+        """
+        table, set_aside = transform_text(self._state, documents, **reading)
+        table.attrs["set_aside"] = set_aside.astype(str).to_dict("records")
+        return table
+
+    def save(self, folder: str | Path) -> None:
+        """Write a folder of Parquet, JSON and CSV that `load` reads. An earlier model there is replaced in one step."""
+        own = {"estimator": type(self).__name__, "period": getattr(self, "period", "auto")}
+        saving.save(replace(self._state, details=self._state.details | own), folder)

@@ -1,0 +1,45 @@
+"""Estimators from text, and from model folders."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.estimators.temporal import TemporalLDA
+from chronotopics.estimators.tensor import TensorLDA
+from chronotopics.fitted import Fitted
+from chronotopics.fitted.from_dataset import fit_dataset, open_or_build
+
+
+def _estimator(fitted: Fitted) -> TemporalLDA | TensorLDA:
+    estimator = TensorLDA() if fitted.details.get("estimator") == "TensorLDA" else TemporalLDA()
+    stored = fitted.settings.model_dump() | {"period": fitted.details.get("period", "auto")}
+    estimator.set_params(**{name: stored[name] for name in estimator.get_params() if name in stored})
+    estimator._fitted, estimator.n_features_in_ = fitted, fitted.model.topics.shape[1]
+    return estimator
+
+
+def load(folder: str | Path) -> TemporalLDA | TensorLDA:
+    """Open a model folder that `save`, the command or the workflow wrote."""
+    return _estimator(Fitted.open(folder))
+
+
+def fit(documents: str | Path | pd.DataFrame | list[str], n_topics: int = 20, **options: Any) -> TemporalLDA:
+    """Read, preprocess and model dated text: a DataFrame, a file, a folder, an archive or a dataset folder.
+
+    `options` are `TemporalLDA`'s parameters and the corpus options, such as `text_column`, `period` and `stem`.
+    """
+    own = TemporalLDA().get_params()
+    estimator = TemporalLDA(n_topics, **{name: value for name, value in options.items() if name in own})
+    settings = estimator._settings()
+    reading = {name: value for name, value in options.items() if name not in own or name == "period"}
+    title = Path(documents).name if isinstance(documents, str | Path) else "Documents"
+    with tempfile.TemporaryDirectory() as scratch:
+        dataset = open_or_build(
+            documents, Path(scratch), CorpusSettings.checked(**reading), estimator._backend().n_threads
+        )
+        estimator._fitted = fit_dataset(dataset, settings, title, estimator._backend())
+    estimator.n_features_in_ = dataset.n_words
+    return estimator

@@ -1,0 +1,125 @@
+"""LDA whose topics and prevalence change over time."""
+
+from typing import Any, ClassVar, Self
+
+from chronotopics.arrays import Floats
+from chronotopics.corpus.periods import TimeAxis
+from chronotopics.estimators.base import BaseLDA
+from chronotopics.estimators.validation import check_counts, check_length
+
+
+class TemporalLDA(BaseLDA):
+    """A dynamic topic model: tensor LDA whose periods are tied together by a prior over time.
+
+    Parameters
+    ----------
+    n_topics, alpha0, method, refine, robust, whitening, theta, random_state, n_jobs
+        As in `TensorLDA`. With `refine=False` the result is that of the thesis's Algorithm 1.
+    period : str or float
+        auto, day, week, month, quarter, year or decade; or a width, for times that are plain numbers.
+    frame : {"shared", "per_slice"}
+        Whiten once, or each period by itself. The second is Algorithm 1 as printed, and only a baseline.
+    kernel : {"rbf", "matern", "brownian"}
+        How periods are tied together, in Algorithm 1, in the refinement and in the prevalence curves.
+    length_scale : "auto" or float
+        In periods: the length scale of Algorithm 1's prior, and the shortest scale that refinement may use.
+    prior_strength : "auto" or float
+        1/ρ in Algorithm 1; "auto" chooses it on a fifth of the documents.
+    prior_mean : {"pooled", "neighbours"}
+        The mean of that prior. The second is the thesis's.
+    refine_from : {"pooled", "algorithm1"}
+        Where refinement starts. From the pooled decomposition, Algorithm 1 need not run, which is quicker.
+
+    Attributes
+    ----------
+    components_, weights_, alpha_, vocabulary_
+        As in `TensorLDA`, over all time.
+    """
+
+    __metadata_request__fit: ClassVar = {"times": True}
+    __metadata_request__transform: ClassVar = {"times": True}
+    __metadata_request__score: ClassVar = {"times": True}
+
+    def __init__(
+        self,
+        n_topics: int = 20,
+        *,
+        period: str | float = "auto",
+        alpha0: float = 1.0,
+        method: str = "als",
+        refine: bool = True,
+        robust: bool = True,
+        whitening: str = "chebyshev",
+        theta: float = 0.0,
+        frame: str = "shared",
+        kernel: str = "rbf",
+        length_scale: str | float = "auto",
+        prior_strength: str | float = "auto",
+        prior_mean: str = "pooled",
+        refine_from: str = "pooled",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_topics = n_topics
+        self.period = period
+        self.alpha0 = alpha0
+        self.method = method
+        self.refine = refine
+        self.robust = robust
+        self.whitening = whitening
+        self.theta = theta
+        self.frame = frame
+        self.kernel = kernel
+        self.length_scale = length_scale
+        self.prior_strength = prior_strength
+        self.prior_mean = prior_mean
+        self.refine_from = refine_from
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self, X: Any, y: Any = None, *, times: Any = None, groups: Any = None, vocabulary: Any = None
+    ) -> Self:
+        """Learn from counts of shape (n_docs, n_words), with a number or date for each row, in any order.
+
+        `groups` names each document's source, such as the speech that it was cut from, so that smoothness is not
+        judged on pieces of one text. With no `times` the model is static.
+        """
+        counts = check_counts(self, X, reset=True)
+        if times is None:
+            return self._fit(counts, None, None, groups, vocabulary)
+        check_length("times", times, counts.shape[0], "rows")
+        axis = TimeAxis.infer(times, self.period)
+        return self._fit(counts, axis, axis.index(times), groups, vocabulary)
+
+    def transform(self, X: Any, *, times: Any = None, normalize: bool = True) -> Floats:
+        """Each document's mixture, (n_docs, n_topics); with `normalize=False`, its Dirichlet parameters γ.
+
+        With no `times`, the time-averaged topics are used.
+        """
+        return self._transform(X, times, normalize)
+
+    def fit_transform(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        times: Any = None,
+        groups: Any = None,
+        vocabulary: Any = None,
+        normalize: bool = True,
+    ) -> Floats:
+        """`fit`, then `transform` at the same times."""
+        return self.fit(X, times=times, groups=groups, vocabulary=vocabulary)._transform(X, times, normalize)
+
+    def score(self, X: Any, y: Any = None, *, times: Any = None) -> float:
+        """Log likelihood per token of half of each document, given the other half. Perplexity is exp(-score)."""
+        return self._score(X, times)
+
+    def topics_at(self, times: Any) -> Floats:
+        """(n_times, n_topics, n_words), at any times. Outside the corpus's span, those of its nearer end."""
+        return self._state.model.topics_at(self._state.periods_of(times))
+
+    def prevalence_at(self, times: Any) -> Floats:
+        """(n_times, n_topics): each topic's smoothed share of the text. Rows sum to 1."""
+        return self._state.model.prevalence_at(self._state.periods_of(times))

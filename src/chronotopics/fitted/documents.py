@@ -1,0 +1,70 @@
+"""Tables about documents: each one's mixture, and those most typical of each topic."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.knots import choose_knots
+
+TYPICAL_PER_PERIOD = 3
+PASSAGE_ERAS, PASSAGES_PER_ERA, MAX_PASSAGES = 40, 2, 3000
+PASSAGE_CHARACTERS = 1500
+SHORTNESS_PENALTY = 30  # tokens; a share of 100% means little in a sentence
+
+
+def topic_columns(n_topics: int) -> list[str]:
+    return [f"topic_{topic}" for topic in range(n_topics)]
+
+
+def mixture_table(documents: pd.DataFrame, gamma: Floats) -> pd.DataFrame:
+    """The documents' own columns, then `main_topic` and each topic's share."""
+    shares = pd.DataFrame(
+        gamma / gamma.sum(1, keepdims=True), columns=topic_columns(gamma.shape[1]), dtype="float32"
+    )
+    shares.insert(0, "main_topic", gamma.argmax(1))
+    taken = {name: f"{name}_original" for name in documents.columns if name in shares.columns}
+    return pd.concat([documents.rename(columns=taken).reset_index(drop=True), shares], axis=1)
+
+
+def _most_typical(gamma: Floats, cells: Ints, n_each: int) -> pd.DataFrame:
+    """The best rows for each cell and topic, among the documents whose main topic it is."""
+    main, sizes = gamma.argmax(1), gamma.sum(1)
+    table = pd.DataFrame(
+        {"topic": main, "cell": cells, "typicality": gamma.max(1) / (sizes + SHORTNESS_PENALTY)}
+    )
+    table = table.sort_values(["topic", "cell", "typicality"], ascending=[True, True, False], kind="stable")
+    table["rank"] = table.groupby(["topic", "cell"]).cumcount() + 1
+    return table[table["rank"] <= n_each].assign(share=lambda best: (gamma.max(1) / sizes)[best.index])
+
+
+def document_tables(
+    documents: pd.DataFrame, periods: Ints, gamma: Floats, texts: Callable[[Iterable[int]], list[str] | None]
+) -> dict[str, pd.DataFrame]:
+    """`documents`, `typical_documents` for every period, and a capped number of `passages` with their text.
+
+    `texts` takes row numbers. A passage's `doc_id` finds its source and its mixture in `documents`.
+    """
+    mixtures = mixture_table(documents, gamma)
+
+    def describe(best: pd.DataFrame) -> pd.DataFrame:
+        source = documents.iloc[best.index][["period", "doc_id", "source_id", "time"]].set_axis(best.index)
+        return pd.concat([best[["topic", "rank", "share", "typicality"]], source], axis=1).reset_index(
+            drop=True
+        )
+
+    tables = {
+        "documents": mixtures,
+        "typical_documents": describe(_most_typical(gamma, periods, TYPICAL_PER_PERIOD)),
+    }
+    n_eras = min(PASSAGE_ERAS, MAX_PASSAGES // (PASSAGES_PER_ERA * gamma.shape[1]))
+    eras = np.searchsorted(choose_knots(periods, gamma.sum(1), n_eras), periods)
+    best = _most_typical(gamma, eras, PASSAGES_PER_ERA if eras.any() else 3 * PASSAGES_PER_ERA)
+    if (found := texts(best.index)) is not None:
+        cut = [
+            text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…"
+            for text in found
+        ]
+        tables["passages"] = describe(best).assign(text=cut)
+    return tables

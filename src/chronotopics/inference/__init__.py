@@ -1,0 +1,1 @@
+"""Documents' topic mixtures, and the passes of EM that build on them."""

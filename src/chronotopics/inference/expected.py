@@ -1,0 +1,81 @@
+"""One pass over the documents: expected counts of each word in each topic, at each knot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
+from chronotopics.knots import Placement, place
+from chronotopics.shards import HELD_FOLD, Corpus, Shard
+
+
+@dataclass
+class ExpectedCounts:
+    """Sums over documents. A shard's sums cover only the knots and periods that it touches."""
+
+    first_knot: int
+    counts: Floats  # (n_knots, n_words, columns)
+    held_counts: Floats  # the held-out fold's part of them, for the probe words
+    periods: Ints
+    period_counts: Floats  # (n_periods, n_topics): tokens of each topic
+    held_period_counts: Floats
+
+    def __iadd__(self, part: "ExpectedCounts") -> "ExpectedCounts":
+        """Add a part whose knots and periods are among these."""
+        start = part.first_knot - self.first_knot
+        self.counts[start : start + len(part.counts)] += part.counts
+        self.held_counts[start : start + len(part.counts)] += part.held_counts
+        rows = np.searchsorted(self.periods, part.periods)
+        self.period_counts[rows] += part.period_counts
+        self.held_period_counts[rows] += part.held_period_counts
+        return self
+
+
+def _empty(table: TopicTable, first_knot: int, n_knots: int, n_probes: int, periods: Ints) -> ExpectedCounts:
+    _, n_words, n_columns = table.rates.shape
+    counts, held_counts = (np.zeros((n_knots, size, n_columns), np.float32) for size in (n_words, n_probes))
+    by_period, held_by_period = np.zeros((2, len(periods), table.n_topics))
+    return ExpectedCounts(first_knot, counts, held_counts, periods, by_period, held_by_period)
+
+
+def shard_expected_counts(
+    shard: Shard, table: TopicTable, mixing: Mixing, knots: Ints, probe_words: Ints
+) -> ExpectedCounts:
+    documents = shard.documents
+    left, right, fraction = place(documents.periods, knots)
+    periods, which = np.unique(documents.periods, return_inverse=True)
+    first = int(left.min())
+    sums = _empty(table, first, int(right.max()) - first + 1, len(probe_words), periods)
+    slots = np.full(table.rates.shape[1], -1, np.int32)
+    slots[probe_words] = np.arange(len(probe_words))
+    held = (documents.folds == HELD_FOLD).astype(np.int8)
+    at, weights = Placement(left - first, right - first, fraction), documents.weights.astype(np.float32)
+    found = run_estep(shard, table, mixing, Scatter(at, weights, sums.counts, held, slots, sums.held_counts))
+    for topic, column in enumerate(found.T):
+        sums.period_counts[:, topic] = np.bincount(which, column * weights)
+        sums.held_period_counts[:, topic] = np.bincount(which, column * weights * held)
+    return sums
+
+
+def expected_counts(
+    corpus: Corpus, table: TopicTable, mixing: Mixing, knots: Ints, probe_words: Ints | None = None
+) -> ExpectedCounts:
+    """Read the topics in `table`, and gather counts at `knots`, which need not be the table's."""
+    probe_words = np.zeros(0, np.int64) if probe_words is None else probe_words
+    sums = _empty(table, 0, len(knots), len(probe_words), np.unique(corpus.documents.periods))
+    for part in corpus.map(shard_expected_counts, table, mixing, knots, probe_words):
+        sums += part
+    return sums
+
+
+def shard_period_counts(shard: Shard, table: TopicTable, mixing: Mixing, periods: Ints) -> Floats:
+    sums = np.zeros((len(periods), table.n_topics))
+    found = run_estep(shard, table, mixing) * shard.documents.weights[:, None]
+    np.add.at(sums, np.searchsorted(periods, shard.documents.periods), found)
+    return sums
+
+
+def period_topic_counts(corpus: Corpus, table: TopicTable, mixing: Mixing) -> Floats:
+    """Tokens of each topic in each period that has documents, without the counts by word."""
+    return corpus.sum(shard_period_counts, table, mixing, np.unique(corpus.documents.periods))

@@ -1,0 +1,234 @@
+"""The stages of a fit. The estimators, the command and the workflow's rules all call these."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.decompose import METHODS
+from chronotopics.decompose.base import Problem, relative_residual, unit_columns
+from chronotopics.decompose.topics import mixing_weights, onto_simplex
+from chronotopics.errors import warn
+from chronotopics.inference.completion import shard_log_likelihood
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.expected import period_topic_counts
+from chronotopics.inference.model import Diagnostics, TopicModel
+from chronotopics.inference.refine import SAMPLE_TOKENS, refine
+from chronotopics.moments.pooled import PooledMoments, pooled_moments, single_topic_moments
+from chronotopics.moments.second import EmpiricalSecondMoment
+from chronotopics.moments.slices import SliceMoments, slice_moments
+from chronotopics.moments.whitening import word_scale
+from chronotopics.progress import log
+from chronotopics.settings import ModelSettings
+from chronotopics.shards import HELD_FOLD, Corpus
+from chronotopics.shards.backends import one_blas_thread
+from chronotopics.temporal.per_slice import fit_separate_slices, tie_slices
+from chronotopics.temporal.prevalence import smooth_prevalence
+from chronotopics.temporal.shared_frame import TopicPaths, fit_shared_frame
+
+MAX_FRAMES = 60
+SCORING_TOKENS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    method: str
+    vectors: Floats  # V
+    iterations: Ints  # the numbers of the iterations that were kept
+    iterates: Floats  # V at each of those
+
+
+def generator(settings: ModelSettings, stage: str) -> np.random.Generator:
+    """Each stage has its own stream, so that it gives the same alone as in a whole fit."""
+    return np.random.default_rng([settings.random_state, *stage.encode()])
+
+
+def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
+    """When EM follows, the moments only have to start it well, and a sample of a large corpus does that."""
+    if settings.n_topics == 1:
+        return single_topic_moments(corpus)
+    return pooled_moments(
+        corpus,
+        settings.n_topics,
+        settings.alpha0,
+        generator(settings, "moments"),
+        robust=settings.robust,
+        solver=settings.whitening,
+        max_tokens=SAMPLE_TOKENS if settings.refine else np.inf,
+    )
+
+
+def take_slice_moments(corpus: Corpus, pooled: PooledMoments) -> SliceMoments:
+    return slice_moments(corpus.replace(weights=pooled.weights), pooled.whitening.matrix)
+
+
+def decompose(corpus: Corpus, pooled: PooledMoments, settings: ModelSettings) -> Decomposition:
+    if settings.n_topics == 1:
+        return Decomposition(settings.method, np.ones((1, 1)), np.zeros(1, int), np.ones((1, 1, 1)))
+    documents = None
+    if settings.method == "stgd":
+        sample = corpus.replace(weights=pooled.weights).sample(SAMPLE_TOKENS)
+        documents = EmpiricalSecondMoment.of(sample, settings.alpha0, pooled.era_starts)
+    seen: list[Floats] = []
+    problem = Problem(pooled.tensor, pooled.whitening, documents, settings.theta)
+    vectors = METHODS[settings.method](
+        problem, generator(settings, "decompose"), lambda now: seen.append(now.copy())
+    )
+    seen = seen or [vectors]
+    # Most of the movement is early, so frames thin out as the iterations go on.
+    kept = np.unique(
+        (np.geomspace(MAX_FRAMES / 4, MAX_FRAMES / 4 + len(seen) - 1, MAX_FRAMES) - MAX_FRAMES / 4).round()
+    )
+    return Decomposition(
+        settings.method, vectors, kept.astype(int), np.array([seen[int(each)] for each in kept])
+    )
+
+
+def pooled_paths(pooled: PooledMoments, decomposition: Decomposition) -> TopicPaths:
+    """The static topics, as paths that stand still."""
+    topics = onto_simplex(pooled.whitening.colouring @ decomposition.vectors, pooled.mean)
+    return TopicPaths(np.zeros(1, np.int64), topics[None], np.zeros(0), np.inf)
+
+
+def shared_frame_paths(
+    corpus: Corpus,
+    pooled: PooledMoments,
+    slices: SliceMoments,
+    decomposition: Decomposition,
+    settings: ModelSettings,
+    frozen: bool = False,
+) -> TopicPaths:
+    log.info("Algorithm 1 on %d slices", len(slices.bins))
+    held = corpus.documents.folds == HELD_FOLD
+    judges = (
+        corpus.replace(weights=pooled.weights).subset(held).sample(SCORING_TOKENS) if held.any() else corpus
+    )
+    mixing = Mixing(np.zeros(1, np.int64), np.full((1, settings.n_topics), 0.1), 15, 0, 0)
+
+    def score(knots: Ints, topics: Floats) -> float:
+        return judges.sum(shard_log_likelihood, TopicTable.of(knots, topics), mixing)
+
+    return fit_shared_frame(slices, pooled.whitening.matrix, decomposition.vectors, settings, score, frozen)
+
+
+def runs_algorithm1(settings: ModelSettings) -> bool:
+    """Whether the model is built on Algorithm 1's paths, and not on the pooled topics."""
+    return not settings.refine or settings.refine_from == "algorithm1" or settings.frame == "per_slice"
+
+
+def _diagnostics(
+    pooled: PooledMoments,
+    decompositions: list[Decomposition],
+    order: Ints,
+    curves: dict[str, Floats],
+    note: str,
+) -> Diagnostics:
+    reference = decompositions[0].vectors[:, order]
+    iterates, traces = {}, {}
+    for each in decompositions:
+        matched = linear_sum_assignment(
+            unit_columns(reference).T @ unit_columns(each.vectors), maximize=True
+        )[1]
+        iterates[each.method] = each.iterates[..., matched].astype(np.float32)
+        residuals = [relative_residual(pooled.tensor, vectors) for vectors in each.iterates]
+        traces[each.method] = np.column_stack([each.iterations, residuals])
+    traces |= {
+        name: np.column_stack([np.arange(len(curve)), curve]) for name, curve in curves.items() if len(curve)
+    }
+    columns = pooled.whitening.colouring @ reference
+    return Diagnostics(
+        pooled.whitening.spectrum,
+        relative_residual(pooled.tensor, reference),
+        float(np.maximum(-columns, 0).sum() / max(np.maximum(columns, 0).sum(), 1e-300)),
+        pooled.whitening.colouring.astype(np.float32),
+        iterates,
+        traces,
+        [note] if note else [],
+    )
+
+
+def finish(
+    corpus: Corpus,
+    pooled: PooledMoments,
+    decompositions: list[Decomposition],
+    paths: TopicPaths | None,
+    settings: ModelSettings,
+) -> TopicModel:
+    """Refine if asked, measure prevalence, and number the topics from the most to the least used.
+
+    The first decomposition is the model's; the others, and unused `paths`, only lend their traces.
+    """
+    corpus, n_topics = corpus.replace(weights=pooled.weights), settings.n_topics
+    curves = {} if paths is None else {"algorithm1": paths.objective}
+    start = (
+        paths if paths is not None and runs_algorithm1(settings) else pooled_paths(pooled, decompositions[0])
+    )
+    periods, period_documents = np.unique(corpus.documents.periods, return_counts=True)
+    if start.note:
+        warn(start.note)
+    expected = variances = None
+    if settings.refine:
+        shortest = 0 if settings.length_scale == "auto" else settings.length_scale
+        refined = refine(
+            corpus,
+            start.knots,
+            start.topics,
+            pooled.mean,
+            settings.alpha0,
+            kernel=settings.kernel,
+            shortest=shortest,
+        )
+        counts, curves["refinement"] = refined.sums.period_counts, refined.changes
+        weights = (counts.sum(0) + 1e-9) / (counts.sum() + n_topics * 1e-9)
+        order = np.argsort(-weights, kind="stable")
+        knots, topics = refined.table.knots, refined.table.probabilities(order)
+        expected, variances = np.take(refined.sums.counts, order, axis=2), refined.variances[:, order]
+    else:
+        if len(periods) == 1:
+            weights = mixing_weights(start.topics[0].T, pooled.mean, word_scale(pooled.mean))
+            counts = corpus.documents.tokens.sum() * weights[None]
+        else:
+            mixing = Mixing(periods[:1], np.full((1, n_topics), settings.alpha0 / n_topics))
+            counts = period_topic_counts(corpus, TopicTable.of(start.knots, start.topics), mixing)
+            weights = counts.sum(0) / counts.sum()
+        order = np.argsort(-weights, kind="stable")
+        knots, topics = start.knots, np.take(start.topics, order, axis=2).astype(np.float32)
+    counts = counts[:, order]
+    prevalence = smooth_prevalence(periods, counts, np.arange(periods[0], periods[-1] + 1), settings.kernel)
+    diagnostics = _diagnostics(pooled, decompositions, order, curves, start.note)
+    return TopicModel(
+        knots,
+        topics,
+        settings.alpha0,
+        weights[order],
+        periods,
+        period_documents,
+        counts,
+        prevalence,
+        expected,
+        variances,
+        diagnostics,
+    )
+
+
+@one_blas_thread()
+def fit_model(corpus: Corpus, settings: ModelSettings, also_trace: tuple[str, ...] = ()) -> TopicModel:
+    """Every stage in turn. The methods in `also_trace` run only so that their iterations can be shown."""
+    pooled = take_moments(corpus, settings)
+    methods = dict.fromkeys([settings.method, *also_trace])
+    decompositions = [
+        decompose(corpus, pooled, settings.model_copy(update={"method": each})) for each in methods
+    ]
+    paths = None
+    if np.ptp(corpus.documents.periods) and runs_algorithm1(settings):
+        if settings.frame == "per_slice":
+            weighted = corpus.replace(weights=pooled.weights)
+            paths = tie_slices(
+                fit_separate_slices(weighted, settings, generator(settings, "slices")), settings
+            )
+        else:
+            paths = shared_frame_paths(
+                corpus, pooled, take_slice_moments(corpus, pooled), decompositions[0], settings
+            )
+    return finish(corpus, pooled, decompositions, paths, settings)

@@ -1,0 +1,58 @@
+"""Times at which quantities are held; between two knots they are interpolated, and beyond the ends held still."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chronotopics.arrays import Floats, Ints
+
+
+class Placement(NamedTuple):
+    """A time lies `fraction` of the way from knot `left` to knot `right`."""
+
+    left: Ints
+    right: Ints
+    fraction: Floats
+
+
+def place(times: Floats | Ints, knots: Floats | Ints) -> Placement:
+    position = np.interp(times, knots, np.arange(len(knots)))
+    left = position.astype(np.int64)
+    return Placement(left, np.ceil(position).astype(np.int64), (position - left).astype(np.float32))
+
+
+def interpolate(values: Floats, knots: Floats | Ints, times: Floats | Ints) -> Floats:
+    """`values` has the knots on its first axis; the result has the times."""
+    result = np.empty((len(times), *values.shape[1:]), values.dtype)
+    for index, (left, right, fraction) in enumerate(zip(*place(times, knots), strict=True)):
+        result[index] = values[left] + fraction * (values[right] - values[left])
+    return result
+
+
+def shares(times: Floats | Ints, knots: Floats | Ints) -> Floats:
+    """The share of each time that belongs to each knot, of shape (n_times, n_knots)."""
+    return interpolate(np.eye(len(knots)), knots, times)
+
+
+def stretch(periods: Ints, tokens: Floats) -> tuple[Ints, Floats]:
+    """The distinct periods, and their places from 0 to 1 on a clock that runs half on time and half on text.
+
+    Knots that are even on this clock follow the data, and one stray date cannot take them all.
+    """
+    distinct, which = np.unique(periods, return_inverse=True)
+    if len(distinct) == 1:
+        return distinct, np.zeros(1)
+    mass = np.bincount(which, tokens) + 1e-9
+    middles = np.cumsum(mass) - mass / 2
+    return distinct, (
+        (distinct - distinct[0]) / np.ptp(distinct) + (middles - middles[0]) / np.ptp(middles)
+    ) / 2
+
+
+def choose_knots(periods: Ints, tokens: Floats, limit: int) -> Ints:
+    """At most `limit` periods that have documents, the first and the last among them."""
+    distinct, clock = stretch(periods, tokens)
+    if len(distinct) <= limit:
+        return distinct
+    nearest = np.interp(np.linspace(0, 1, max(limit, 2)), clock, np.arange(len(distinct))).round()
+    return np.asarray(distinct[np.unique(nearest.astype(int))])

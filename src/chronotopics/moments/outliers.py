@@ -1,0 +1,58 @@
+"""Weights that stop copies, boilerplate and freak documents from taking whole topics."""
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+from chronotopics import simd
+from chronotopics.arrays import Floats, Ints
+from chronotopics.moments.second import project
+from chronotopics.shards import Corpus, Shard
+from chronotopics.shards.hashing import N_MINHASHES, minhashes
+
+BAND = 3
+MIN_AGREEMENT = 0.45  # independent draws from one topic share under a fifth of their (word, count) pairs
+MIN_DISTINCT_WORDS = 8  # shorter documents coincide by chance
+LEVERAGE_QUANTILE = 0.99
+
+
+def signatures(shard: Shard) -> Ints:
+    """MinHashes, and a last column that says whether the document is long enough to judge."""
+    return np.column_stack([minhashes(shard.counts), np.diff(shard.counts.indptr) >= MIN_DISTINCT_WORDS])
+
+
+def copy_clusters(corpus: Corpus) -> Ints:
+    """A label for each document, which near-copies share."""
+    table = corpus.gather(signatures)
+    judged = np.flatnonzero(table[:, -1])
+    judged = judged[np.argsort(corpus.documents.keys[judged], kind="stable")]
+    links = [np.zeros((2, 0), np.int64)]
+    for start in range(0, N_MINHASHES, BAND):
+        buckets = table[judged, start : start + BAND].astype(np.int64) @ 256 ** np.arange(BAND)
+        packed = np.sort(buckets << 32 | np.arange(len(judged)))
+        neighbours = np.flatnonzero(np.diff(packed >> 32) == 0)
+        pairs = judged[np.stack([packed[neighbours], packed[neighbours + 1]]) & 0xFFFFFFFF]
+        agreement = (table[pairs[0], :-1] == table[pairs[1], :-1]).mean(1)
+        links.append(pairs[:, agreement >= MIN_AGREEMENT])
+    edges = np.concatenate(links, axis=1)
+    graph = sp.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(table), len(table)))
+    return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def copy_weights(corpus: Corpus) -> Floats:
+    """A cluster of near-copies counts as one document."""
+    clusters = copy_clusters(corpus)
+    return np.asarray(1 / np.bincount(clusters)[clusters])
+
+
+def leverage(shard: Shard, matrix: Floats) -> Floats:
+    """s = L ‖Wᵀc / L‖², a document's pull on the whitened moments, for a padded W."""
+    whitened = project(shard.counts, matrix)
+    return np.asarray(np.einsum("dk,dk->d", whitened, whitened) / np.maximum(shard.documents.lengths, 1))
+
+
+def leverage_weights(corpus: Corpus, matrix: Floats) -> Floats:
+    """min(1, q / s)^1.5, where q is the 99th percentile of s. A document's third moment grows as s^1.5."""
+    scores = corpus.gather(leverage, simd.padded(matrix)).astype(float)
+    cap = np.quantile(scores[scores > 0], LEVERAGE_QUANTILE)
+    return np.asarray((cap / np.maximum(scores, cap)) ** 1.5)

@@ -1,0 +1,91 @@
+"""The first stage of a fit: weigh the documents, whiten, and take the third moment of the whole corpus."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.moments.outliers import copy_weights, leverage_weights
+from chronotopics.moments.second import MIN_TOKENS, EmpiricalSecondMoment
+from chronotopics.moments.third import whitened_tensor
+from chronotopics.moments.whitening import TooManyTopicsError, Whitening, whiten
+from chronotopics.progress import log
+from chronotopics.shards import Corpus, Documents, Shard
+
+MAX_ERAS = 8
+DOCUMENTS_PER_ERA = 200  # an era's own mean biases its moments by about one part in this many
+ROBUST_ROUNDS = 3
+# Caps cost signal, so a round is kept only if it finds a real freak: one whose weight falls below this share.
+NEGLIGIBLE_CHANGE = 0.05
+
+
+@dataclass(frozen=True)
+class PooledMoments:
+    weights: Floats  # of the documents, in shard order
+    era_starts: Ints
+    mean: Floats  # m1
+    whitening: Whitening
+    tensor: Floats
+
+
+def era_starts(documents: Documents) -> Ints:
+    """Cut time into stretches with about equally many documents."""
+    n_eras = min(MAX_ERAS, len(documents) // DOCUMENTS_PER_ERA)
+    starts = np.unique(np.quantile(documents.periods, np.arange(1, n_eras) / max(n_eras, 1), method="lower"))
+    return np.asarray(starts[starts > documents.periods.min()], np.int64)
+
+
+def check_size(corpus: Corpus, n_topics: int) -> None:
+    n_docs = int(np.sum(corpus.documents.lengths >= MIN_TOKENS))
+    if 0 < n_docs < n_topics or corpus.n_words < n_topics:
+        cause = f"there are {n_docs} document(s) of {MIN_TOKENS} or more tokens, and {corpus.n_words} word(s)"
+        raise TooManyTopicsError(n_topics, min(n_docs, corpus.n_words), cause)
+
+
+def pooled_moments(
+    corpus: Corpus,
+    n_topics: int,
+    alpha0: float,
+    rng: np.random.Generator,
+    *,
+    robust: bool = True,
+    solver: str = "chebyshev",
+    max_tokens: float = np.inf,
+) -> PooledMoments:
+    """Moments of the corpus, or of a sample of `max_tokens`. The weights cover every document either way."""
+    check_size(corpus, n_topics)
+    log.info("Whitening %d documents", len(corpus.documents))
+    if robust:
+        corpus = corpus.replace(weights=corpus.documents.weights * copy_weights(corpus))
+    sample = corpus.sample(max_tokens)
+    eras = era_starts(sample.documents)
+    moment = EmpiricalSecondMoment.of(sample, alpha0, eras)
+    whitening = whiten(moment, n_topics, rng, solver=solver)
+    caps = np.ones(len(sample.documents))
+    for _ in range(ROBUST_ROUNDS if robust else 0):
+        # Caps only fall: once a freak has lost its own direction, it would look harmless again.
+        previous, caps = caps, np.minimum(caps, leverage_weights(sample, whitening.matrix))
+        if np.min(caps / previous) > NEGLIGIBLE_CHANGE:
+            caps = previous
+            break
+        moment = EmpiricalSecondMoment.of(
+            sample.replace(weights=sample.documents.weights * caps), alpha0, eras
+        )
+        whitening = whiten(moment, n_topics, rng, solver=solver, start=whitening.basis)
+    if sample is not corpus:
+        caps = leverage_weights(corpus, whitening.matrix) if robust else np.ones(len(corpus.documents))
+    weights = corpus.documents.weights * caps
+    return PooledMoments(weights, eras, moment.mean, whitening, whitened_tensor(moment, whitening.matrix))
+
+
+def word_counts(shard: Shard) -> Floats:
+    return np.asarray(shard.documents.weights @ shard.counts)
+
+
+def single_topic_moments(corpus: Corpus) -> PooledMoments:
+    """One topic is the word frequencies, whose exact moments need no estimate from pairs or triples."""
+    mean = corpus.sum(word_counts)
+    mean /= mean.sum()
+    matrix = np.ones((corpus.n_words, 1))
+    whitening = Whitening(matrix, mean[:, None], np.ones(1), matrix)
+    return PooledMoments(corpus.documents.weights, np.zeros(0, np.int64), mean, whitening, np.ones((1, 1, 1)))

@@ -1,0 +1,135 @@
+"""W = D U Σ^(-1/2), from the largest positive eigenpairs of D M2 D, so that Wᵀ M2 W = I."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.linalg
+
+from chronotopics.arrays import Floats
+from chronotopics.errors import ChronotopicsError
+from chronotopics.moments.second import SecondMoment
+from chronotopics.simd import LANES
+
+SPARE_COLUMNS = 8
+CHEBYSHEV_DEGREE = 4
+NEGLIGIBLE_EIGENVALUE = 1e-9  # relative to the largest
+
+
+class TooManyTopicsError(ChronotopicsError):
+    def __init__(self, asked: int, supported: int, cause: str) -> None:
+        self.supported = max(supported, 1)
+        super().__init__(
+            f"Cannot learn {asked} topics: {cause}. Set the number of topics to {self.supported} or fewer, "
+            "or add documents."
+        )
+
+
+@dataclass(frozen=True)
+class Whitening:
+    matrix: Floats  # W, (n_words, n_topics)
+    colouring: Floats  # M2 W, which takes a whitened direction back to words
+    spectrum: Floats  # the leading eigenvalues of D M2 D, a few more than n_topics
+    basis: Floats  # their eigenvectors, from which a later call can start
+
+
+def word_scale(mean: Floats) -> Floats:
+    """D. Sampling noise grows with a word's frequency, and this evens most of it out."""
+    return np.asarray((mean + 0.1 * mean.mean()) ** -0.4)
+
+
+def _chebyshev_filter(
+    apply: Callable[[Floats], Floats], basis: Floats, image: Floats, low: float, high: float
+) -> Floats:
+    """A polynomial in the operator that stays small between `low` and `high` and grows fastest above."""
+    centre, radius = (high + low) / 2, (high - low) / 2
+    previous, current = basis, (image - centre * basis) / radius
+    for _ in range(CHEBYSHEV_DEGREE - 1):
+        following = apply(current)
+        following -= centre * current
+        following *= 2 / radius
+        following -= previous
+        previous, current = current, following
+    return current
+
+
+def _orthonormal(block: Floats) -> Floats:
+    block = block / np.maximum(np.linalg.norm(block, axis=0), np.finfo(float).tiny)
+    values, vectors = np.linalg.eigh(block.T @ block)
+    if values[0] > 1e-6 * values[-1]:  # well conditioned: a product is several times faster than QR
+        return np.asarray(block @ (vectors / np.sqrt(values)))
+    return np.ascontiguousarray(scipy.linalg.qr(block, mode="economic", check_finite=False)[0])
+
+
+def leading_eigenpairs(
+    moment: SecondMoment,
+    scale: Floats,
+    n_wanted: int,
+    rng: np.random.Generator,
+    *,
+    solver: str = "chebyshev",
+    start: Floats | None = None,
+    tolerance: float = 0.02,
+    max_rounds: int = 200,
+) -> tuple[Floats, Floats, Floats]:
+    """Eigenvalues of D M2 D from the largest down, their eigenvectors U, and D M2 D U.
+
+    Both solvers iterate on a block, so a pass over the documents serves every column. `simultaneous` is the
+    matrix form of the report's section 4.3; `chebyshev` multiplies by a polynomial instead, in fewer passes.
+    """
+
+    def apply(block: Floats) -> Floats:
+        image = moment @ (scale[:, None] * block)
+        image *= scale[:, None]
+        return image
+
+    n_columns = min(len(scale), n_wanted + SPARE_COLUMNS + -(n_wanted + SPARE_COLUMNS) % LANES)
+    floor = -float(np.max(scale**2 * moment.deficit))
+    basis = rng.standard_normal((len(scale), n_columns)) if start is None else start
+    for _ in range(max_rounds):
+        basis = _orthonormal(basis)
+        image = apply(basis)
+        values, rotation = np.linalg.eigh(basis.T @ image)
+        values, rotation = values[::-1], np.ascontiguousarray(rotation[:, ::-1])
+        basis, image = basis @ rotation, image @ rotation
+        residuals = np.linalg.norm(image - basis * values, axis=0)[:n_wanted]
+        # An eigenvalue near zero is judged against the width of the noise, or it would never settle.
+        sizes = np.maximum(np.abs(values[:n_wanted]), max(-0.1 * floor, 1e-4 * abs(values[0])))
+        if (residuals <= tolerance * sizes).all():
+            break
+        found = values, basis, image
+        if solver == "simultaneous":
+            basis = (
+                image - floor / 2 * basis
+            )  # the shift puts every positive eigenvalue ahead of the negative
+        else:
+            cut = max(values[-1], floor + 0.02 * (values[0] - floor))
+            basis = _chebyshev_filter(apply, basis, image, floor, cut)
+    else:
+        return found
+    return values, basis, image
+
+
+def whiten(
+    moment: SecondMoment,
+    n_topics: int,
+    rng: np.random.Generator,
+    *,
+    solver: str = "chebyshev",
+    scale_words: bool = True,
+    start: Floats | None = None,
+    tolerance: float = 0.02,
+) -> Whitening:
+    """Wᵀ M2 W = I holds to rounding at any `tolerance`, which only bounds how far U is from the eigenvectors."""
+    scale = word_scale(moment.mean) if scale_words else np.ones(len(moment.mean))
+    values, basis, image = leading_eigenpairs(
+        moment, scale, n_topics, rng, solver=solver, start=start, tolerance=tolerance
+    )
+    n_positive = int(np.sum(values > NEGLIGIBLE_EIGENVALUE * abs(values[0])))
+    if n_positive < n_topics:
+        cause = f"the words of these documents co-occur in only {n_positive} independent ways"
+        raise TooManyTopicsError(n_topics, n_positive, cause)
+    # Either sign is an eigenvector; a fixed choice keeps rounding from changing what follows.
+    factor = np.where((basis[:, :n_topics] ** 3).sum(0) < 0, -1, 1) / np.sqrt(values[:n_topics])
+    matrix = scale[:, None] * basis[:, :n_topics] * factor
+    return Whitening(matrix, image[:, :n_topics] * factor / scale[:, None], values, basis)

@@ -1,0 +1,83 @@
+"""The model's settings, described once for the estimators, the command and the workflow."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
+
+from chronotopics.errors import ChronotopicsError
+
+Method = Literal[
+    "stgd", "als", "power", "simultaneous_power", "svd", "pseudo_inverse", "eigenvector", "eigenvalue"
+]
+MAX_TOPICS = 300  # the whitened tensor has n_topics³ entries
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class ModelSettings(Section):
+    n_topics: int = Field(20, ge=1, le=MAX_TOPICS, description="How many topics to learn.")
+    alpha0: float = Field(1.0, ge=0, description="How mixed documents are; 0 gives each a single topic.")
+    robust: bool = Field(True, description="Down-weight near-copies and freak documents.")
+    whitening: Literal["chebyshev", "simultaneous"] = Field("chebyshev", description="The eigensolver.")
+    method: Method = Field("als", description="The tensor decomposition.")
+    theta: float = Field(
+        0.0, ge=0, description="The thesis's θ, which shrinks the tensor and is then undone."
+    )
+    frame: Literal["shared", "per_slice"] = Field(
+        "shared", description="Whiten once, or each period by itself as the thesis prints Algorithm 1."
+    )
+    kernel: Literal["rbf", "matern", "brownian"] = Field("rbf", description="How periods are tied together.")
+    length_scale: Literal["auto"] | PositiveFloat = Field(
+        "auto", description="The shortest time, in periods, over which wording may change."
+    )
+    prior_strength: Literal["auto"] | PositiveFloat = Field(
+        "auto", description="1/ρ in Algorithm 1: larger holds the topics closer to the prior's mean."
+    )
+    prior_mean: Literal["pooled", "neighbours"] = Field(
+        "pooled", description="The prior's mean in the shared frame; the thesis has `neighbours`."
+    )
+    refine: bool = Field(True, description="Follow the method of moments with a few passes of EM.")
+    refine_from: Literal["pooled", "algorithm1"] = Field("pooled", description="Where those passes start.")
+    random_state: int = Field(0, ge=0, description="The seed.")
+
+
+Settings = TypeVar("Settings", bound=BaseModel)
+
+
+def _keys_at(schema: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    for name in path:
+        annotation = schema.model_fields[str(name)].annotation
+        kinds = (annotation, *get_args(annotation))
+        schema = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel))
+    return list(schema.model_fields)
+
+
+def _explain(schema: type[BaseModel], error: ValidationError) -> str:
+    first = error.errors()[0]
+    if first["type"] == "extra_forbidden":
+        known = _keys_at(schema, first["loc"][:-1])
+        close = difflib.get_close_matches(str(first["loc"][-1]), known, n=1)
+        advice = f"Did you mean {close[0]!r}?" if close else f"The settings there are: {', '.join(known)}."
+        return f"Unknown setting {'.'.join(map(str, first['loc']))!r}. {advice}"
+    # A union reports once for each of its members, with the member's name added to the path.
+    path = tuple(part for part in first["loc"] if str(part).isidentifier() and part not in _TYPE_NAMES)
+    demands = [each["msg"] for each in error.errors() if each["loc"][: len(path)] == path]
+    demand = ", or ".join(
+        dict.fromkeys(text.removeprefix("Input ").removeprefix("Value error, ") for text in demands)
+    )
+    return f"The setting {'.'.join(map(str, path))} is {first['input']!r}: {demand}." if path else demand
+
+
+_TYPE_NAMES = ("int", "float", "str", "bool")
+
+
+def validate(schema: type[Settings], values: Mapping[str, Any]) -> Settings:
+    """Check settings, and turn the first fault into one sentence."""
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        raise ChronotopicsError(_explain(schema, error)) from None

@@ -1,0 +1,64 @@
+"""Dataclasses of arrays as one Parquet file: a column for each array, with shapes and plain values as JSON."""
+
+import json
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any, TypeVar, cast, get_type_hints
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from chronotopics.errors import ChronotopicsError
+from chronotopics.storage.atomic import atomic_file
+
+Record = TypeVar("Record")
+
+
+def _field_names(kind: Any) -> list[str]:
+    if is_dataclass(kind):
+        return [field.name for field in fields(kind)]
+    return list(getattr(kind, "_fields", []))
+
+
+def _flatten(value: Any, path: str, columns: dict[str, Any]) -> Any:
+    if isinstance(value, np.ndarray):
+        columns[path] = pa.LargeListArray.from_arrays([0, value.size], pa.array(np.ravel(value)))
+        return {"array": path, "shape": value.shape}
+    if names := _field_names(type(value)):
+        value = {name: getattr(value, name) for name in names}
+    if isinstance(value, dict):
+        return {
+            "fields": {
+                key: _flatten(item, f"{path}.{key}".lstrip("."), columns) for key, item in value.items()
+            }
+        }
+    return {"value": value.item() if isinstance(value, np.generic) else value}
+
+
+def _restore(layout: dict[str, Any], kind: Any, file: Any) -> Any:
+    if "array" in layout:
+        column = file.read([f"{layout['array']}.list.element"])[0].chunk(0)
+        return np.array(column.values.to_numpy(zero_copy_only=False)).reshape(layout["shape"])
+    if "value" in layout:
+        return layout["value"]
+    kinds = get_type_hints(kind) if _field_names(kind) else {}
+    values = {name: _restore(item, kinds.get(name), file) for name, item in layout["fields"].items()}
+    return kind(**values) if kinds else values
+
+
+def write_record(record: Any, path: str | Path) -> None:
+    columns: dict[str, Any] = {}
+    layout = _flatten(record, "", columns)
+    table = pa.table(columns).replace_schema_metadata({"layout": json.dumps(layout)})
+    with atomic_file(path) as scratch:
+        pq.write_table(table, scratch, compression="zstd", use_dictionary=False, write_page_checksum=True)
+
+
+def read_record(kind: type[Record], path: str | Path) -> Record:
+    """The caller names the class, so a file can never choose what code runs."""
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return cast(Record, _restore(json.loads(file.schema_arrow.metadata[b"layout"]), kind, file))
+    except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
+        raise ChronotopicsError(f"{path} is damaged or missing ({error}). Copy or build it again.") from error

@@ -1,0 +1,126 @@
+"""Algorithm 1 as the thesis prints it: every period is whitened and decomposed by itself, then tied to the rest.
+
+It is a baseline. The periods' vectors live in unrelated bases, in unrelated orders, so the prior that pulls them
+together has no meaning.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.decompose import METHODS
+from chronotopics.decompose.base import Problem, ignore
+from chronotopics.decompose.topics import onto_simplex
+from chronotopics.errors import ChronotopicsError
+from chronotopics.knots import choose_knots
+from chronotopics.moments.second import MIN_TOKENS, EmpiricalSecondMoment
+from chronotopics.moments.third import whitened_tensor
+from chronotopics.moments.whitening import TooManyTopicsError, whiten
+from chronotopics.progress import track
+from chronotopics.settings import ModelSettings
+from chronotopics.shards import Corpus
+from chronotopics.shards.backends import Threads
+from chronotopics.temporal.algorithm1 import Objective, algorithm1
+from chronotopics.temporal.kernels import covariance, covariance_root
+from chronotopics.temporal.shared_frame import TopicPaths
+
+MAX_SLICES, MAX_ENTRIES = 256, 100_000_000
+LENGTH_SCALE = 3.0  # in typical gaps between slices
+PRIOR_STRENGTH = 1.0
+
+
+@dataclass(frozen=True)
+class SeparateSlices:
+    """Lines 1 to 5 of Algorithm 1. Each slice is held over the words that it uses."""
+
+    periods: Ints
+    n_words: int
+    words: Ints  # those words, slice after slice
+    bounds: Ints  # where each slice's begin
+    colourings: Floats  # M2_t W_t, one row for each of `words`
+    means: Floats
+    tensors: Floats
+    vectors: Floats
+    n_borrowing: int  # slices that could not support the topics without their neighbours' documents
+
+    def topics(self, vectors: Floats) -> Floats:
+        topics = np.zeros((len(self.periods), self.n_words, vectors.shape[-1]), np.float32)
+        for position, rows in enumerate(map(slice, self.bounds[:-1], self.bounds[1:])):
+            topics[position, self.words[rows]] = onto_simplex(
+                self.colourings[rows] @ vectors[position], self.means[rows]
+            )
+        return topics
+
+    def paths(self, vectors: Floats, objective: Floats, strength: float) -> TopicPaths:
+        note = (
+            f"{self.n_borrowing} of {len(self.periods)} periods cannot support {vectors.shape[-1]} topics alone, "
+            "and borrowed their neighbours' documents."
+        )
+        return TopicPaths(
+            self.periods, self.topics(vectors), objective, strength, note if self.n_borrowing else ""
+        )
+
+
+def _fit_slice(
+    counts: Sparse, weights: Floats, settings: ModelSettings, rng: np.random.Generator
+) -> tuple[Floats, ...]:
+    words = np.unique(counts.indices)
+    n_usable = min(int(np.sum(counts.sum(1) >= MIN_TOKENS)), len(words))
+    if n_usable < settings.n_topics:
+        raise TooManyTopicsError(settings.n_topics, n_usable, "there are too few documents or words")
+    corpus = Corpus.from_counts(counts[:, words], backend=Threads(1))
+    moment = EmpiricalSecondMoment.of(corpus.replace(weights=weights[corpus.documents.rows]), settings.alpha0)
+    whitening = whiten(moment, settings.n_topics, rng, solver=settings.whitening, scale_words=False)
+    tensor = whitened_tensor(moment, whitening.matrix)
+    vectors = METHODS[settings.method](Problem(tensor, whitening, moment, settings.theta), rng, ignore)
+    return words, whitening.colouring, moment.mean, tensor, vectors
+
+
+def fit_separate_slices(corpus: Corpus, settings: ModelSettings, rng: np.random.Generator) -> SeparateSlices:
+    documents = corpus.documents
+    limit = min(MAX_SLICES, MAX_ENTRIES // (corpus.n_words * settings.n_topics + settings.n_topics**3))
+    periods = choose_knots(documents.periods, documents.tokens, limit)
+    nearest = np.interp(documents.periods, periods, np.arange(len(periods))).round()
+    counts = sp.vstack([part.load().counts for part in corpus.parts], format="csr")
+    fits, n_borrowing = [], 0
+    for position in track(range(len(periods)), "Fitting each period"):
+        for reach in range(len(periods)):
+            docs = np.flatnonzero(np.abs(nearest - position) <= reach)
+            try:
+                fits.append(_fit_slice(counts[docs], documents.weights[docs], settings, rng))
+            except ChronotopicsError:
+                if len(docs) == len(documents):
+                    raise
+            else:
+                n_borrowing += reach > 0
+                break
+    words, colourings, means, tensors, vectors = zip(*fits, strict=True)
+    return SeparateSlices(
+        periods,
+        corpus.n_words,
+        np.concatenate(words),
+        np.cumsum([0, *map(len, words)]),
+        np.concatenate(colourings).astype(np.float32),
+        np.concatenate(means),
+        np.stack(tensors),
+        np.stack(vectors),
+        n_borrowing,
+    )
+
+
+def independent_periods(slices: SeparateSlices) -> TopicPaths:
+    """Each period's own topics, with no prior."""
+    return slices.paths(slices.vectors, np.zeros(0), 0.0)
+
+
+def tie_slices(slices: SeparateSlices, settings: ModelSettings) -> TopicPaths:
+    """Lines 6 to 17: every slice weighs the same, and the prior's mean is the neighbours' average."""
+    times = slices.periods.astype(float)
+    gap = float(np.median(np.diff(times))) if len(times) > 1 else 1.0
+    length_scale = LENGTH_SCALE * gap if settings.length_scale == "auto" else settings.length_scale
+    strength = PRIOR_STRENGTH if settings.prior_strength == "auto" else settings.prior_strength
+    root = covariance_root(covariance(settings.kernel, times, length_scale))
+    objective = Objective(slices.tensors, np.ones(len(times)), root, 1 / strength, settings.theta)
+    return slices.paths(*algorithm1(objective, slices.vectors, times), strength)

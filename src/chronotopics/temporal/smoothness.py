@@ -1,0 +1,80 @@
+"""Choose how far each topic may move at each time scale, by how well the rest predicts a held-out fold."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
+
+N_PROBE_WORDS = 600
+FIRST_GUESS = 2.0  # the variance over the whole span, which is shared out as in a random walk
+VARIANCE_RANGE = (1e-5, 1.0)
+STEP = 3.0
+LONGEST_STRIDE = 2.0  # in steps
+PARSIMONY = 2.0  # the gain in log likelihood that a step towards more change must bring
+SOLIDARITY = 0.5  # how much the average topic's score counts in each topic's choice
+
+
+class Probe(NamedTuple):
+    """Words drawn in proportion to their frequency, to stand for the vocabulary."""
+
+    words: Ints
+    weights: Floats  # the inverse of each one's chance
+
+    @classmethod
+    def for_frequencies(cls, frequencies: Floats) -> "Probe":
+        chances = np.ones(len(frequencies))
+        if np.count_nonzero(frequencies) > N_PROBE_WORDS:
+            chances = frequencies / frequencies.sum()
+            for _ in range(5):
+                chances = np.minimum(chances * N_PROBE_WORDS / chances.sum(), 1)
+        order = np.argsort(frequencies, kind="stable")
+        words = np.sort(order[np.diff(np.floor(np.cumsum(chances[order]) + 0.5), prepend=0) > 0])
+        return cls(words, (1 / chances[words]).astype(np.float32))
+
+
+def first_variances(n_columns: int) -> Floats:
+    cells = np.array([n_cells for n_cells, _ in SCALES])
+    return np.repeat(np.minimum(FIRST_GUESS / cells, VARIANCE_RANGE[1])[:, None], n_columns, axis=1)
+
+
+def _stride(below: Floats, here: Floats, above: Floats) -> Floats:
+    """The top of the parabola through three scores, in steps from the middle one."""
+    slope, curvature = (above - below) / 2 - PARSIMONY, 2 * here - below - above
+    return np.asarray(slope / np.maximum(curvature, np.abs(slope) / LONGEST_STRIDE + 1e-3))
+
+
+def improve_variances(
+    smoother: Smoother,
+    scales: Ints,
+    variances: Floats,
+    probe: Probe,
+    prior: WordPrior,
+    rest: tuple[Floats, Floats],
+    held: tuple[Floats, Floats],
+) -> Floats:
+    """Take one step on each of `scales`. `rest` and `held` are the probe words' counts, and the totals over all words."""
+    (rest_counts, rest_totals), (held_counts, held_totals) = rest, held
+    prior = WordPrior(prior.counts[probe.words], prior.total)
+    weighted = held_counts * probe.weights[:, None]
+    ones, used = np.ones(held_counts.shape[1], np.float32), held_totals.sum(0) > 0
+    if not used.any():
+        return variances
+
+    def score(candidate: Floats) -> Floats:
+        """Each topic's Poisson log likelihood of the held-out counts."""
+        rates = smoother.rates(rest_counts, rest_totals, prior, candidate)[0]
+        due = (probe.weights @ rates) * held_totals
+        np.log(rates, out=rates)
+        rates *= weighted
+        return np.asarray((ones @ rates - due).sum(0, dtype=float))
+
+    variances = variances.copy()
+    for scale in scales:
+        change = np.where(np.arange(len(SCALES)) == scale, STEP, 1.0)[:, None]
+        scores = np.array([score(variances / change), score(variances), score(variances * change)])
+        average = scores[:, used].mean(1, keepdims=True)
+        scores = average * used.sum() if SCALES[scale][1] else scores + SOLIDARITY * average
+        variances[scale] = np.clip(variances[scale] * STEP ** _stride(*scores), *VARIANCE_RANGE)
+    return variances
