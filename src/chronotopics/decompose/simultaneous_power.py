@@ -1,0 +1,28 @@
+"""The simultaneous power method (report 4.3): iterate on every direction at once, and orthonormalise."""
+
+import numpy as np
+
+from chronotopics.arrays import Floats
+from chronotopics.decompose.base import Observer, Problem, contract, ignore, with_eigenvalues
+
+MAX_ITERATIONS = 200
+TOLERANCE = 1e-12
+
+
+def _orthonormal(columns: Floats) -> Floats:
+    """Gram-Schmidt from the longest column down, so that the surest directions bend the others."""
+    order = np.argsort(-np.linalg.norm(columns, axis=0), kind="stable")
+    basis, triangle = np.linalg.qr(columns[:, order])
+    return np.asarray((basis * np.where(np.diag(triangle) < 0, -1, 1))[:, np.argsort(order)])
+
+
+def simultaneous_power(problem: Problem, rng: np.random.Generator, observe: Observer = ignore) -> Floats:
+    tensor = problem.tensor
+    directions = _orthonormal(rng.standard_normal(tensor.shape[:2]))
+    observe(directions)
+    for _ in range(MAX_ITERATIONS):
+        previous, directions = directions, _orthonormal(contract(tensor, directions))
+        observe(with_eigenvalues(tensor, directions))
+        if np.abs(directions - previous).max() < TOLERANCE:
+            break
+    return with_eigenvalues(tensor, directions)
