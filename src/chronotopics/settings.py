@@ -2,15 +2,19 @@
 
 import difflib
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
 
 from chronotopics.errors import ChronotopicsError
 
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
 Method = Literal[
     "stgd", "als", "power", "simultaneous_power", "svd", "pseudo_inverse", "eigenvector", "eigenvalue"
 ]
+TRACED_METHODS = ("als", "stgd")  # the explorer plays their iterations
 MAX_TOPICS = 300  # the whitened tensor has n_topics³ entries
 
 
@@ -43,6 +47,12 @@ class ModelSettings(Section):
     refine: bool = Field(True, description="Follow the method of moments with a few passes of EM.")
     refine_from: Literal["pooled", "algorithm1"] = Field("pooled", description="Where those passes start.")
     random_state: int = Field(0, ge=0, description="The seed.")
+
+    def generator(self, stage: str) -> "Generator":
+        """Each stage has its own stream, so that it gives the same alone as in a whole fit."""
+        from numpy.random import default_rng
+
+        return default_rng([self.random_state, *stage.encode()])
 
 
 Settings = TypeVar("Settings", bound=BaseModel)

@@ -9,11 +9,19 @@ import typer
 from chronotopics import __version__
 from chronotopics.cli import TRACEBACK_VARIABLE
 from chronotopics.cli.dataset import dataset
+from chronotopics.cli.fit import fit
+from chronotopics.cli.run import PASS_THROUGH, run
+from chronotopics.cli.topics import topics
+from chronotopics.cli.transform import transform
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+app.command(context_settings=PASS_THROUGH)(run)
 app.command()(dataset)
+app.command()(fit)
+app.command()(topics)
+app.command()(transform)
 
 
 def _print_version(asked: bool) -> None:

@@ -15,6 +15,7 @@ from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
 from chronotopics.estimators.validation import check_counts, check_length, check_vocabulary
 from chronotopics.fitted import Fitted, saving, tables
+from chronotopics.fitted.bundle import library_versions
 from chronotopics.fitted.documents import topic_columns
 from chronotopics.fitted.new_documents import gamma_of, transform_text
 from chronotopics.inference.completion import completion_log_likelihood
@@ -64,7 +65,11 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         vocabulary = getattr(self, "feature_names_in_", None) if vocabulary is None else vocabulary
         words = None if vocabulary is None else check_vocabulary(vocabulary, counts.shape[1])
         model = fit_model(Corpus.from_counts(counts, periods, groups, self._backend()), settings)
-        details = {"n_docs": counts.shape[0], "n_tokens": int(counts.sum())}
+        details = {
+            "n_docs": counts.shape[0],
+            "n_tokens": int(counts.data.sum()),
+            "versions": library_versions(),
+        }
         self._fitted = Fitted(model, settings, axis, words, details=details)
         return self
 

@@ -1,13 +1,17 @@
 """Everything that a model folder holds, and its stored form."""
 
 import json
+import platform
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from chronotopics import __version__
 from chronotopics.arrays import Ints
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
@@ -17,6 +21,12 @@ from chronotopics.storage.atomic import read_manifest
 from chronotopics.storage.records import read_record
 
 KIND, FORMAT_VERSION = "model", 1
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "nltk")}
+    return {"chronotopics": __version__, "python": platform.python_version()} | libraries
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,16 @@ from typing import Any
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
-from chronotopics.fitted.bundle import Fitted
+from chronotopics.fitted.bundle import Fitted, library_versions
 from chronotopics.fitted.documents import document_tables
 from chronotopics.inference.model import TopicModel
 from chronotopics.inference.stages import fit_model
 from chronotopics.progress import log
-from chronotopics.settings import ModelSettings
+from chronotopics.settings import TRACED_METHODS, ModelSettings
 from chronotopics.shards import Corpus
 from chronotopics.shards.backends import Backend
 from chronotopics.shards.datasets import dataset_corpus
 from chronotopics.storage.atomic import MANIFEST
-
-TRACED_METHODS = ("als", "stgd")  # the explorer plays their iterations
 
 
 def open_or_build(source: Any, scratch: Path, settings: CorpusSettings, workers: int | None) -> Dataset:
@@ -25,7 +23,7 @@ def open_or_build(source: Any, scratch: Path, settings: CorpusSettings, workers:
     if isinstance(source, str | Path) and (Path(source) / MANIFEST).is_file():
         if given := sorted(settings.model_dump(exclude_defaults=True)):
             raise ChronotopicsError(
-                f"{source} is a dataset that is already made, so {given[0]} cannot apply. Make it again with that option."
+                f"{source} is a finished dataset, so {given[0]} cannot apply. Make it again with that option."
             )
         return Dataset.open(source)
     from chronotopics.corpus.build import build_dataset
@@ -48,6 +46,7 @@ def describe(
         "n_docs": dataset.n_docs,
         "n_sources": int(dataset.documents["source_id"].nunique()),
         "n_tokens": dataset.n_tokens,
+        "versions": library_versions(),
     }
     return Fitted(
         model, settings, dataset.axis, dataset.vocabulary, dataset.preprocessing.to_dict(), tables, details

@@ -37,7 +37,7 @@ def gamma_of(fitted: Fitted, counts: Sparse, periods: Ints | None, backend: Back
 def transform_text(
     fitted: Fitted, source: str | Path | pd.DataFrame | list[str], **reading: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Mixtures of new text, read as the model's corpus was, with a `note` on each assumption; and what was set aside."""
+    """Mixtures of new text, with a `note` on each assumption; and the rows that were set aside."""
     from chronotopics.corpus import Preprocessing, read_new_documents
 
     if fitted.preprocessing is None:

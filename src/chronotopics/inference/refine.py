@@ -10,14 +10,13 @@ from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts, expected_counts
 from chronotopics.knots import choose_knots, shares
 from chronotopics.progress import track
-from chronotopics.shards import Corpus, Documents
+from chronotopics.shards import SAMPLE_TOKENS, Corpus, Documents
 from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.smoothness import Probe, first_variances, improve_variances
 
 N_PASSES = 12
 TUNING_PASSES = (1, 3, 6)  # and the last, for the scales that only its knots can resolve
 FULL_PASSES = 2  # the passes before these see a sample of a large corpus
-SAMPLE_TOKENS = 8_000_000
 INNER_ITERATIONS = 6
 START_BLUR = 0.4  # the share of word frequencies mixed into the start, so that EM can undo a clipped zero
 CONTRAST = 0.25  # pushes topics apart; it is a bias, so the last passes go without

@@ -1,115 +1,27 @@
-"""The stages of a fit. The estimators, the command and the workflow's rules all call these."""
-
-from dataclasses import dataclass
+"""The last stage of a fit, and all stages in a row. The estimators, the command and the rules share them."""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.decompose import METHODS
-from chronotopics.decompose.base import Problem, relative_residual, unit_columns
-from chronotopics.decompose.topics import mixing_weights, onto_simplex
+from chronotopics.decompose.base import relative_residual, unit_columns
+from chronotopics.decompose.stage import Decomposition, decompose
+from chronotopics.decompose.topics import mixing_weights
 from chronotopics.errors import warn
-from chronotopics.inference.completion import shard_log_likelihood
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import period_topic_counts
 from chronotopics.inference.model import Diagnostics, TopicModel
-from chronotopics.inference.refine import SAMPLE_TOKENS, refine
-from chronotopics.moments.pooled import PooledMoments, pooled_moments, single_topic_moments
-from chronotopics.moments.second import EmpiricalSecondMoment
-from chronotopics.moments.slices import SliceMoments, slice_moments
+from chronotopics.inference.paths import pooled_paths, shared_frame_paths
+from chronotopics.inference.refine import refine
+from chronotopics.moments.pooled import PooledMoments
+from chronotopics.moments.stages import take_moments, take_slice_moments
 from chronotopics.moments.whitening import word_scale
-from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import HELD_FOLD, Corpus
+from chronotopics.shards import Corpus
 from chronotopics.shards.backends import one_blas_thread
 from chronotopics.temporal.per_slice import fit_separate_slices, tie_slices
 from chronotopics.temporal.prevalence import smooth_prevalence
-from chronotopics.temporal.shared_frame import TopicPaths, fit_shared_frame
-
-MAX_FRAMES = 60
-SCORING_TOKENS = 1_000_000
-
-
-@dataclass(frozen=True)
-class Decomposition:
-    method: str
-    vectors: Floats  # V
-    iterations: Ints  # the numbers of the iterations that were kept
-    iterates: Floats  # V at each of those
-
-
-def generator(settings: ModelSettings, stage: str) -> np.random.Generator:
-    """Each stage has its own stream, so that it gives the same alone as in a whole fit."""
-    return np.random.default_rng([settings.random_state, *stage.encode()])
-
-
-def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
-    """When EM follows, the moments only have to start it well, and a sample of a large corpus does that."""
-    if settings.n_topics == 1:
-        return single_topic_moments(corpus)
-    return pooled_moments(
-        corpus,
-        settings.n_topics,
-        settings.alpha0,
-        generator(settings, "moments"),
-        robust=settings.robust,
-        solver=settings.whitening,
-        max_tokens=SAMPLE_TOKENS if settings.refine else np.inf,
-    )
-
-
-def take_slice_moments(corpus: Corpus, pooled: PooledMoments) -> SliceMoments:
-    return slice_moments(corpus.replace(weights=pooled.weights), pooled.whitening.matrix)
-
-
-def decompose(corpus: Corpus, pooled: PooledMoments, settings: ModelSettings) -> Decomposition:
-    if settings.n_topics == 1:
-        return Decomposition(settings.method, np.ones((1, 1)), np.zeros(1, int), np.ones((1, 1, 1)))
-    documents = None
-    if settings.method == "stgd":
-        sample = corpus.replace(weights=pooled.weights).sample(SAMPLE_TOKENS)
-        documents = EmpiricalSecondMoment.of(sample, settings.alpha0, pooled.era_starts)
-    seen: list[Floats] = []
-    problem = Problem(pooled.tensor, pooled.whitening, documents, settings.theta)
-    vectors = METHODS[settings.method](
-        problem, generator(settings, "decompose"), lambda now: seen.append(now.copy())
-    )
-    seen = seen or [vectors]
-    # Most of the movement is early, so frames thin out as the iterations go on.
-    kept = np.unique(
-        (np.geomspace(MAX_FRAMES / 4, MAX_FRAMES / 4 + len(seen) - 1, MAX_FRAMES) - MAX_FRAMES / 4).round()
-    )
-    return Decomposition(
-        settings.method, vectors, kept.astype(int), np.array([seen[int(each)] for each in kept])
-    )
-
-
-def pooled_paths(pooled: PooledMoments, decomposition: Decomposition) -> TopicPaths:
-    """The static topics, as paths that stand still."""
-    topics = onto_simplex(pooled.whitening.colouring @ decomposition.vectors, pooled.mean)
-    return TopicPaths(np.zeros(1, np.int64), topics[None], np.zeros(0), np.inf)
-
-
-def shared_frame_paths(
-    corpus: Corpus,
-    pooled: PooledMoments,
-    slices: SliceMoments,
-    decomposition: Decomposition,
-    settings: ModelSettings,
-    frozen: bool = False,
-) -> TopicPaths:
-    log.info("Algorithm 1 on %d slices", len(slices.bins))
-    held = corpus.documents.folds == HELD_FOLD
-    judges = (
-        corpus.replace(weights=pooled.weights).subset(held).sample(SCORING_TOKENS) if held.any() else corpus
-    )
-    mixing = Mixing(np.zeros(1, np.int64), np.full((1, settings.n_topics), 0.1), 15, 0, 0)
-
-    def score(knots: Ints, topics: Floats) -> float:
-        return judges.sum(shard_log_likelihood, TopicTable.of(knots, topics), mixing)
-
-    return fit_shared_frame(slices, pooled.whitening.matrix, decomposition.vectors, settings, score, frozen)
+from chronotopics.temporal.shared_frame import TopicPaths
 
 
 def runs_algorithm1(settings: ModelSettings) -> bool:
@@ -224,9 +136,7 @@ def fit_model(corpus: Corpus, settings: ModelSettings, also_trace: tuple[str, ..
     if np.ptp(corpus.documents.periods) and runs_algorithm1(settings):
         if settings.frame == "per_slice":
             weighted = corpus.replace(weights=pooled.weights)
-            paths = tie_slices(
-                fit_separate_slices(weighted, settings, generator(settings, "slices")), settings
-            )
+            paths = tie_slices(fit_separate_slices(weighted, settings), settings)
         else:
             paths = shared_frame_paths(
                 corpus, pooled, take_slice_moments(corpus, pooled), decompositions[0], settings

@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 N_FOLDS = 5
 HELD_FOLD = 0  # the one that a fit scores its own choices on
 MIN_GROUPS = 20  # with fewer sources than this, folds of whole sources are too uneven to score
+SAMPLE_TOKENS = 8_000_000  # enough to start a fit of any corpus
 SHARD_ENTRIES = 8_000_000
 SMALL_SHARD_ENTRIES = 100_000
 MIN_SHARDS = 4

@@ -74,12 +74,12 @@ def _fit_slice(
     moment = EmpiricalSecondMoment.of(corpus.replace(weights=weights[corpus.documents.rows]), settings.alpha0)
     whitening = whiten(moment, settings.n_topics, rng, solver=settings.whitening, scale_words=False)
     tensor = whitened_tensor(moment, whitening.matrix)
-    vectors = METHODS[settings.method](Problem(tensor, whitening, moment, settings.theta), rng, ignore)
+    vectors = METHODS[settings.method](Problem(tensor, whitening, None, settings.theta), rng, ignore)
     return words, whitening.colouring, moment.mean, tensor, vectors
 
 
-def fit_separate_slices(corpus: Corpus, settings: ModelSettings, rng: np.random.Generator) -> SeparateSlices:
-    documents = corpus.documents
+def fit_separate_slices(corpus: Corpus, settings: ModelSettings) -> SeparateSlices:
+    documents, rng = corpus.documents, settings.generator("slices")
     limit = min(MAX_SLICES, MAX_ENTRIES // (corpus.n_words * settings.n_topics + settings.n_topics**3))
     periods = choose_knots(documents.periods, documents.tokens, limit)
     nearest = np.interp(documents.periods, periods, np.arange(len(periods))).round()

@@ -4,7 +4,7 @@ In the shared frame v_jt = p_jt^(1/3) Wᵀβ_jt, so M2_t W V_t⁻ᵀ has the col
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -35,8 +35,8 @@ class TopicPaths:
 
     knots: Ints
     topics: Floats  # (n_knots, n_words, n_topics)
-    objective: Floats  # Definition 5.1 at each iteration
-    prior_strength: float
+    objective: Floats = field(default_factory=lambda: np.zeros(0))  # Definition 5.1 at each iteration
+    prior_strength: float = FROZEN
     note: str = ""
 
 

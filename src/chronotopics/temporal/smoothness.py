@@ -54,7 +54,7 @@ def improve_variances(
     rest: tuple[Floats, Floats],
     held: tuple[Floats, Floats],
 ) -> Floats:
-    """Take one step on each of `scales`. `rest` and `held` are the probe words' counts, and the totals over all words."""
+    """Take a step on each of `scales`. `rest` and `held` have the probe words' counts, and all words' totals."""
     (rest_counts, rest_totals), (held_counts, held_totals) = rest, held
     prior = WordPrior(prior.counts[probe.words], prior.total)
     weighted = held_counts * probe.weights[:, None]

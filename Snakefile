@@ -1,0 +1,28 @@
+"""How the topics of a dated corpus change. The settings are in config.yaml, and the science in src/."""
+
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.10")
+
+
+configfile: str(Path(workflow.basedir, "config.yaml"))
+
+
+include: "workflow/rules/common.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        f"{RUN}/report/index.html",
+
+
+include: "workflow/rules/corpus.smk"
+include: "workflow/rules/moments.smk"
+include: "workflow/rules/decompose.smk"
+include: "workflow/rules/temporal.smk"
+include: "workflow/rules/inference.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/report.smk"

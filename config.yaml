@@ -1,0 +1,114 @@
+# The workflow's settings, at their defaults. Edit them here, or on the command line:
+#   snakemake --cores 2 --config corpus=articles.csv n_topics=30 run=thirty
+
+# ---- What to run ----
+
+# sotu, gutenberg, or the path of your own corpus.
+corpus: sotu
+# The corpus's folder under results/; by default, from its file name.
+name: auto
+# This run's folder there, so that runs can stand side by side.
+run: default
+# Where corpus=gutenberg is: ebooks in a file, folder or archive, or a mirror's URL.
+gutenberg: https://gutenberg.pglaf.org/
+# Compare the model with its baselines on held-out documents.
+evaluate: true
+# The share of documents, and of sources, held out.
+held_out: 0.1
+# Quote typical passages in the report; off for private corpora.
+passages: true
+
+# ---- The model (docs/method.md) ----
+
+# How many topics to learn.
+n_topics: 20
+# How mixed documents are; 0 gives each a single topic.
+alpha0: 1.0
+# Down-weight near-copies and freak documents.
+robust: true
+# The eigensolver. One of: chebyshev, simultaneous.
+whitening: chebyshev
+# The tensor decomposition. One of: stgd, als, power, simultaneous_power, svd, pseudo_inverse, eigenvector,
+# eigenvalue.
+method: als
+# The thesis's θ, which shrinks the tensor and is then undone.
+theta: 0.0
+# Whiten once, or each period by itself as the thesis prints Algorithm 1. One of: shared, per_slice.
+frame: shared
+# How periods are tied together. One of: rbf, matern, brownian.
+kernel: rbf
+# The shortest time, in periods, over which wording may change.
+length_scale: auto
+# 1/ρ in Algorithm 1: larger holds the topics closer to the prior's mean.
+prior_strength: auto
+# The prior's mean in the shared frame; the thesis has `neighbours`. One of: pooled, neighbours.
+prior_mean: pooled
+# Follow the method of moments with a few passes of EM.
+refine: true
+# Where those passes start. One of: pooled, algorithm1.
+refine_from: pooled
+# The seed.
+random_state: 0
+
+# ---- Reading and preprocessing (docs/input.md) ----
+
+# default, or thesis for the recipe of the thesis's published dataset.
+preset: default
+# auto, csv, tsv, jsonl, json, parquet, xlsx, text, uci, ldac, mtx or thesis.
+format: auto
+# The text encoding, such as cp1251 or mac-roman.
+encoding: auto
+# The column of text. Join several with +, as in title+body.
+text_column: auto
+# The column of times; file or folder for the names of text files; none for no time.
+time_column: auto
+# The column that names each source; none numbers the rows.
+id_column: auto
+# A table of dates and other columns, for text files or ready-made counts.
+metadata: null
+# The words of ready-made counts, one a line.
+vocabulary: null
+# auto, day, week, month, quarter, year, decade, or a width for plain numbers.
+period: auto
+# auto, number, unix, unix-ms, excel, or a pattern such as %d.%m.%y.
+time_format: auto
+# How to read 01/02/2020: auto, day-first or month-first.
+date_order: auto
+# The zone whose calendar the periods follow, such as Europe/Madrid.
+timezone: auto
+# A number added to numeric times: 1987 makes folder 00 that year.
+time_offset: 0
+# Leave out documents before this year.
+first_year: null
+# Leave out documents after this year.
+last_year: null
+# Paragraphs to a document; 0 keeps texts whole; auto takes 3 if the texts are long.
+paragraphs: auto
+# Cut documents into even pieces of at most this many words; 0 never cuts.
+max_length: auto
+# Drop stage directions and speaker labels: auto, yes or no.
+transcripts: auto
+# The text is already tokens with spaces between them.
+pretokenized: false
+# The language of the stop list and stemmer, such as german or de.
+language: auto
+# auto for the language's list, nltk, none, or a file of words.
+stop_words: auto
+# More words to drop, with commas between them.
+extra_stop_words: []
+# A table of two columns: a spelling, and the one to count.
+variants: null
+# Keep tokens that start with a digit.
+keep_numbers: false
+# Drop words with fewer characters.
+min_word_length: 2
+# Count words by their stems, shown as each stem's commonest word.
+stem: false
+# Join frequent pairs of words, as in united_states.
+phrases: false
+# Drop words in fewer documents; auto takes 5, or less for a small corpus.
+min_df: auto
+# Drop words in more than this share of the documents.
+max_df: 1.0
+# Keep at most this many words; 0 keeps all; auto takes 50,000 for text.
+max_words: auto

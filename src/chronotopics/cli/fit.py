@@ -1,0 +1,71 @@
+"""`chronotopics fit`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from chronotopics.cli.corpus_options import with_corpus_options
+
+if TYPE_CHECKING:
+    from chronotopics.corpus.settings import CorpusSettings
+
+
+@with_corpus_options
+def fit(
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="INPUT", help="A table, a folder or archive of text, counts, or a dataset."),
+    ],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
+    topics: Annotated[str, typer.Option("--topics", metavar="K", help="How many topics to learn.")] = "20",
+    alpha0: Annotated[
+        float, typer.Option(help="How mixed documents are; 0 gives each a single topic.")
+    ] = 1.0,
+    method: Annotated[str, typer.Option(metavar="NAME", help="The tensor decomposition.")] = "als",
+    kernel: Annotated[str, typer.Option(metavar="NAME", help="rbf, matern or brownian.")] = "rbf",
+    refine: Annotated[
+        bool, typer.Option(help="Follow the method of moments with a few passes of EM.")
+    ] = True,
+    seed: Annotated[int, typer.Option(help="The random seed.")] = 0,
+    workers: Annotated[
+        int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
+    *,
+    settings: "CorpusSettings",
+) -> None:
+    """Learn how the topics of dated documents change, and write a model folder with its tables.
+
+    \b
+    Examples:
+      chronotopics fit articles.csv --out model/
+      chronotopics fit posts.jsonl --out model/ --topics 30 --period month --phrases
+      chronotopics fit nipstxt.tar.bz2 --out model/ --time-offset 1987
+    """
+    import tempfile
+
+    from chronotopics.cli.topics import print_overview
+    from chronotopics.fitted import saving, tables
+    from chronotopics.fitted.from_dataset import fit_dataset, open_or_build
+    from chronotopics.progress import log
+    from chronotopics.settings import ModelSettings, validate
+    from chronotopics.shards.backends import choose_backend
+    from chronotopics.storage.atomic import check_replaceable
+
+    given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
+    model_settings = validate(ModelSettings, given | {"random_state": seed})
+    check_replaceable(out, "model")
+    # The dataset waits on the output's disk: the system's temporary folder is often held in memory.
+    beside = next(folder for folder in out.resolve().parents if folder.exists())
+    with tempfile.TemporaryDirectory(prefix=".chronotopics-", dir=beside) as scratch:
+        dataset = open_or_build(source, Path(scratch), settings, workers)
+        fitted = fit_dataset(dataset, model_settings, source.resolve().name, choose_backend(workers))
+        summary = dataset.summary() | {"folder": str(out), "n_topics": fitted.model.n_topics}
+    saving.save(fitted, out)
+    log.info("Wrote %s, with its tables in %s", out, out / "tables")
+    if as_json:
+        print(json.dumps(summary | {"topics": tables.topics(fitted).to_dict("records")}, indent=1))
+    else:
+        print_overview(fitted, {})

@@ -1,0 +1,87 @@
+"""`chronotopics topics`."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from chronotopics.fitted import Fitted
+
+ERAS = 8
+
+
+def _printable(text: str) -> str:
+    """Users' words must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+
+
+def print_overview(
+    fitted: "Fitted", names: Mapping[int, str], n_words: int = 10, relevance: float = 1.0
+) -> None:
+    from chronotopics.fitted import tables
+
+    words = tables.top_words(fitted, None, n_words, relevance).groupby("topic")["word"].agg(" ".join)
+    peaks = tables.topics(fitted)["peak"]
+    size = max(4, peaks.str.len().max())
+    print(f"topic  share  {'peak':{size}}  words")
+    for topic, share in enumerate(fitted.model.weights):
+        name = f"[{names[topic]}] " if topic in names else ""
+        print(_printable(f"{topic:5}  {share:5.1%}  {peaks[topic]:{size}}  {name}{words[topic]}"))
+
+
+def topics(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")],
+    topic: Annotated[
+        list[int] | None,
+        typer.Option("--topic", metavar="ID", help="Follow this topic through time; may repeat."),
+    ] = None,
+    period: Annotated[
+        list[str] | None, typer.Option("--period", metavar="TIME", help="A year, date or `all`; may repeat.")
+    ] = None,
+    n_words: Annotated[int, typer.Option("--words", metavar="N", min=1, help="Words for each topic.")] = 10,
+    relevance: Annotated[
+        float, typer.Option(metavar="λ", help="1 ranks by probability; about 0.6 favours distinctive words.")
+    ] = 1.0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a row for each word, as JSON.")] = False,
+) -> None:
+    """Print a model's topics: over all time, in given periods, or one topic through time.
+
+    \b
+    Examples:
+      chronotopics topics model/
+      chronotopics topics model/ --period 1863 --period 1942 --relevance 0.6
+      chronotopics topics model/ --topic 3
+      chronotopics topics model/ --period all --json
+    """
+    import numpy as np
+
+    from chronotopics.fitted import Fitted, tables
+    from chronotopics.report.names import model_names
+
+    fitted = Fitted.open(model)
+    names, span = model_names(model, fitted.model.n_topics), fitted.model.span
+    chosen = [fitted.check_topic(each) for each in topic or range(fitted.model.n_topics)]
+    if period:
+        periods = np.concatenate([span if each == "all" else fitted.periods_of(each) for each in period])
+    elif topic:
+        periods = np.unique(np.linspace(span[0], span[-1], ERAS).round().astype(int))
+    elif as_json:
+        periods = None
+    else:
+        return print_overview(fitted, names, n_words, relevance)
+    table = tables.top_words(fitted, None if periods is None else np.unique(periods), n_words, relevance)
+    table = table[table["topic"].isin(chosen)]
+    if as_json:
+        named = table.assign(name=table["topic"].map(names)) if names else table
+        return print(json.dumps(json.loads(named.to_json(orient="records")), indent=1))
+    labels = tables.topics(fitted)["label"]
+    for each in chosen:
+        print(_printable(f"Topic {each}: {names.get(each, labels[each])}"))
+        for label, rows in table[table["topic"] == each].groupby("period", sort=False):
+            print(
+                _printable(f"  {label}  {'(dormant)' if rows['dormant'].any() else ' '.join(rows['word'])}")
+            )
+    return None

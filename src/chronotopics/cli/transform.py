@@ -1,0 +1,53 @@
+"""`chronotopics transform`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chronotopics.cli.corpus_options import with_reading_options
+from chronotopics.errors import ChronotopicsError, warn
+
+
+@with_reading_options
+def transform(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="New documents, in any format that `fit` reads.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="FILE", help="A .csv or .parquet file; by default CSV is printed."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Find the topic mixture of each new document, preprocessed as the model's own corpus was.
+
+    \b
+    Examples:
+      chronotopics transform model/ new.csv --out mixtures.csv
+      chronotopics transform model/ new.jsonl --text-column body --json
+    """
+    from chronotopics.fitted import Fitted
+    from chronotopics.fitted.new_documents import transform_text
+    from chronotopics.storage.tables import spreadsheet_safe, write_csv, write_parquet
+
+    if out is not None and out.suffix.lower() not in (".csv", ".parquet"):
+        raise ChronotopicsError(f"--out must end in .csv or .parquet, and {out} does not.")
+    if out is not None and out.resolve() == source.resolve():
+        raise ChronotopicsError(f"--out would overwrite the input, {source}. Choose another file.")
+    table, set_aside = transform_text(Fitted.open(model), source, **reading)
+    if out is not None:
+        (write_csv if out.suffix.lower() == ".csv" else write_parquet)(table, out)
+    if as_json:
+        print(table.to_json(orient="records", date_format="iso", indent=1))
+    elif out is None:
+        spreadsheet_safe(table).to_csv(sys.stdout, index=False, lineterminator="\n")
+    if len(set_aside) and out is not None:
+        write_csv(set_aside, listing := out.with_name(f"{out.stem}.set_aside.csv"))
+        warn(f"The rows that were set aside are listed in {listing}.")
+    elif len(set_aside):
+        print(spreadsheet_safe(set_aside).to_csv(index=False, lineterminator="\n"), end="", file=sys.stderr)

@@ -1,0 +1,57 @@
+"""The workflow's configuration, which is checked whole before any job starts."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, Field, field_validator
+
+from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.settings import ModelSettings
+
+ADDRESS_SOURCES = ("sotu", "gutenberg")
+_TAKEN_NAMES = {"name": ("thesis", "benchmarks", "logs"), "run": ("dataset", "release", "logs")}
+
+
+class WorkflowConfig(ModelSettings, CorpusSettings):
+    """Flat, so that `--config n_topics=10` works. Each extra target has one section of its own."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    corpus: str = Field("sotu", min_length=1, description="sotu, gutenberg, or the path of your own corpus.")
+    name: str = Field(
+        "auto", description="The corpus's folder under results/; by default, from its file name."
+    )
+    run: str = Field("default", description="This run's folder there, so that runs can stand side by side.")
+    gutenberg: str = Field(
+        "https://gutenberg.pglaf.org/",
+        description="Where corpus=gutenberg is: ebooks in a file, folder or archive, or a mirror's URL.",
+    )
+    evaluate: bool = Field(True, description="Compare the model with its baselines on held-out documents.")
+    held_out: float = Field(
+        0.1, gt=0, le=0.3, description="The share of documents, and of sources, held out."
+    )
+    passages: bool = Field(True, description="Quote typical passages in the report; off for private corpora.")
+
+    @field_validator("name", "run")
+    @classmethod
+    def _folder_name(cls, value: str, context: Any) -> str:
+        if not re.fullmatch(r"\w[\w.-]*", value):
+            raise ValueError("use letters, digits, dots, hyphens and underscores only")
+        if value in _TAKEN_NAMES[context.field_name]:
+            raise ValueError("the workflow uses that folder itself, so choose another")
+        return value
+
+    @property
+    def corpus_name(self) -> str:
+        if self.name != "auto":
+            return self.name
+        if self.corpus in ADDRESS_SOURCES:
+            return self.corpus
+        stem = re.sub(r"(\.[A-Za-z]\w{0,6})+$", "", Path(self.corpus).resolve().name)
+        stem = re.sub(r"[^\w.-]+", "-", stem).strip(".-") or "corpus"
+        return f"{stem}-corpus" if stem in (*ADDRESS_SOURCES, *_TAKEN_NAMES["name"]) else stem
+
+    @property
+    def title(self) -> str:
+        return "The State of the Union" if self.corpus in ADDRESS_SOURCES else self.corpus_name

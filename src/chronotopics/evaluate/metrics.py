@@ -1,0 +1,69 @@
+"""Scores that need nothing of a model but its topics, so that any two models can be compared."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.inference.completion import completion_log_likelihood
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.knots import interpolate
+from chronotopics.shards import Corpus
+
+TOP_WORDS = 10
+N_TIMES = 20
+NEAR_SHARE = 0.2
+ALPHA = 0.1  # the same symmetric prior for every model
+
+
+def perplexity(held_out: Corpus, knots: Ints, topics: Floats) -> float:
+    """By document completion, for topics of shape (n_knots, n_words, n_topics)."""
+    mixing = Mixing(knots[:1], np.full((1, topics.shape[2]), ALPHA), discount=0)
+    return float(np.exp(-completion_log_likelihood(held_out, TopicTable.of(knots, topics), mixing)))
+
+
+def top_words(knots: Ints, topics: Floats, periods: Ints) -> Ints:
+    """(n_periods, n_topics, 10), in no order within a topic."""
+    size = min(TOP_WORDS, topics.shape[1])
+    each = (interpolate(topics, knots, periods[[n]])[0].T for n in range(len(periods)))
+    return np.stack([np.argpartition(now, -size, axis=1)[:, -size:] for now in each])
+
+
+def npmi(reference: Corpus, periods: Ints, top: Ints) -> float:
+    """Mean normalised pointwise mutual information of pairs of top words, in the fifth of documents nearest in time."""
+    present = (sp.vstack([part.load().counts for part in reference.parts], format="csr") > 0).astype(
+        np.float32
+    )
+    scores, (first, second) = [], np.triu_indices(top.shape[2], 1)
+    for period, words in zip(periods, top, strict=True):
+        distance = np.abs(reference.documents.periods - period)
+        distinct, places = np.unique(words, return_inverse=True)
+        near = present[distance <= np.quantile(distance, NEAR_SHARE)][:, distinct]
+        joint = (near.T @ near).toarray().astype(float) / near.shape[0]
+        rows, columns = places[:, first], places[:, second]
+        both, apart = joint[rows, columns], joint[rows, rows] * joint[columns, columns]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scores.append(np.select([both == 0, both == 1], [-1, 1], np.log(both / apart) / -np.log(both)))
+    return float(np.mean(scores)) if first.size else np.nan
+
+
+def diversity(top: Ints) -> float:
+    """The share of a period's top words that are distinct."""
+    return float(np.mean([len(np.unique(words)) / words.size for words in top]))
+
+
+def kept_share(before: Ints, after: Ints) -> float:
+    """The share of each topic's top words that are still among them."""
+    return float(np.mean((before[..., None] == after[..., None, :]).any(-1)))
+
+
+def word_scores(reference: Corpus, knots: Ints, topics: Floats) -> dict[str, float]:
+    """NPMI, diversity, and smoothness from one period with documents to the next, at evenly spread periods."""
+    periods = np.unique(reference.documents.periods)
+    chosen = np.unique(np.linspace(0, max(len(periods) - 2, 0), N_TIMES).round().astype(int))
+    top = top_words(knots, topics, periods[chosen])
+    following = top_words(knots, topics, periods[np.minimum(chosen + 1, len(periods) - 1)])
+    return {
+        "npmi": npmi(reference, periods[chosen], top),
+        "diversity": diversity(top),
+        "smoothness": kept_share(top, following),
+    }

@@ -1,0 +1,46 @@
+"""Topics from the moments alone: still, or moving as Algorithm 1 and a held-out fold decide."""
+
+import numpy as np
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.decompose.stage import Decomposition
+from chronotopics.decompose.topics import onto_simplex
+from chronotopics.inference.completion import shard_log_likelihood
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.moments.pooled import PooledMoments
+from chronotopics.moments.slices import SliceMoments
+from chronotopics.progress import log
+from chronotopics.settings import ModelSettings
+from chronotopics.shards import HELD_FOLD, Corpus
+from chronotopics.temporal.shared_frame import TopicPaths, fit_shared_frame
+
+SCORING_TOKENS = 1_000_000
+
+
+def pooled_paths(pooled: PooledMoments, decomposition: Decomposition) -> TopicPaths:
+    """The static topics, as paths that stand still."""
+    topics = onto_simplex(pooled.whitening.colouring @ decomposition.vectors, pooled.mean)
+    return TopicPaths(np.zeros(1, np.int64), topics[None])
+
+
+def shared_frame_paths(
+    corpus: Corpus,
+    pooled: PooledMoments,
+    slices: SliceMoments,
+    decomposition: Decomposition,
+    settings: ModelSettings,
+    frozen: bool = False,
+) -> TopicPaths:
+    if len(slices.bins) == 1:
+        return pooled_paths(pooled, decomposition)
+    log.info("Algorithm 1 on %d slices", len(slices.bins))
+    held = corpus.documents.folds == HELD_FOLD
+    judges = (
+        corpus.replace(weights=pooled.weights).subset(held).sample(SCORING_TOKENS) if held.any() else corpus
+    )
+    mixing = Mixing(np.zeros(1, np.int64), np.full((1, settings.n_topics), 0.1), 15, 0, 0)
+
+    def score(knots: Ints, topics: Floats) -> float:
+        return judges.sum(shard_log_likelihood, TopicTable.of(knots, topics), mixing)
+
+    return fit_shared_frame(slices, pooled.whitening.matrix, decomposition.vectors, settings, score, frozen)

@@ -1,0 +1,27 @@
+"""The moments of a corpus, as the settings ask for them."""
+
+import numpy as np
+
+from chronotopics.moments.pooled import PooledMoments, pooled_moments, single_topic_moments
+from chronotopics.moments.slices import SliceMoments, slice_moments
+from chronotopics.settings import ModelSettings
+from chronotopics.shards import SAMPLE_TOKENS, Corpus
+
+
+def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
+    """When EM follows, the moments only have to start it well, and a sample of a large corpus does that."""
+    if settings.n_topics == 1:
+        return single_topic_moments(corpus)
+    return pooled_moments(
+        corpus,
+        settings.n_topics,
+        settings.alpha0,
+        settings.generator("moments"),
+        robust=settings.robust,
+        solver=settings.whitening,
+        max_tokens=SAMPLE_TOKENS if settings.refine else np.inf,
+    )
+
+
+def take_slice_moments(corpus: Corpus, pooled: PooledMoments) -> SliceMoments:
+    return slice_moments(corpus.replace(weights=pooled.weights), pooled.whitening.matrix)

@@ -1,0 +1,37 @@
+"""A job's arguments: `STEP SETTINGS LOG THREADS --name PATH... --name PATH...`."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Job:
+    step: str
+    settings: dict[str, Any]
+    log: Path
+    threads: int
+    arguments: dict[str, list[str]]
+
+    @classmethod
+    def parse(cls, words: list[str]) -> "Job":
+        step, settings, log, threads, *rest = words
+        arguments: dict[str, list[str]] = {}
+        values: list[str] = []
+        for word in rest:
+            if word.startswith("--"):
+                values = arguments[word[2:]] = []
+            elif word:
+                values.append(word)
+        return cls(step, json.loads(settings), Path(log), int(threads), arguments)
+
+    def text(self, name: str) -> str:
+        return self.arguments[name][0]
+
+    def path(self, name: str) -> Path:
+        return Path(self.text(name))
+
+    def paths(self, name: str) -> list[Path]:
+        """Possibly none."""
+        return [Path(value) for value in self.arguments.get(name, [])]

@@ -1,0 +1,40 @@
+"""The model and its baselines, scored on the held-out documents."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from chronotopics.decompose.stage import Decomposition
+from chronotopics.evaluate.comparison import compare, word_frequencies
+from chronotopics.evaluate.split import Role
+from chronotopics.inference.model import TopicModel
+from chronotopics.inference.paths import pooled_paths
+from chronotopics.moments.pooled import PooledMoments
+from chronotopics.shards import Corpus
+from chronotopics.storage.records import read_record
+from chronotopics.storage.tables import write_parquet
+from chronotopics.temporal.per_slice import SeparateSlices, independent_periods
+from chronotopics.temporal.shared_frame import TopicPaths
+from chronotopics.workflow.inputs import roles, whole_corpus
+from chronotopics.workflow.job import Job
+
+
+def _models(job: Job, train: Corpus) -> Iterator[tuple[str, TopicPaths]]:
+    yield "Word frequencies alone", word_frequencies(train)
+    pooled = read_record(PooledMoments, job.path("moments"))
+    yield "Static tensor LDA", pooled_paths(pooled, read_record(Decomposition, job.path("decomposition")))
+    if np.ptp(train.documents.periods):
+        yield "Independent periods", independent_periods(read_record(SeparateSlices, job.path("separate")))
+        yield "Algorithm 1 as printed", read_record(TopicPaths, job.path("per_slice"))
+        yield "Smoothing alone", read_record(TopicPaths, job.path("frozen"))
+        yield "Algorithm 1 in the shared frame", read_record(TopicPaths, job.path("shared"))
+    refined = read_record(TopicModel, job.path("refined"))
+    yield "Refined", TopicPaths(refined.knots, refined.topics)
+
+
+def run(job: Job) -> None:
+    corpus = whole_corpus(job)
+    assigned = roles(job, corpus)
+    write_parquet(
+        compare(corpus, assigned, _models(job, corpus.subset(assigned == Role.TRAIN))), job.path("out")
+    )

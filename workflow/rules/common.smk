@@ -1,0 +1,70 @@
+"""Settings, paths and helpers for all rules.
+
+A rule's shell text is `step NAME SETTINGS LOG THREADS --name PATH...`, which runs `run(job)` in
+src/chronotopics/workflow/steps/NAME.py. Its params are the settings that it uses and a fingerprint of that
+module and its imports, so that a change to either runs it again.
+"""
+
+import shlex
+import sys
+import time
+
+from chronotopics.config import ADDRESS_SOURCES
+from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.settings import TRACED_METHODS, ModelSettings
+from chronotopics.workflow import setup
+from chronotopics.workflow.fingerprints import code_fingerprint, folder_fingerprint
+
+STARTED = time.time()
+OPTIONS = setup.checked_config(config)
+ENVIRONMENT = "../envs/chronotopics.yaml"
+
+CORPUS = f"results/{OPTIONS.corpus_name}"
+DATASET = OPTIONS.corpus if setup.is_dataset(OPTIONS.corpus) else f"{CORPUS}/dataset"
+RUN = f"{CORPUS}/{OPTIONS.run}"
+SPLIT = f"{RUN}/stages/split.parquet"
+# `all` is the model that the report shows; `train` is its twin for the evaluation.
+STAGE = f"{RUN}/stages/{{part}}"
+STAGE_LOG = f"{RUN}/logs/{{part}}"
+
+PYTHON = "python" if workflow.deployment_settings.deployment_method else shlex.quote(sys.executable)
+shell.prefix(f'set -euo pipefail; step() ( exec {PYTHON} -m chronotopics.workflow "$@" ); ')
+
+
+wildcard_constraints:
+    part="all|train",
+    method=r"\w+",
+
+
+def settings(*keys):
+    return setup.settings_json(OPTIONS, *keys)
+
+
+def split_for(wildcards):
+    return [SPLIT] if wildcards.part == "train" else []
+
+
+def corpus_source(wildcards):
+    return f"data/{OPTIONS.corpus}.parquet" if OPTIONS.corpus in ADDRESS_SOURCES else OPTIONS.corpus
+
+
+def decompositions_for(wildcards):
+    methods = dict.fromkeys([OPTIONS.method, *(TRACED_METHODS if wildcards.part == "all" else ())])
+    return [f"{RUN}/stages/{wildcards.part}/decomposition-{method}.parquet" for method in methods]
+
+
+def doubling(amount):
+    """A resource that doubles each time a cluster retries the job."""
+    return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
+
+
+onstart:
+    setup.claim(OPTIONS)
+
+
+onsuccess:
+    setup.record_source(OPTIONS)
+
+
+onerror:
+    setup.repeat_errors(STARTED)
