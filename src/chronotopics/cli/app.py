@@ -9,6 +9,7 @@ import typer
 from chronotopics import __version__
 from chronotopics.cli import TRACEBACK_VARIABLE
 from chronotopics.cli.dataset import dataset
+from chronotopics.cli.explore import explore
 from chronotopics.cli.fit import fit
 from chronotopics.cli.run import PASS_THROUGH, run
 from chronotopics.cli.topics import topics
@@ -22,6 +23,7 @@ app.command()(dataset)
 app.command()(fit)
 app.command()(topics)
 app.command()(transform)
+app.command()(explore)
 
 
 def _print_version(asked: bool) -> None:

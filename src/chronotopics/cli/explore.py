@@ -1,0 +1,53 @@
+"""`chronotopics explore`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def explore(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out", metavar="FILE", help="The page to write; by default MODEL.html, beside the folder."
+        ),
+    ] = None,
+    no_passages: Annotated[
+        bool, typer.Option("--no-passages", help="Leave out the documents' text and sources.")
+    ] = False,
+    names: Annotated[
+        Path | None,
+        typer.Option(
+            "--names", metavar="FILE", help="Topic names that the page exported; by default MODEL/names.json."
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
+) -> None:
+    """Write the report and explorer: one HTML file that needs no network or server.
+
+    \b
+    Examples:
+      chronotopics explore model/
+      chronotopics explore model/ --out site/index.html --names names.json
+      chronotopics explore model/ --no-passages
+    """
+    from chronotopics.fitted import Fitted
+    from chronotopics.report import write_report
+    from chronotopics.report.names import model_names, read_names
+
+    fitted = Fitted.open(model)
+    n_topics = fitted.model.n_topics
+    folder = model.resolve() if model.name in ("", "..") else model
+    path = out or folder.with_name(f"{folder.name}.html")
+    chosen = read_names(names, n_topics) if names else model_names(model, n_topics)
+    write_report(fitted, path, passages=not no_passages, names=chosen)
+    summary = {
+        "path": str(path),
+        "bytes": path.stat().st_size,
+        "n_topics": n_topics,
+        "n_passages": 0 if no_passages else len(fitted.tables.get("passages", ())),
+    }
+    print(json.dumps(summary, indent=1) if as_json else path)

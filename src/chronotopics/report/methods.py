@@ -1,0 +1,176 @@
+"""A methods paragraph for a paper, written from what a run really did."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from chronotopics.fitted import Fitted
+from chronotopics.fitted.tables import DORMANT_SHARE
+from chronotopics.inference.refine import SAMPLE_TOKENS
+from chronotopics.inference.stages import runs_algorithm1
+
+METHOD_NAMES = {
+    "als": "alternating least squares",
+    "stgd": "stochastic tensor gradient descent",
+    "power": "the tensor power method",
+    "simultaneous_power": "simultaneous power iteration",
+    "svd": "the singular value decomposition of a projection",
+    "pseudo_inverse": "the pseudo-inverse method",
+    "eigenvector": "the eigenvector method",
+    "eigenvalue": "the eigenvalue method",
+}
+_KERNELS = {"rbf": "radial basis function", "matern": "Matérn", "brownian": "Brownian"}
+_LIBRARIES = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "numba": "Numba", "nltk": "NLTK"}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _series(items: list[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def _unit(fitted: Fitted) -> str:
+    return fitted.axis.unit if fitted.axis is not None and fitted.axis.is_calendar else "period"
+
+
+def _corpus(fitted: Fitted) -> str:
+    model, details = fitted.model, fitted.details
+    n_docs = int(details.get("n_docs", model.period_documents.sum()))
+    text = f"The corpus comprised {_count(n_docs, 'document')}"
+    if 0 < details.get("n_sources", 0) < n_docs:
+        text += f" cut from {_count(details['n_sources'], 'source text')}"
+    sizes = [f"a vocabulary of {_count(model.topics.shape[1], 'word')}"]
+    if "n_tokens" in details:
+        sizes.insert(0, _count(details["n_tokens"], "token"))
+    text += f", with {_series(sizes)}"
+    if len(model.span) > 1:
+        first, last = fitted.describe_periods(model.periods[[0, -1]])["period"]
+        text += f"; it covered {_count(len(model.span), _unit(fitted))}, from {first} to {last}"
+        if len(model.periods) < len(model.span):
+            text += f", {len(model.periods):,} of them with documents"
+    return text + "."
+
+
+def _preprocessing(stored: Mapping[str, Any] | None, n_words: int) -> str:
+    settings = (stored or {}).get("settings", {})
+    if not stored or settings.get("language", "auto") == "auto":  # the counts came ready-made
+        return ""
+    cut = [_count(settings["paragraphs"], "paragraph")] if settings["paragraphs"] not in (0, "auto") else []
+    dropped = [_count(len(stored["stop_words"]), "stop word")] if stored["stop_words"] else []
+    if not settings["pretokenized"]:
+        dropped += ["speaker labels", "stage directions"] if settings["transcripts"] == "yes" else []
+        dropped += [] if settings["keep_numbers"] else ["numbers"]
+        if settings["min_word_length"] > 1:
+            dropped.append(f"words of fewer than {settings['min_word_length']} characters")
+    if settings["min_df"] not in (1, "auto"):
+        dropped.append(f"words found in fewer than {settings['min_df']} documents")
+    if settings["max_df"] < 1:
+        dropped.append(f"words found in over {100 * settings['max_df']:g}% of documents")
+    steps = [f"cut into documents of up to {cut[0]}"] if cut else []
+    steps += ["split at white space"] if settings["pretokenized"] else ["tokenised", "lower-cased"]
+    steps += ["stemmed"] if settings["stem"] else []
+    text = f"Texts were {_series(steps)}" + (f"; we removed {_series(dropped)}." if dropped else ".")
+    if stored["variants"]:
+        text += f" We merged {_count(len(stored['variants']), 'spelling variant')}."
+    if stored["phrases"]:
+        text += f" We joined {_count(len(stored['phrases']), 'word pair')} into single terms."
+    if settings["max_words"] == n_words:
+        text += f" The vocabulary was capped at {n_words:,} words."
+    return text
+
+
+def _moments(fitted: Fitted) -> str:
+    settings = fitted.settings
+    if settings.n_topics == 1:
+        return "We fitted a single topic, starting from the word frequencies."
+    text = (
+        f"We fitted latent Dirichlet allocation with {settings.n_topics} topics (α₀ = {settings.alpha0:g}) by the "
+        "method of moments: the third moment of the pooled corpus was whitened with the second, and decomposed by "
+        f"{METHOD_NAMES[settings.method]}" + (f" (θ = {settings.theta:g})." if settings.theta else ".")
+    )
+    if settings.refine and fitted.details.get("n_tokens", 0) > SAMPLE_TOKENS:
+        text += f" The moments and the early passes below used a sample of about {SAMPLE_TOKENS:,} tokens."
+    return text + (" Near-duplicate and outlying documents were down-weighted." if settings.robust else "")
+
+
+def _algorithm1(fitted: Fitted) -> str:
+    settings, unit = fitted.settings, _unit(fitted)
+    if len(fitted.model.periods) == 1 or not runs_algorithm1(settings):
+        return ""
+    prior = [f"{_KERNELS[settings.kernel]} kernel"]
+    if settings.length_scale != "auto":
+        prior.append(f"length scale {settings.length_scale:g} {unit}s")
+    if settings.prior_strength != "auto":
+        prior.append(f"prior strength {settings.prior_strength:g}")
+    if settings.frame == "per_slice":
+        frame = f"with each {unit} whitened by itself, as printed there"
+    else:
+        frame = "modified to use one whitening for all periods"
+        prior.append(
+            "centred on the pooled decomposition"
+            if settings.prior_mean == "pooled"
+            else "centred on the neighbouring periods"
+        )
+        if settings.prior_strength == "auto":
+            prior.append("its strength chosen from the data")
+    return (
+        f"Topics over time were estimated by Algorithm 1 of Julià Carrillo (2016), {frame}; it ties the periods' "
+        f"decompositions together by a Gaussian process prior ({', '.join(prior)})."
+    )
+
+
+def _refinement(fitted: Fitted) -> str:
+    settings, model = fitted.settings, fitted.model
+    if not settings.refine:
+        return "The topics were not refined further."
+    passes = len(model.diagnostics.curves.get("refinement", ()))
+    text = (
+        f"From that start, the topics were refined by {passes} passes of approximate expectation–maximisation"
+    )
+    if len(model.knots) == 1:
+        return text + "."
+    text += (
+        f", with word probabilities held at {len(model.knots)} points in time and interpolated linearly between "
+        f"them; expected counts were smoothed over time with {_KERNELS[settings.kernel]} kernels at several scales"
+    )
+    if settings.length_scale != "auto":
+        text += f" of at least {settings.length_scale:g} {_unit(fitted)}s"
+    return text + ", by amounts chosen for each topic from the data."
+
+
+def _prevalence(fitted: Fitted) -> str:
+    model = fitted.model
+    if len(model.periods) == 1:
+        return "A topic's prevalence is its estimated share of the tokens."
+    smoothing = (
+        "interpolated between periods"
+        if len(model.periods) < 4
+        else f"smoothed on the square-root scale by Gaussian process regression ({_KERNELS[fitted.settings.kernel]} "
+        "kernel, with hyperparameters chosen by marginal likelihood)"
+    )
+    return (
+        f"A topic's prevalence is its expected share of each {_unit(fitted)}'s tokens, {smoothing}; a topic is "
+        f"called dormant where that share is below {100 * DORMANT_SHARE / model.n_topics:.3g}%."
+    )
+
+
+def _software(fitted: Fitted) -> str:
+    versions = {str(name).lower(): value for name, value in fitted.details.get("versions", {}).items()}
+    text = f"We used chronotopics {versions.get('chronotopics', '')}".rstrip()
+    if known := [f"{title} {versions[name]}" for name, title in _LIBRARIES.items() if name in versions]:
+        text += f" ({', '.join(known)})"
+    return f"{text} with random seed {fitted.settings.random_state}."
+
+
+def methods_paragraph(fitted: Fitted) -> str:
+    sentences = [
+        _corpus(fitted),
+        _preprocessing(fitted.preprocessing, fitted.model.topics.shape[1]),
+        _moments(fitted),
+        _algorithm1(fitted),
+        _refinement(fitted),
+        _prevalence(fitted),
+        _software(fitted),
+    ]
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,64 @@
+"""Put the data, the styles and the scripts of web/ into one HTML file."""
+
+import base64
+import posixpath
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import jinja2
+
+from chronotopics import __version__
+from chronotopics.errors import ChronotopicsError
+from chronotopics.fitted import Fitted
+from chronotopics.report.names import check_names
+from chronotopics.report.payload import build_payload, title_of
+from chronotopics.storage.atomic import atomic_file
+
+WEB = Path(__file__).parent / "web"
+_RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[\w./-]+(?=";$)', re.MULTILINE)
+
+
+def _module_address(name: str) -> str:
+    """A module at a data: address has no folder, so its relative imports become names in the import map."""
+    source = _RELATIVE_IMPORT.sub(
+        lambda found: "explorer/" + posixpath.normpath(posixpath.join(posixpath.dirname(name), found[0])),
+        (WEB / name).read_text("utf-8"),
+    )
+    named = f"{source}//# sourceURL=explorer/{name}\n"
+    return "data:text/javascript;charset=utf-8;base64," + base64.b64encode(named.encode()).decode()
+
+
+def _import_map() -> dict[str, dict[str, str]]:
+    names = [path.relative_to(WEB).as_posix() for path in WEB.rglob("*.js") if path.parent.name != "vendor"]
+    return {"imports": {f"explorer/{name}": _module_address(name) for name in sorted(names)}}
+
+
+def render_report(fitted: Fitted, *, passages: bool = True, names: Mapping[int, str] | None = None) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(WEB), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
+    return environment.get_template("page.html").render(
+        title=title_of(fitted),
+        version=__version__,
+        styles="\n".join(path.read_text("utf-8") for path in sorted(WEB.glob("styles/*.css"))),
+        d3=(WEB / "vendor/d3.min.js").read_text("utf-8"),
+        d3_licence=(WEB / "vendor/d3.LICENSE").read_text("utf-8"),
+        import_map=_import_map(),
+        payload=build_payload(fitted, passages, check_names(names or {}, fitted.model.n_topics)),
+    )
+
+
+def write_page(page: str, path: str | Path) -> None:
+    if Path(path).is_dir():
+        raise ChronotopicsError(f"{path} is a folder. Name the file, such as {Path(path) / 'index.html'}.")
+    with atomic_file(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+
+
+def write_report(
+    fitted: Fitted, path: str | Path, *, passages: bool = True, names: Mapping[int, str] | None = None
+) -> None:
+    """Write the page. Without `passages` it holds no document's text, source or mixture."""
+    write_page(render_report(fitted, passages=passages, names=names), path)

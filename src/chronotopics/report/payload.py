@@ -1,0 +1,159 @@
+"""The data that the page holds. Its size is capped, whatever the number of documents."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.arrays import Ints
+from chronotopics.fitted import Fitted, tables
+from chronotopics.fitted.documents import topic_columns
+from chronotopics.inference.model import TopicModel
+from chronotopics.report.eras import eras
+from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
+from chronotopics.report.packing import pack_floats, records
+from chronotopics.report.words import word_payload
+
+SHIPPED_TABLES = ("evaluation",)  # of `Fitted.tables`; each reaches the page as model.tables[name]
+TOP_WORDS = 10
+MAX_ITERATE_VALUES = 500_000  # for each method
+MAX_SOURCE_FIELDS, FIELD_CHARACTERS = 5, 80
+_NOT_ABOUT_THE_SOURCE = {"doc_id", "source_id", "time", "period", "main_topic"}
+
+
+def _time(fitted: Fitted) -> dict[str, Any]:
+    model, unit = fitted.model, fitted.axis.unit if fitted.axis else "unit"
+    periods, observed = fitted.describe_periods(model.span), model.periods - model.periods[0]
+    n_docs, counts = np.zeros(len(periods), np.int64), np.zeros(model.prevalence.shape)
+    n_docs[observed], counts[observed] = model.period_documents, model.period_counts
+    tokens = counts.sum(1)
+    return {
+        "unit": "period" if unit == "unit" else unit,
+        "labels": periods["period"].tolist(),
+        "positions": periods["position"].iloc[[0, -1]].tolist(),
+        "knots": (model.knots - model.periods[0]).tolist(),
+        "documents": n_docs.tolist(),
+        "tokens": pack_floats(tokens),
+        "raw": pack_floats(counts.T / np.where(tokens > 0, tokens, np.nan)),
+        "smooth": pack_floats(model.prevalence.T),
+        "dormantShare": tables.DORMANT_SHARE / model.n_topics,
+    }
+
+
+def _iterations(model: TopicModel, word_ids: Ints) -> dict[str, Any]:
+    """In the page, max(colouring @ vectors, 0) is a word's probability: each column is scaled to make it so."""
+    diagnostics, methods = model.diagnostics, {}
+    for method, iterates in diagnostics.iterates.items():
+        n_frames = min(len(iterates), max(MAX_ITERATE_VALUES // iterates[0].size, 2))
+        kept = np.linspace(0, len(iterates) - 1, n_frames).round().astype(int)
+        masses = np.array([np.maximum(diagnostics.colouring @ each, 0).sum(0) for each in iterates[kept]])
+        scaled = iterates[kept] / np.where(masses > 0, masses, np.inf)[:, None]
+        methods[method] = {
+            "steps": np.nan_to_num(diagnostics.curves[method][kept]).tolist(),
+            "vectors": pack_floats(scaled.swapaxes(1, 2)),
+        }
+    ids = np.unique(word_ids)
+    return {"ids": ids.tolist(), "colouring": pack_floats(diagnostics.colouring[ids]), "methods": methods}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    if np.ndim(value) == 0 and pd.isna(value):
+        return ""
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return text if len(text) <= FIELD_CHARACTERS else text[:FIELD_CHARACTERS] + "…"
+
+
+def _passages(fitted: Fitted, labels: list[str]) -> dict[str, Any] | None:
+    passages, documents = fitted.tables.get("passages"), fitted.tables.get("documents")
+    if passages is None or passages.empty:
+        return None
+    shares, mixtures, fields = topic_columns(fitted.model.n_topics), None, pd.DataFrame(index=passages.index)
+    if documents is not None:
+        rows = documents.drop_duplicates("doc_id").set_index("doc_id").reindex(passages["doc_id"])
+        mixtures = pack_floats(rows[shares].to_numpy())
+        fields = rows.drop(columns=[*shares, *_NOT_ABOUT_THE_SOURCE], errors="ignore")
+    period_of, items = {label: index for index, label in enumerate(labels)}, []
+    for passage, values in zip(passages.to_dict("records"), fields.astype(object).to_numpy(), strict=True):
+        about = dict(zip(map(str, fields.columns), map(_text, values), strict=True))
+        first, last = about.pop("first_paragraph", ""), about.pop("last_paragraph", "")
+        source, time = _text(passage["source_id"]), _text(passage["time"])
+        items.append(
+            {
+                "id": str(passage["doc_id"]),
+                "topic": int(passage["topic"]),
+                "period": period_of.get(passage["period"], 0),
+                "share": round(float(passage["share"]), 5),
+                "typicality": round(float(passage["typicality"]), 5),
+                "source": source,
+                "time": time,
+                "paragraphs": first if first == last else f"{first}–{last}",
+                "fields": [pair for pair in about.items() if pair[1] not in ("", source, time)][
+                    :MAX_SOURCE_FIELDS
+                ],
+                "text": passage["text"],
+            }
+        )
+    return {"items": items, "mixtures": mixtures}
+
+
+def _quality(fitted: Fitted) -> dict[str, Any]:
+    diagnostics = fitted.model.diagnostics
+    return {
+        "spectrum": pack_floats(diagnostics.spectrum),
+        "residual": float(np.nan_to_num(diagnostics.residual)),
+        "clippedMass": float(np.nan_to_num(diagnostics.clipped_mass)),
+        "curves": {
+            name: rows[np.isfinite(rows).all(1)].tolist() for name, rows in diagnostics.curves.items()
+        },
+        "method": fitted.settings.method,
+        "methodNames": METHOD_NAMES,
+        "notes": diagnostics.notes,
+        "methods": methods_paragraph(fitted),
+    }
+
+
+def title_of(fitted: Fitted) -> str:
+    return str(fitted.details.get("title") or "Topics")
+
+
+def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> dict[str, Any]:
+    model, time, summary = fitted.model, _time(fitted), tables.topics(fitted)
+    top_ids = np.argsort(-model.average_topics, axis=1, kind="stable")[:, :TOP_WORDS]
+    return {
+        "title": title_of(fitted),
+        "credit": str(fitted.details.get("credit") or ""),
+        "fingerprint": hashlib.sha256(model.weights.tobytes()).hexdigest()[:16],
+        "nDocs": int(fitted.details.get("n_docs", model.period_documents.sum())),
+        "nSources": int(fitted.details.get("n_sources", 0)),
+        "nTokens": int(fitted.details.get("n_tokens", model.period_counts.sum())),
+        "vocabulary": fitted.words,
+        "topics": [
+            {"id": topic, "label": label, "name": names.get(topic, ""), "share": share, "wordIds": ids}
+            for topic, (label, share, ids) in enumerate(
+                zip(summary["label"], model.weights.tolist(), top_ids.tolist(), strict=True)
+            )
+        ],
+        "time": time,
+        "eras": [
+            {
+                "start": era.start,
+                "stop": era.stop,
+                "label": era.label,
+                "hasDocuments": era.has_documents,
+                "wordIds": [
+                    [] if asleep or not era.has_documents else ids.tolist()
+                    for asleep, ids in zip(era.dormant, era.word_ids, strict=True)
+                ],
+            }
+            for era in eras(fitted, TOP_WORDS)
+        ],
+        "words": word_payload(model, top_ids.ravel()),
+        "iterations": _iterations(model, top_ids),
+        "passages": _passages(fitted, time["labels"]) if passages else None,
+        "quality": _quality(fitted),
+        "tables": {name: records(fitted.tables[name]) for name in SHIPPED_TABLES if name in fitted.tables},
+    }

@@ -1,0 +1,108 @@
+// A topic's share of the text over time: raw points under the smooth curve.
+import { count, percent, shorten, tickPercent } from "../lib/format.js";
+import { runs } from "../lib/model.js";
+import { address } from "../lib/router.js";
+import { hideTooltip, showTooltip } from "../lib/tooltip.js";
+import { add, periodAt, periodScale, thinned, timeAxis, valueGrid } from "./axes.js";
+
+/** Room for the curve and for all but the wildest points, which are drawn as arrowheads at the top. */
+export function ceilingOf(model, topic) {
+  return Math.min(Math.max(1.2 * d3.max(model.smooth(topic)), d3.quantile(model.raw(topic), 0.98)), 1);
+}
+
+export function shadeDormant(parent, model, topic, x, box) {
+  for (const [start, stop] of runs(model.nPeriods, (period) => model.isDormant(topic, period))) {
+    const [left, width] = [x(start - 0.5), x(stop) - x(start)];
+    add(parent, "rect", { class: "dormant", x: left, width, y: box.top, height: box.bottom - box.top });
+    if (width > 60) {
+      const at = { x: left + width / 2, y: (box.top + box.bottom) / 2, "text-anchor": "middle" };
+      add(parent, "text", { class: "aside", ...at }).text("dormant");
+    }
+  }
+}
+
+function markEmptyPeriods(parent, model, x, box) {
+  const strokes = runs(model.nPeriods, (period) => !model.time.documents[period]).map(
+    ([start, stop]) => `M${x(start - 0.5).toFixed(1)},${box.bottom + 2.5}h${Math.max(x(stop) - x(start), 1.5).toFixed(1)}`,
+  );
+  if (strokes.length) add(parent, "path", { class: "no-documents", d: strokes.join("") });
+}
+
+function drawPoints(parent, raw, x, y) {
+  const [dots, arrows] = [new Set(), new Set()];
+  raw.forEach((share, period) => {
+    if (share > y.domain()[1]) arrows.add(`M${x(period).toFixed(1)},${y.range()[1]}l2.5,4h-5z`);
+    else if (share >= 0) dots.add(`M${x(period).toFixed(1)},${y(share).toFixed(1)}h0`);
+  });
+  const size = Math.min(Math.max(1.6 * Math.sqrt(x(1) - x(0)), 1.8), 5);
+  add(parent, "path", { class: "raw", d: [...dots].join(""), "stroke-width": size });
+  add(parent, "path", { class: "raw-beyond", d: [...arrows].join("") });
+}
+
+/** Returns the scales. `onpick(period)` is called on a click. */
+export function drawPrevalence(parent, model, topic, box, { ceiling = ceilingOf(model, topic), onpick } = {}) {
+  const [smooth, raw] = [model.smooth(topic), model.raw(topic)];
+  const x = periodScale(model, box);
+  const y = d3.scaleLinear([0, ceiling], [box.bottom, box.top]);
+  const periods = thinned(model.nPeriods, box.right - box.left);
+  const area = d3.area(x, y(0), (period) => y(smooth[period])).digits(1);
+  shadeDormant(parent, model, topic, x, box);
+  add(parent, "path", { class: "area", d: area(periods) });
+  drawPoints(parent, raw, x, y);
+  valueGrid(parent, y, box, y.ticks(Math.max((box.bottom - box.top) / 45, 2)).slice(1), tickPercent, true);
+  add(parent, "path", { class: "smooth", d: area.lineY1().digits(1)(periods) });
+  timeAxis(parent, model, x, box);
+  markEmptyPeriods(parent, model, x, box);
+  add(parent, "rect", { class: "screen-only catcher", x: box.left, y: box.top, width: box.right - box.left, height: box.bottom - box.top })
+    .on("pointermove", (event) => {
+      const period = periodAt(x, event, event.target);
+      const nDocs = model.time.documents[period];
+      showTooltip(
+        event,
+        model.time.labels[period],
+        `Smoothed: ${percent(smooth[period])}${model.isDormant(topic, period) ? " (dormant)" : ""}`,
+        raw[period] >= 0 ? `Raw: ${percent(raw[period])}, in ${count(nDocs, "document")}` : "No documents",
+      );
+    })
+    .on("pointerleave", hideTooltip)
+    .on("click", (event) => onpick?.(periodAt(x, event, event.target)));
+  return { x, y };
+}
+
+/** A linked panel for each topic. Returns the height. */
+export function drawSmallMultiples(svg, width, model, topics, sameScale) {
+  const [gap, rowHeight] = [width < 500 ? 16 : 28, 148];
+  const nColumns = Math.max(Math.min(Math.floor(width / 215), topics.length), Math.min(topics.length, 2));
+  const panelWidth = (width - gap * (nColumns - 1)) / nColumns;
+  const shared = sameScale ? d3.max(topics, (topic) => ceilingOf(model, topic)) : undefined;
+  topics.forEach((topic, index) => {
+    const [left, top] = [(index % nColumns) * (panelWidth + gap), Math.floor(index / nColumns) * rowHeight];
+    const panel = add(svg, "a", { class: "panel", href: address({ view: "topic", topic }), "aria-label": model.titleOf(topic) });
+    add(panel, "text", { class: "label", x: left, y: top + 14 }).text(shorten(model.titleOf(topic), panelWidth));
+    drawPrevalence(panel, model, topic, { left, right: left + panelWidth, top: top + 28, bottom: top + rowHeight - 38 }, { ceiling: shared });
+  });
+  return Math.ceil(topics.length / nColumns) * rowHeight - 14;
+}
+
+export function prevalenceRows(model, topics) {
+  return topics.flatMap((topic) =>
+    model.time.labels.map((period, index) => ({
+      topic,
+      name: model.names.of(topic),
+      period,
+      n_docs: model.time.documents[index],
+      raw: model.raw(topic)[index],
+      smooth: model.smooth(topic)[index],
+      dormant: model.isDormant(topic, index),
+    })),
+  );
+}
+
+export function prevalenceKey(model) {
+  const { unit, documents, dormantShare } = model.time;
+  return (
+    `Each dot is the topic’s share of one ${unit}’s tokens, so long documents count for more than short ones; the curve is ` +
+    `the smoothed share, and arrowheads are dots above the scale. In grey stretches the topic is dormant (under ${d3.format(".2~p")(dormantShare)}).` +
+    (documents.includes(0) ? ` Orange marks on the axis are ${unit}s with no documents.` : "")
+  );
+}

@@ -1,0 +1,52 @@
+// The frame around every chart: a title, a caption, and buttons that save it.
+import { h } from "./dom.js";
+import { saveCsv, saveSvg } from "./export.js";
+
+const painters = new WeakMap();
+
+export function saveButton(format, title, save) {
+  const attributes = { type: "button", class: "save", "aria-label": `Save as ${format}: ${title}`, onclick: save };
+  return h("button", attributes, format);
+}
+
+/**
+ * `draw(svg, width)` fills an empty D3 selection and returns its height. `rows()` gives the data for the CSV.
+ * `name` is the stem of the saved files. Call `redraw(element)` when the data change.
+ */
+export function figure({ name, title, caption, controls, draw, rows, hideTitle = false }) {
+  const svg = d3.create("svg").attr("role", "group").attr("aria-label", title);
+  const element = h(
+    "figure",
+    { "data-figure": name },
+    h(
+      "div",
+      { class: "figure-head" },
+      !hideTitle && h("h3", {}, title),
+      controls,
+      h(
+        "span",
+        { class: "saves" },
+        saveButton("SVG", title, () => saveSvg(name, svg.node(), title)),
+        saveButton("CSV", title, () => saveCsv(name, rows())),
+      ),
+    ),
+    svg.node(),
+    caption && h("figcaption", {}, caption),
+  );
+  painters.set(element, (width) => {
+    if (!width) return;
+    const height = draw(svg.text(null), width);
+    svg.attr("viewBox", [0, 0, width, height]).attr("width", width).attr("height", height);
+  });
+  return element;
+}
+
+export function redraw(...elements) {
+  // Measuring between two drawings would lay the page out again for each.
+  const widths = elements.map((element) => element.clientWidth);
+  elements.forEach((element, index) => painters.get(element)?.(widths[index]));
+}
+
+export function drawFigures() {
+  redraw(...document.querySelectorAll("figure"));
+}

@@ -1,0 +1,105 @@
+// The payload of report/payload.py, with the questions that views ask of it. A period is an index from 0.
+import { Names } from "./names.js";
+import { unpackPath } from "./unpack.js";
+
+/** The [start, stop) of each stretch of indices that pass a test. */
+export function runs(length, test) {
+  const found = [];
+  for (let index = 0; index < length; index++) {
+    if (!test(index)) continue;
+    if (found.at(-1)?.[1] === index) found.at(-1)[1]++;
+    else found.push([index, index + 1]);
+  }
+  return found;
+}
+
+export class Model {
+  #leading = new Map();
+  #searchable;
+
+  constructor(payload) {
+    Object.assign(this, payload);
+    this.names = new Names(this.topics, this.fingerprint);
+    this.nPeriods = this.time.labels.length;
+    this.isStatic = this.nPeriods === 1;
+    this.wordIds = new Map(this.vocabulary.map((word, id) => [word, id]));
+    this.#searchable = new Map(this.words.searchable.ids.map((id, row) => [id, row]));
+    this.passagesByTopic = d3.group(this.passages?.items ?? [], (passage) => passage.topic);
+  }
+
+  /** "3 · Its name". */
+  titleOf(topic) {
+    return `${topic} · ${this.names.of(topic)}`;
+  }
+
+  smooth(topic) {
+    return this.time.smooth.row(topic);
+  }
+
+  /** NaN where a period has no documents. */
+  raw(topic) {
+    return this.time.raw.row(topic);
+  }
+
+  peak(topic) {
+    return d3.maxIndex(this.smooth(topic));
+  }
+
+  isDormant(topic, period) {
+    return !this.isStatic && this.time.smooth.values[topic * this.nPeriods + period] < this.time.dormantShare;
+  }
+
+  awakePeriods(topic) {
+    return d3.range(this.nPeriods).filter((period) => !this.isDormant(topic, period));
+  }
+
+  periodOf(label, fallback) {
+    const period = this.time.labels.indexOf(label);
+    return period < 0 ? fallback : period;
+  }
+
+  /** A function that reads a path at this period, between its two knots. */
+  reader(period) {
+    const { knots } = this.time;
+    const left = Math.max(d3.bisectRight(knots, period) - 1, 0);
+    const right = Math.min(left + 1, knots.length - 1);
+    const fraction = right > left ? Math.max(period - knots[left], 0) / (knots[right] - knots[left] || 1) : 0;
+    return (path) => path[left] + fraction * (path[right] - path[left]);
+  }
+
+  /** The words that can reach a topic's list, by id: each with its overall frequency and its path. */
+  leading(topic) {
+    if (!this.#leading.has(topic)) {
+      const { ids, frequencies, paths } = this.words.leading;
+      const first = d3.sum(ids.slice(0, topic), (each) => each.length);
+      const entry = (id, index) => ({
+        id,
+        word: this.vocabulary[id],
+        frequency: frequencies.values[first + index],
+        path: unpackPath(paths, first + index),
+      });
+      this.#leading.set(topic, new Map(ids[topic].map((id, index) => [id, entry(id, index)])));
+    }
+    return this.#leading.get(topic);
+  }
+
+  /** Ranked by λ log p + (1 − λ) log lift, where λ is the relevance. */
+  topWords(topic, period, relevance = 1, limit = this.words.listed) {
+    const read = this.reader(period);
+    const scored = Array.from(this.leading(topic).values(), ({ id, word, frequency, path }) => {
+      const probability = read(path);
+      return { id, word, frequency, probability, score: probability * frequency ** (relevance - 1) };
+    });
+    return scored.sort((a, b) => b.score - a.score).slice(0, limit);
+  }
+
+  isSearchable(wordId) {
+    return this.#searchable.has(wordId);
+  }
+
+  /** A searchable word's probability in a topic, at each knot. */
+  path(wordId, topic) {
+    const row = this.#searchable.get(wordId) * this.topics.length + topic;
+    return this.leading(topic).get(wordId)?.path ?? unpackPath(this.words.searchable.paths, row);
+  }
+}
