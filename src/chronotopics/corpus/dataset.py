@@ -61,6 +61,7 @@ class Dataset:
         self.n_docs: int = manifest["n_docs"]
         self.n_words: int = manifest["n_words"]
         self.n_tokens: int = manifest["n_tokens"]
+        self.has_texts: bool = "texts.parquet" in manifest["files"]
         self.credit: str | None = manifest["credit"]
         self.axis = TimeAxis.from_dict(manifest["axis"]) if manifest["axis"] else None
 
@@ -107,7 +108,7 @@ class Dataset:
 
     def texts(self, doc_ids: Iterable[int]) -> list[str] | None:
         """The documents' texts in the order asked for; None for ready-made counts."""
-        if "texts.parquet" not in self._manifest["files"]:
+        if not self.has_texts:
             return None
         wanted = np.fromiter(doc_ids, np.int64)
         if len(wanted) and not 0 <= wanted.min() <= wanted.max() < self.n_docs:

@@ -3,10 +3,11 @@
 import re
 import warnings
 from datetime import datetime
+from typing import Any
 
 from dateutil import parser
 
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 
 _PARTS = re.compile(r"(\d{1,2})([/.\-])\s?(\d{1,2})\2\s?(\d{4}|\d{2})(?![\d/])[\sT,]*(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/._年]\s?(\d{1,2})(?:月|(?:[-/._月]\s?(\d{1,2})[.日]?))?")
@@ -14,6 +15,9 @@ _MONTH_YEAR = re.compile(r"(\d{1,2})[-/.](\d{4})")
 _MONTH_SHORT_YEAR = re.compile(r"([a-z]{3})-(\d{2})")
 _QUARTER = re.compile(r"(\d{4})[- ]?q([1-4])|q([1-4])[- /]?(\d{4})")
 _DECADE = re.compile(r"(\d{0,3}0)'?s")
+_ROUGH_YEAR = re.compile(
+    r"\[?(?:ca?\.?|circa|about|~)? ?([12]\d{3})(?: ?[-–/] ?([12]\d{3}|\d{2}))?\??\]?", re.I
+)
 _NAMED_OFFSET = re.compile(r"\b(?:gmt|utc)(?=[+-]\d)")  # dateutil would turn the sign round
 _HOURS_FROM_UTC = {
     "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
@@ -61,6 +65,19 @@ def day_comes_first(texts: list[str], date_order: str) -> bool | None:
     if doubtful:
         raise ChronotopicsError(f"Day and month are ambiguous in dates such as {doubtful[0]}. {fix}")
     return True
+
+
+def with_rough_years(cells: list[Any]) -> list[Any]:
+    """Replace a catalogue's "c. 1850", "[1850?]" and "1850-51" by the first year that each names."""
+    found = {cell: m for cell in cells if isinstance(cell, str) and (m := _ROUGH_YEAR.fullmatch(cell))}
+    # 2008-09 is a month, unless every such cell spans two years and some cannot be months.
+    short = {cell: (int(m[1]), int(m[2])) for cell, m in found.items() if m[2] and len(m[2]) == 2}
+    maybe_months = {cell for cell, (_, end) in short.items() if 1 <= end <= 12}
+    if len(maybe_months) == len(short) or any((year + 1) % 100 != end for year, end in short.values()):
+        found = {cell: m for cell, m in found.items() if cell not in (short if maybe_months else ())}
+    if found:
+        warn(f"Rough dates, such as {next(iter(found))}, were read as the first year that they name.")
+    return [float(found[cell][1]) if isinstance(cell, str) and cell in found else cell for cell in cells]
 
 
 def has_short_year(text: str) -> bool:

@@ -10,7 +10,9 @@ class Option(NamedTuple):
 
 OPTIONS = {
     "preset": Option("NAME", "default, or thesis for the recipe of the thesis's published dataset."),
-    "format": Option("NAME", "auto, csv, tsv, jsonl, json, parquet, xlsx, text, uci, ldac, mtx or thesis."),
+    "format": Option(
+        "NAME", "auto, csv, tsv, jsonl, json, parquet, xlsx, text, lines, uci, ldac, mtx or thesis."
+    ),
     "encoding": Option("NAME", "The text encoding, such as cp1251 or mac-roman."),
     "text_column": Option("NAME", "The column of text. Join several with +, as in title+body."),
     "time_column": Option(

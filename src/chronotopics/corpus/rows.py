@@ -16,7 +16,15 @@ from chronotopics.corpus.readers import columns
 from chronotopics.corpus.readers.records import PROBLEM, as_text, name_key
 from chronotopics.corpus.readers.source import Source
 from chronotopics.corpus.settings import CorpusSettings
-from chronotopics.corpus.times import FIRST_YEAR, LAST_YEAR, Times, decimal_years, look_like_years, read_times
+from chronotopics.corpus.times import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    NOT_A_DATE,
+    Times,
+    decimal_years,
+    look_like_years,
+    read_times,
+)
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
@@ -73,8 +81,9 @@ def count_reasons(set_aside: pd.DataFrame) -> str:
 
 def _storable(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """One type for the column. Text becomes numbers only if nothing is lost, so 007 stays 007."""
-    if column.dtype != object:
+    if column.dtype.kind in "biufM" or column.dtype == "str":
         return column
+    column = column.astype(object)
     kinds = set(map(type, column.dropna()))
     if kinds == {bool}:
         return column.astype("boolean")
@@ -115,12 +124,12 @@ def _with_month_and_day(table: pd.DataFrame, year: str) -> tuple["pd.Series[Any]
 
 
 def _read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusSettings | None) -> Times:
+    is_plain = isinstance(settings.period, float) and settings.time_format == "auto"
+
     def attempt(date_order: str) -> Times:
         return read_times(
             cells,
-            time_format="number"
-            if isinstance(settings.period, float) and not usual and "%" not in settings.time_format
-            else settings.time_format,
+            time_format="number" if is_plain else settings.time_format,
             date_order=date_order,
             timezone=settings.timezone,
             named_as_date=columns.is_named_as_date(name),
@@ -135,8 +144,11 @@ def _read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusS
     if times.are_dates:
         if settings.time_offset and not usual:
             raise ChronotopicsError("--time-offset is for numeric times, but these are dates. Leave it out.")
-        return times
+        years = np.floor(decimal_years(times.values))  # databases write these for "unknown"
+        return replace(times, values=np.where(np.isin(years, [1, 9999]), NOT_A_DATE, times.values))
     numbers = times.values.copy()
+    if columns.is_named_as_year(name) and look_like_years(thousandfold := numbers[times.known] * 1000):
+        numbers[times.known] = thousandfold.round()  # 2.019, from a spreadsheet that groups digits by dots
     is_year = (numbers >= FIRST_YEAR) & (numbers <= LAST_YEAR)
     placeholder = np.isin(numbers, [-1, 0, 9999, -999, -9999, 99999])
     if is_year.sum() > placeholder.sum() and (is_year | placeholder | ~times.known).all():
@@ -144,6 +156,19 @@ def _read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusS
     if not (usual and look_like_years(numbers[np.isfinite(numbers)])):
         numbers += settings.time_offset
     return replace(times, values=numbers)
+
+
+def _warn_of_outliers(positions: NDArray[Any], numbers: NDArray[np.int64], cells: Any) -> None:
+    """One mistyped year stretches the axis, and "auto" then chooses periods that are too long."""
+    if np.isfinite(positions).sum() >= 20:
+        low, high = np.nanquantile(positions, [0.05, 0.95], method="nearest")
+        beyond = np.nan_to_num(np.maximum(low - positions, positions - high))
+        if beyond.max() > 5 * (high - low) > 0:
+            at = beyond.argmax()
+            warn(
+                f"The time in row {numbers[at]}, {pd.Series(cells).iloc[at]}, is far from the others. "
+                "If it is wrong, correct it, or set --first-year or --last-year."
+            )
 
 
 def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSettings | None) -> None:
@@ -184,11 +209,13 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
     rows.settings = settings.replace(
         time_column=name or wanted, date_order=times.date_order, timezone=times.timezone
     )
-    years = np.floor(decimal_years(times.values) if times.are_dates else times.values)
+    positions = decimal_years(times.values) if times.are_dates else times.values
+    years = np.floor(positions)
     if settings.first_year is not None:
         rows.reject(years < settings.first_year, f"before {settings.first_year}")
     if settings.last_year is not None:
         rows.reject(years > settings.last_year, f"after {settings.last_year}")
+    _warn_of_outliers(np.where(rows.usable, positions, np.nan), rows.numbers, cells)
 
 
 def describe_rows(source: Source, settings: CorpusSettings, usual: CorpusSettings | None = None) -> Rows:

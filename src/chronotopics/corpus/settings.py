@@ -13,7 +13,7 @@ Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
 Period = Literal["auto", "day", "week", "month", "quarter", "year", "decade"]
 Format = Literal[
-    "auto", "csv", "tsv", "jsonl", "json", "parquet", "xlsx", "text", "uci", "ldac", "mtx", "thesis"
+    "auto", "csv", "tsv", "jsonl", "json", "parquet", "xlsx", "text", "lines", "uci", "ldac", "mtx", "thesis"
 ]
 
 TIME_FORMATS = ("auto", "number", "unix", "unix-ms", "excel")

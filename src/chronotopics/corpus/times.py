@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from chronotopics.corpus.dates import day_comes_first, has_short_year, read_date
+from chronotopics.corpus.dates import day_comes_first, has_short_year, read_date, with_rough_years
 from chronotopics.errors import ChronotopicsError, warn
 
 DATE = "datetime64[us]"
@@ -109,6 +109,8 @@ def _numbers_to_dates(numbers: NDArray[Any], time_format: str, timezone: str) ->
     if time_format not in _MICROSECONDS:
         return np.array([_by_pattern(f"{number:.0f}", time_format) for number in numbers], dtype=DATE)
     elapsed = numbers * _MICROSECONDS[time_format]
+    if time_format == "excel" or np.sum(numbers == 0) < np.sum(numbers > 1e8):
+        elapsed[numbers == 0] = np.nan  # a missing time
     valid = (elapsed > -6e16) & (elapsed < 2.5e17)  # about the years 70 to 9900
     steps = np.round(np.where(valid, elapsed, 0)).astype(np.int64).astype("timedelta64[us]")
     if time_format == "excel":
@@ -178,9 +180,9 @@ def read_times(
     named_as_date: bool = False,
 ) -> Times:
     """Read a column as a whole. Excel's day numbers are recognised only if it is `named_as_date`."""
-    column = _as_series(times)
+    column, zone = _as_series(times), None if timezone == "auto" else _zone(timezone)
     if isinstance(column.dtype, pd.DatetimeTZDtype):
-        column = column if timezone == "auto" else column.dt.tz_convert(_zone(timezone))
+        column = column.dt.tz_convert(zone) if zone else column
         return Times(column.dt.tz_localize(None).to_numpy(DATE), timezone=timezone)
     if column.dtype.kind == "M" and isinstance(column.dtype, np.dtype):
         return Times(column.to_numpy(DATE), timezone=timezone)
@@ -196,7 +198,7 @@ def read_times(
             for cell in distinct
         ]
     else:
-        cells = [_plain(cell) for cell in distinct]
+        cells = with_rough_years([_plain(cell) for cell in distinct])
     cells.append(None)  # where code -1, a missing cell, points
     numbers = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
     numbers[np.isinf(numbers)] = np.nan
@@ -213,6 +215,11 @@ def read_times(
     is_number, is_date = np.isfinite(numbers), ~np.isnat(dates)
     if time_format == "auto":
         time_format = _guess_number_format(numbers[codes], named_as_date) if is_number.any() else "auto"
+        # Seconds and milliseconds may share a column.
+        if time_format == "unix":
+            numbers[numbers >= 1e11] /= 1000
+        elif time_format == "unix-ms" and np.nanmax(numbers) > 1e12:
+            numbers[(numbers > 1e9) & (numbers < 3e9)] *= 1000
     if time_format not in ("auto", "number"):
         dates[is_number] = _numbers_to_dates(numbers[is_number], time_format, timezone)
     else:

@@ -9,7 +9,7 @@ import pandas as pd
 from chronotopics.corpus.readers.records import PROBLEM, as_text, name_key
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.times import FIRST_YEAR, LAST_YEAR, Times, decimal_years, read_times
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 
 
 def _names(words: str) -> frozenset[str]:
@@ -23,13 +23,15 @@ _TEXT_NAMES = (
         "abstract article speech transcript message tweet post comment review document description summary"
     ),
 )
+TEXT_NAMES = _TEXT_NAMES[0]
 _TIME_NAMES = (
     _names("date time timestamp datetime date_time datum fecha дата"),
     _names("published published_at publication_date pub_date pubdate created created_at created_utc"),
     _names("year jahr año ano anno année any год"),
 )
 _WEAK_TIME_NAMES = _names("period slice time_slice step t day week month quarter decade epoch data")
-_TIME_WORD = re.compile(r"(^|_)(date|datum|year|timestamp)(_|$)|_at$")
+_TIME_WORD = re.compile(r"(^|_)(date|datum|year|time|timestamp|ts|utc|unix)(_|$)|_at$")
+_AMOUNT_WORD = re.compile(r"(^|_)(id|n|no|count|words|tokens|length|size|page|price|score|views|zip)(_|$)")
 _ID_NAMES = ("source_id", "id", "doc_id", "document_id", "docid", "fileid", "identifier", "uuid")
 FILE_NAMES = ("file", "filename", "file_name", "path", "name", *_ID_NAMES)
 _SAMPLE_ROWS = 500
@@ -84,7 +86,7 @@ def text_columns(table: pd.DataFrame, wanted: str) -> list[str]:
         words[name] = sum(word[-2:-1].isalpha() or word[0].isalpha() for cell in cells for word in cell)
     candidates = [name for name in words if words[name] > 0]
     for tier, usual in enumerate(_TEXT_NAMES):
-        named = [name for name in words if _leaf(name) in usual]
+        named = _outermost([name for name in words if _leaf(name) in usual])
         # A short "summary" does not outrank a long column with a name of its own.
         if named and (tier == 0 or 3 * max(words[name] for name in named) > max(words.values())):
             candidates = named
@@ -104,6 +106,20 @@ def text_columns(table: pd.DataFrame, wanted: str) -> list[str]:
 def is_named_as_date(name: str) -> bool:
     key = _leaf(name)
     return key != "time" and (key in _TIME_NAMES[0] | _TIME_NAMES[1] or bool(_TIME_WORD.search(key)))
+
+
+def is_named_as_year(name: str) -> bool:
+    return _leaf(name) in _TIME_NAMES[2]
+
+
+def _outermost(names: list[str]) -> list[str]:
+    """In nested records, `text` outranks `reply.text`."""
+    return [name for name in names if name.count(".") == min(other.count(".") for other in names)]
+
+
+def _could_be_years(name: str, times: Times) -> bool:
+    """For numbers under a name that says nothing of time."""
+    return not times.are_dates and not _AMOUNT_WORD.search(name_key(name)) and _calendar_share(times) > 0.6
 
 
 def _try_times(column: "pd.Series[str]") -> Times:
@@ -142,13 +158,12 @@ def time_column(table: pd.DataFrame, wanted: str) -> str | None:
         [name for name in readable if _leaf(name) in _WEAK_TIME_NAMES],
         # Under a time's name, values that cannot be read deserve a message.
         [name for name in _columns(table) if _leaf(name) in _TIME_NAMES[0] | _TIME_NAMES[2]],
-        [
-            name
-            for name in calendar
-            if _calendar_share(read[name]) > 0.6 and "id" not in _leaf(name).split("_")
-        ],
     ]
-    found = next((tier for tier in tiers if tier), [])
+    found = _outermost(next((tier for tier in tiers if tier), []))
+    if not found:
+        found = [name for name in calendar if _could_be_years(name, read[name])]
+        if len(found) == 1:
+            warn(f"Took the numbers in column {found[0]!r} for years. If they are not, set --time-column.")
     if len(found) > 1 and not all(table[name].equals(table[found[0]]) for name in found):
         raise ChronotopicsError(
             f"The time could be in any of these columns: {_listed(found)}. Choose with --time-column."

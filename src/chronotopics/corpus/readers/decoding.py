@@ -62,7 +62,13 @@ def find_encoding(path: Path, encoding: str = "auto") -> str:
             raise ChronotopicsError(
                 f"{encoding!r} is not an encoding. Try utf-8, cp1252 or cp1251."
             ) from None
-        return "utf-8-sig" if name == "utf-8" else name
+        if name in ("utf-8", "utf-16", "utf-32"):  # a mark, or the bytes themselves, tell the variety
+            with path.open("rb") as stream:
+                found = _wide_encoding(stream.read(512)) or "utf-8-sig"
+            if not found.startswith(name):
+                raise ChronotopicsError(f"The input is not in {encoding}. Leave out --encoding.")
+            return found
+        return name
     with path.open("rb") as stream:
         if wide := _wide_encoding(stream.read(512)):
             return wide

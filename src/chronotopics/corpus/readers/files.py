@@ -26,7 +26,7 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
-_CLUTTER = re.compile(r"\.[^.].*|__MACOSX|~\$.*|thumbs\.db|desktop\.ini", re.IGNORECASE)
+_CLUTTER = re.compile(r"\.[^.].*|__MACOSX|_SUCCESS|~\$.*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 _DAMAGED = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 

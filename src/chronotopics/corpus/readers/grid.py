@@ -31,6 +31,8 @@ def _find_header(rows: list[Sequence[Any]], known_names: Collection[str]) -> tup
         if known >= min(2, usual) or (known and len(cells) >= usual and not any(map(_is_data, cells))):
             return position, True
     start = next(position for position, cells in enumerate(filled) if len(cells) >= usual)
+    if usual == 1:  # a lone column of short texts has no other sign of a header
+        return start, len(as_text(filled[start][0]).split()) == 1
     return start, not any(map(_is_data, filled[start]))
 
 

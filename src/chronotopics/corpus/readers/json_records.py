@@ -2,12 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, TextIO
 
+from chronotopics.corpus.readers.columns import TEXT_NAMES
 from chronotopics.corpus.readers.decoding import open_text
 from chronotopics.corpus.readers.files import File
+from chronotopics.corpus.readers.grid import grid_records
 from chronotopics.corpus.readers.records import MAX_TEXT_CHARACTERS, PROBLEM, Record, as_text, name_key
 from chronotopics.errors import ChronotopicsError
 
@@ -35,7 +38,8 @@ def _unwrapped(value: Any) -> list[Any]:
         rows = value["data"]
         return [dict(zip(value["columns"], r, strict=False)) if isinstance(r, list) else r for r in rows]
     lists = [c for c in _flat(value).values() if isinstance(c, list) and c and isinstance(c[0], dict)]
-    if lists and not any(isinstance(cell, str) and len(cell) > 200 for cell in value.values()):
+    is_record = any(isinstance(c, str) and name_key(name) in TEXT_NAMES for name, c in value.items())
+    if lists and not is_record:
         return max(lists, key=len)
     cells = list(value.values())
     if all(isinstance(cell, list) and len(cell) == len(cells[0]) for cell in cells):
@@ -115,7 +119,14 @@ def _has_a_record_a_line(file: File, encoding: str) -> bool:
     return len(lines) > 1 and not lines[0].startswith("[") and lines[0] != "{" and 2 * whole >= len(lines)
 
 
-def json_records(file: File, encoding: str) -> Iterator[Record]:
+def json_records(file: File, encoding: str, known_names: Collection[str]) -> Iterator[Record]:
+    try:
+        yield from _records(file, encoding, known_names)
+    except RecursionError:
+        raise ChronotopicsError(f"{file.name} is nested too deeply. Give a flat list of records.") from None
+
+
+def _records(file: File, encoding: str, known_names: Collection[str]) -> Iterator[Record]:
     values = (_numbered_lines if _has_a_record_a_line(file, encoding) else _numbered_values)(file, encoding)
     spellings: dict[str, str] = {}
     names: dict[str, str] = {PROBLEM: PROBLEM}
@@ -136,5 +147,11 @@ def json_records(file: File, encoding: str) -> Iterator[Record]:
     if first and not second:
         yield from enumerate(map(record, _unwrapped(first[1])), 1)
     elif first and second:
-        yield from ((row, record(value)) for row, value in (first, second))
-        yield from ((row, record(value)) for row, value in values)
+        rest = chain([second], values)
+        header = first[1] if isinstance(first[1], list) else []
+        if 2 * sum(name_key(cell) in known_names for cell in header) > len(header):  # a sheet, as lists
+            yield from grid_records(
+                chain([header], (v if isinstance(v, list) else [v] for _, v in rest)), known_names
+            )
+        else:
+            yield from ((row, record(value)) for row, value in chain([first], rest))

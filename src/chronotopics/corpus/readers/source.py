@@ -240,13 +240,21 @@ def _from_dataset(folder: Path, scratch: Path) -> Source:
     )
 
 
+def _as_frame(source: Any) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame | dict):
+        return pd.DataFrame(source)
+    if isinstance(source, pd.Series):
+        return source.to_frame("text")
+    items = list(source)
+    return pd.DataFrame(items if items and isinstance(items[0], dict) else {"text": items})
+
+
 def read_source(
     source: Input, settings: CorpusSettings, scratch: Path, usual_text_column: str = "auto"
 ) -> Source:
     """`usual_text_column` is taken if the input has it and the settings name none."""
     if not isinstance(source, str | os.PathLike):
-        if not isinstance(source, pd.DataFrame):
-            source = pd.DataFrame({"text": source if isinstance(source, pd.Series) else list(source)})
+        source = _as_frame(source)
         read = _read_texts(frame_batches(source), settings.text_column, usual_text_column, scratch)
         read.ids = [as_text(label) for label in source.index] if source.index.is_unique else None
         log.info("Text: column %r", read.text_column)
@@ -257,6 +265,8 @@ def read_source(
     files = list_files(path, scratch)
     files = [file for file in files if not _NOTES.fullmatch(file.name.name)] or files
     stated = settings.format
+    if stated == "lines":
+        return _from_tables(files, settings, usual_text_column, scratch)
     if stated == "auto" or stated in _COUNT_FORMATS:
         kinds = {file: kind for file in files if (kind := counts.counts_format(file))}
         kinds = {file: kind for file, kind in kinds.items() if stated in ("auto", kind)}

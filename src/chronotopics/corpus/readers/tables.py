@@ -47,7 +47,7 @@ def _sniff(file: File, stated: str, encoding: str) -> str:
             "Save it as CSV, xlsx, JSON, Parquet or plain text."
         )
     stated = FORMAT_OF_SUFFIX.get(file.suffix, "auto") if stated == "auto" else stated
-    if stated in ("csv", "tsv", "json", "jsonl"):
+    if stated in ("csv", "tsv", "json", "jsonl", "lines"):
         return stated
     with open_text(file.path, find_encoding(file.path, encoding)) as stream:
         return "json" if re.match(r'\s*(\{\s*"|\[\s*[{"])', stream.read(1000)) else "csv"
@@ -108,6 +108,11 @@ def _parquet_batches(file: File) -> Iterator[pd.DataFrame]:
         ) from None
 
 
+def _line_records(file: File, encoding: str) -> Iterator[Record]:
+    with open_text(file.path, encoding) as stream:
+        yield from ((row, {"text": line}) for row, line in enumerate(stream, 1) if line.strip())
+
+
 def credit_of(file: File) -> str | None:
     """The credit that our own sources leave in the tables that they write."""
     try:
@@ -128,8 +133,10 @@ def table_batches(
     found = find_encoding(file.path, encoding)
     if encoding == "auto" and not found.startswith("utf"):
         log.info("Encoding of %s: %s (--encoding names another)", file.name, found)
+    if kind == "lines":
+        return in_batches(_line_records(file, found))
     if kind in ("json", "jsonl"):
-        return in_batches(json_records(file, found))
+        return in_batches(json_records(file, found, known_names))
     return in_batches(grid_records(delimited_rows(file, found, kind), known_names))
 
 

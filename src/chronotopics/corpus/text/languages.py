@@ -38,16 +38,20 @@ def _stop_list(name: str) -> frozenset[str]:
     return _words_in("\n".join(lines))
 
 
-def language_name(language: str) -> str:
+def language_name(language: str, needs_stop_list: bool = True) -> str:
     """The English name for a name or a two-letter code."""
     names: dict[str, str] = stop_words.LANGUAGE_MAPPING | {"no": "norwegian"}
     name = names.get(language.lower(), language.lower())
-    if name not in names.values():
+    if needs_stop_list and name not in names.values():
         raise ChronotopicsError(
             f"There is no stop list for {language!r}. Give a file with --stop-words, or one of: "
             f"{', '.join(sorted(set(names.values())))}."
         )
     return name
+
+
+def language_code(name: str) -> str:
+    return str(next((code for code, other in stop_words.LANGUAGE_MAPPING.items() if other == name), name))
 
 
 def detect_language(texts: Iterable[str]) -> str:

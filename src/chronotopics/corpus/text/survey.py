@@ -56,7 +56,7 @@ def plan_preprocessing(
     if settings.language == "auto":
         language = detect_language(text[:2000] for text in sample)
     else:
-        language = language_name(settings.language)
+        language = language_name(settings.language, settings.stop_words == "auto")
     settings = settings.replace(
         paragraphs=paragraphs, max_length=max_length, transcripts=transcripts, language=language
     )

@@ -48,12 +48,15 @@ def read_variants(path: Path, scratch: Path) -> dict[str, str]:
             )
         new = re.sub(r"[\s-]+", "_", pair[1])
         if variants.setdefault(pair[0], new) != new:
-            raise ChronotopicsError(f"{path} turns {pair[0]} into both {variants[pair[0]]} and {new}. Keep one.")
+            raise ChronotopicsError(
+                f"{path} turns {pair[0]} into both {variants[pair[0]]} and {new}. Keep one."
+            )
+    final = {}
     for old in variants:  # follow chains, as in shewe, shew, show
-        seen = {old}
-        while (new := variants[old]) in variants and variants[new] != new:
-            if new in seen:
+        chain = [old]
+        while (new := variants.get(chain[-1], chain[-1])) != chain[-1]:
+            if new in chain:
                 raise ChronotopicsError(f"{path} leads from {old} round to {new} again. Keep one direction.")
-            seen.add(new)
-            variants[old] = variants[new]
-    return variants
+            chain.append(new)
+        final[old] = new
+    return final
