@@ -112,3 +112,15 @@ min_df: auto
 max_df: 1.0
 # Keep at most this many words; 0 keeps all; auto takes 50,000 for text.
 max_words: auto
+
+# ---- snakemake analysis (docs/analysis.md) ----
+
+analysis:
+  # What to ask.
+  questions: [bands, stability, drift, n_topics]
+  # How often a band should hold the truth.
+  level: 0.9
+  # Fits on resampled sources, for stability and for words' bands.
+  refits: 20
+  # The accepted chance of calling any still topic a drifting one.
+  false_alarms: 0.05

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, field_validator
 
+from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.settings import ModelSettings
 
@@ -32,6 +33,7 @@ class WorkflowConfig(ModelSettings, CorpusSettings):
         0.1, gt=0, le=0.3, description="The share of documents, and of sources, held out."
     )
     passages: bool = Field(True, description="Quote typical passages in the report; off for private corpora.")
+    analysis: AnalysisSettings = Field(AnalysisSettings(), description="The `analysis` target.")
 
     @field_validator("name", "run")
     @classmethod

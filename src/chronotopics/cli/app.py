@@ -8,6 +8,7 @@ import typer
 
 from chronotopics import __version__
 from chronotopics.cli import TRACEBACK_VARIABLE
+from chronotopics.cli.analyze import analyze
 from chronotopics.cli.dataset import dataset
 from chronotopics.cli.explore import explore
 from chronotopics.cli.fit import fit
@@ -23,6 +24,7 @@ app.command()(dataset)
 app.command()(fit)
 app.command()(topics)
 app.command()(transform)
+app.command()(analyze)
 app.command()(explore)
 
 

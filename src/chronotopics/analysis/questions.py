@@ -1,0 +1,37 @@
+"""The table of questions, which the functions, the command and the workflow all read."""
+
+import inspect
+from collections.abc import Callable
+from typing import NamedTuple
+
+from chronotopics.analysis.settings import AnalysisSettings
+from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.errors import warn
+from chronotopics.fitted import Fitted
+from chronotopics.progress import log
+from chronotopics.shards.backends import one_blas_thread
+
+
+class Question(NamedTuple):
+    answer: Callable[..., Tables]  # (study, *, options named as in AnalysisSettings) -> tables by name
+    describe: Callable[[Fitted, Tables], str]  # those tables, in a few lines for a terminal
+
+
+QUESTIONS: dict[str, Question] = {}
+
+
+def answer(study: Study, name: str, settings: AnalysisSettings) -> Tables:
+    function = QUESTIONS[name].answer
+    options = settings.model_dump(include=set(inspect.signature(function).parameters))
+    with one_blas_thread():
+        return function(study, **options)
+
+
+def answer_if_possible(study: Study, name: str, settings: AnalysisSettings) -> Tables:
+    """No tables, and a warning, where the question does not apply to this model or corpus."""
+    log.info("Asking: %s", name)
+    try:
+        return answer(study, name, settings)
+    except UnanswerableError as error:
+        warn(f"Skipped `{name}`. {error}")
+        return {}

@@ -1,0 +1,169 @@
+"""What a question is asked of: a model, and where they are at hand, the documents that it was fitted on."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.corpus.dataset import Dataset
+from chronotopics.corpus.options import READING_OPTIONS
+from chronotopics.corpus.periods import TimeAxis
+from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.fitted import Fitted
+from chronotopics.fitted.documents import topic_columns
+from chronotopics.shards import Corpus
+from chronotopics.shards.backends import Backend
+from chronotopics.shards.datasets import dataset_corpus
+from chronotopics.storage.atomic import MANIFEST
+
+Tables = dict[str, pd.DataFrame]
+Texts = Callable[[Iterable[int]], list[str] | None]
+
+
+class UnanswerableError(ChronotopicsError):
+    """This model or corpus cannot answer the question. Where many questions are asked, the others go on."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """`documents`, `texts`, `periods` and `shares` follow the caller's rows; `corpus` is in shard order."""
+
+    fitted: Fitted
+    corpus: Corpus | None = None
+    documents: pd.DataFrame | None = None  # `doc_id`, `source_id`, `time`, then the user's own columns
+    texts: Texts | None = None  # takes row numbers
+
+    def need_corpus(self) -> Corpus:
+        if self.corpus is None:
+            raise UnanswerableError(
+                "This question needs the words of the documents. Give the input or dataset that the model was "
+                "fitted on, after the model."
+            )
+        return self.corpus
+
+    def need_documents(self) -> pd.DataFrame:
+        if self.documents is None:
+            raise UnanswerableError(
+                "This model was fitted on a matrix, and keeps no documents. Give X and its times, after the model."
+            )
+        return self.documents
+
+    def need_time(self) -> TimeAxis:
+        if self.fitted.axis is None or len(self.fitted.model.periods) < 2:
+            raise UnanswerableError("This question is about change, and the model has a single period.")
+        return self.fitted.axis
+
+    @cached_property
+    def periods(self) -> Ints:
+        if self.corpus is not None:
+            return self.corpus.in_callers_order(self.corpus.documents.periods)
+        return self.fitted.periods_of(self.need_documents()["time"])
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each document's mixture, (n_docs, n_topics)."""
+        model = self.fitted.model
+        if self.corpus is None:
+            return self.need_documents()[topic_columns(model.n_topics)].to_numpy(float)
+        gamma = model.gamma(self.corpus).astype(float)
+        return np.asarray(gamma / gamma.sum(1, keepdims=True))
+
+    @classmethod
+    def of(
+        cls,
+        model: Any,
+        data: Any = None,
+        *,
+        times: Any = None,
+        groups: Any = None,
+        backend: Backend | None = None,
+        **reading: Any,
+    ) -> "Study":
+        """`model` is an estimator or its folder. `data` is a dataset folder, text input, or a matrix of counts."""
+        fitted = _fitted(model)
+        if backend is None and hasattr(model, "_backend"):
+            backend = model._backend()
+        is_text = isinstance(data, str | Path | pd.DataFrame | list) and fitted.preprocessing is not None
+        if (data is None or is_text) and (times is not None or groups is not None):
+            raise ChronotopicsError("`times` and `groups` describe the rows of a matrix. Give X with them.")
+        if data is None:
+            return cls(fitted, documents=fitted.tables.get("documents"))
+        if isinstance(data, str | Path) and (Path(data) / MANIFEST).is_file():
+            study = _of_dataset(fitted, Dataset.open(data), backend)
+        elif is_text:
+            study = _of_text(fitted, data, backend, reading)
+        else:
+            study = _of_matrix(fitted, data, times, groups, backend)
+        given, fitted_on = len(study.need_documents()), int(fitted.model.period_documents.sum())
+        if given != fitted_on:
+            warn(
+                f"The model was fitted on {fitted_on:,} documents, and these are {given:,}. "
+                "The answers assume that they are the same corpus."
+            )
+        return study
+
+
+def _fitted(model: Any) -> Fitted:
+    if isinstance(model, str | Path):
+        return Fitted.open(model)
+    fitted = model if isinstance(model, Fitted) else getattr(model, "_state", None)
+    if not isinstance(fitted, Fitted):
+        raise ChronotopicsError(
+            "Give a fitted TemporalLDA or TensorLDA, or the path of a model folder, first."
+        )
+    return fitted
+
+
+def _of_dataset(fitted: Fitted, dataset: Dataset, backend: Backend | None) -> Study:
+    if dataset.vocabulary != fitted.words or (fitted.axis is not None and dataset.axis != fitted.axis):
+        raise ChronotopicsError(
+            f"The words or periods of {dataset.folder} are not the model's. "
+            "Give the dataset or the text that the model was fitted on."
+        )
+    corpus = dataset_corpus(dataset, backend)
+    if fitted.axis is None:
+        corpus = corpus.replace(periods=np.zeros(dataset.n_docs, np.int64))
+    return Study(fitted, corpus, dataset.documents, dataset.texts)
+
+
+def _of_text(fitted: Fitted, source: Any, backend: Backend | None, reading: dict[str, Any]) -> Study:
+    from chronotopics.corpus import Preprocessing, read_new_documents
+
+    assert fitted.preprocessing is not None
+    preprocessing = Preprocessing.from_dict(fitted.preprocessing)
+    as_fitted = preprocessing.settings.model_dump(include=set(READING_OPTIONS))
+    new = read_new_documents(source, preprocessing, fitted.words, axis=fitted.axis, **as_fitted | reading)
+    rows = np.flatnonzero(np.diff(new.counts.indptr))  # a fit sets the others aside
+    documents = new.documents.iloc[rows].reset_index(drop=True).assign(doc_id=np.arange(len(rows)))
+    if fitted.axis is not None and documents["time"].isna().any():
+        raise ChronotopicsError("These documents have no times. Name their column with --time-column.")
+    groups = documents["source_id"].to_numpy() if documents["source_id"].duplicated().any() else None
+    corpus = Corpus.from_counts(new.counts[rows], fitted.periods_of(documents["time"]), groups, backend)
+    study, texts = Study(fitted, corpus, documents), new.texts
+    return study if texts is None else replace(study, texts=lambda ids: [texts[rows[each]] for each in ids])
+
+
+def _of_matrix(fitted: Fitted, X: Any, times: Any, groups: Any, backend: Backend | None) -> Study:
+    from chronotopics.estimators.folders import _estimator
+    from chronotopics.estimators.validation import check_counts, check_length
+
+    if isinstance(X, str | Path):
+        raise ChronotopicsError(
+            "This model was fitted on a matrix, so it cannot count text. Give it that matrix."
+        )
+    counts = check_counts(_estimator(fitted), X.to_numpy() if isinstance(X, pd.DataFrame) else X, reset=False)
+    if times is None and fitted.axis is not None:
+        raise ChronotopicsError("Give `times` with X: one for each row, as in the fit.")
+    rows = np.arange(counts.shape[0])
+    documents = pd.DataFrame({"doc_id": rows, "source_id": rows, "time": None})
+    for column, name, values in (("time", "times", times), ("source_id", "groups", groups)):
+        if values is not None:
+            check_length(name, values, len(rows), "rows")
+            documents[column] = pd.Series(values).reset_index(drop=True)
+    periods = None if times is None else fitted.periods_of(times)
+    return Study(fitted, Corpus.from_counts(counts, periods, groups, backend), documents)

@@ -1,0 +1,85 @@
+"""`chronotopics analyze`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chronotopics.cli.corpus_options import with_reading_options
+from chronotopics.errors import ChronotopicsError
+
+
+@with_reading_options
+def analyze(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")],
+    source: Annotated[
+        Path | None, typer.Argument(metavar="[INPUT]", help="The input or dataset that it was fitted on.")
+    ] = None,
+    ask: Annotated[
+        list[str] | None,
+        typer.Option("--ask", metavar="QUESTION", help="May repeat, or have commas; by default all."),
+    ] = None,
+    level: Annotated[
+        float | None, typer.Option(metavar="P", help="How often a band should hold the truth; 0.9.")
+    ] = None,
+    refits: Annotated[int | None, typer.Option(metavar="N", help="Fits on resampled sources; 20.")] = None,
+    false_alarms: Annotated[
+        float | None, typer.Option(metavar="P", help="The accepted chance of any false drift; 0.05.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the tables as JSON.")] = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Ask questions of a model. The answers are printed, and kept in its folder for `explore`.
+
+    \b
+    Questions:
+      bands      How sure is each topic's share of the text?
+      stability  Would other sources give the same topics, and the same paths of words?
+      drift      Has each topic's wording really changed?
+      n_topics   How many topics does the corpus support?
+
+    \b
+    Examples:
+      chronotopics analyze model/ articles.csv
+      chronotopics analyze model/ articles.csv --ask drift --ask bands --json
+    """
+    from dataclasses import replace
+
+    from chronotopics.analysis.questions import QUESTIONS, answer, answer_if_possible
+    from chronotopics.analysis.settings import AnalysisSettings
+    from chronotopics.analysis.study import Study
+    from chronotopics.cli.topics import _printable
+    from chronotopics.fitted import saving
+    from chronotopics.progress import log
+    from chronotopics.settings import validate
+    from chronotopics.shards.backends import choose_backend
+
+    given = {
+        "questions": " ".join(ask) if ask else None,
+        "level": level,
+        "refits": refits,
+        "false_alarms": false_alarms,
+    }
+    settings = validate(AnalysisSettings, {name: value for name, value in given.items() if value is not None})
+    study = Study.of(model, source, backend=choose_backend(workers), **reading)
+    fitted, answers = study.fitted, {}
+    for name in dict.fromkeys(settings.questions):
+        if not (tables := (answer if ask else answer_if_possible)(study, name, settings)):
+            continue
+        # Saved after each question, so that a later failure loses nothing.
+        fitted = replace(fitted, tables=fitted.tables | tables)
+        saving.save(fitted, model)
+        answers |= tables
+        if not as_json:
+            print(*map(_printable, QUESTIONS[name].describe(fitted, tables).split("\n")), "", sep="\n")
+    if not answers:
+        raise ChronotopicsError("No question could be answered; the warnings above say why.")
+    log.info("Wrote %s to %s", ", ".join(answers), model / "tables")
+    if as_json:
+        rows = {name: table.to_json(orient="records", date_format="iso") for name, table in answers.items()}
+        print(json.dumps({name: json.loads(text) for name, text in rows.items()}, indent=1))

@@ -1,0 +1,56 @@
+rule analysis:
+    """Ask the questions in the `analysis` section. They cost more than the fit, so `all` leaves them out."""
+    input:
+        f"{RUN}/analysis/index.html",
+
+
+rule ask:
+    """Answer one question."""
+    input:
+        dataset=DATASET,
+        model=f"{RUN}/model",
+    output:
+        out=directory(f"{RUN}/analysis/{{question}}"),
+    log:
+        f"{RUN}/logs/analysis/{{question}}.log",
+    benchmark:
+        f"{RUN}/logs/analysis/{{question}}.tsv"
+    wildcard_constraints:
+        question=r"\w+",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=doubling(6000),
+        runtime=doubling(60),
+    params:
+        settings=OPTIONS.analysis.model_dump_json(exclude={"questions"}),
+        code=lambda wildcards: code_fingerprint("question"),
+    shell:
+        "step question {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
+        " --model {input.model:q} --question {wildcards.question:q} --out {output.out:q}"
+
+
+rule report_answers:
+    """The explorer, with the answers in it."""
+    input:
+        model=f"{RUN}/model",
+        answers=expand(f"{RUN}/analysis/{{question}}", question=OPTIONS.analysis.questions),
+    output:
+        out=report(f"{RUN}/analysis/index.html", caption="../report/explorer.rst", category="Analysis"),
+    log:
+        f"{RUN}/logs/analysis/report.log",
+    benchmark:
+        f"{RUN}/logs/analysis/report.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
+    params:
+        settings=settings("passages"),
+        code=lambda wildcards: code_fingerprint("answers"),
+    shell:
+        "step answers {params.settings:q} {log:q} {threads} --model {input.model:q}"
+        " --answers {input.answers:q} --out {output.out:q}"
