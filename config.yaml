@@ -54,7 +54,7 @@ random_state: 0
 
 # default, or thesis for the recipe of the thesis's published dataset.
 preset: default
-# auto, csv, tsv, jsonl, json, parquet, xlsx, text, uci, ldac, mtx or thesis.
+# auto, csv, tsv, jsonl, json, parquet, xlsx, text, lines, uci, ldac, mtx or thesis.
 format: auto
 # The text encoding, such as cp1251 or mac-roman.
 encoding: auto
@@ -124,3 +124,27 @@ analysis:
   refits: 20
   # The accepted chance of calling any still topic a drifting one.
   false_alarms: 0.05
+
+# ---- The `dataset` target (docs/dataset.md) ----
+
+release:
+  # The release's title; by default, from the corpus.
+  title: null
+  # The release's version, used in the archive's name.
+  version: 1.0.0
+  # Who to cite, each as 'Family, Given' or a name.
+  authors: []
+  # Where the texts come from, and who made them.
+  credit: null
+  # An SPDX identifier, such as CC-BY-4.0.
+  license: null
+  # The terms of use, in a sentence or two.
+  terms: null
+  # Publish the texts, and not only their counts.
+  include_text: true
+  # The share of sources whose documents form the test split.
+  test_share: 0.1
+  # A copy of the thesis's published dataset, to compare the thesis layout with.
+  published: null
+  # The addresses for the thesis's layout; auto takes the corpus's, if it has any.
+  thesis_source: auto

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.publish.settings import ReleaseConfig
 from chronotopics.settings import ModelSettings
 
 ADDRESS_SOURCES = ("sotu", "gutenberg")
@@ -34,6 +35,7 @@ class WorkflowConfig(ModelSettings, CorpusSettings):
     )
     passages: bool = Field(True, description="Quote typical passages in the report; off for private corpora.")
     analysis: AnalysisSettings = Field(AnalysisSettings(), description="The `analysis` target.")
+    release: ReleaseConfig = Field(ReleaseConfig(), description="The `dataset` target.")
 
     @field_validator("name", "run")
     @classmethod

@@ -1,6 +1,7 @@
 """What a release says about itself."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -29,4 +30,13 @@ class ReleaseSettings(BaseModel):
     published: Path | None = Field(
         default=None,
         description="A copy of the thesis's published dataset, to compare the thesis layout with.",
+    )
+
+
+class ReleaseConfig(ReleaseSettings):
+    """The `release` section of config.yaml."""
+
+    thesis_source: Literal["auto", "sotu", "gutenberg", "none"] = Field(
+        default="auto",
+        description="The addresses for the thesis's layout; auto takes the corpus's, if it has any.",
     )
