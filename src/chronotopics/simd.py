@@ -43,7 +43,7 @@ def padded(matrix: Floats, dtype: type[np.floating[Any]] = np.float32, fill: flo
 def width(matrix: Floats) -> Width:
     if matrix.shape[-1] % LANES or not matrix.flags.c_contiguous:
         raise ValueError("kernels need a contiguous matrix from padded()")
-    return (0,) * (matrix.shape[-1] // LANES)
+    return (0,) * int(matrix.shape[-1] // LANES)
 
 
 class _Row(types.Type):  # type: ignore[misc]

@@ -61,7 +61,7 @@ def pooled_moments(
     eras = era_starts(sample.documents)
     moment = EmpiricalSecondMoment.of(sample, alpha0, eras)
     whitening = whiten(moment, n_topics, rng, solver=solver)
-    caps = np.ones(len(sample.documents))
+    caps: Floats = np.ones(len(sample.documents))
     for _ in range(ROBUST_ROUNDS if robust else 0):
         # Caps only fall: once a freak has lost its own direction, it would look harmless again.
         previous, caps = caps, np.minimum(caps, leverage_weights(sample, whitening.matrix))

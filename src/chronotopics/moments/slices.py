@@ -1,5 +1,6 @@
 """Raw, additive moments through time, in the one frame that whitens the pooled corpus."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -100,6 +101,12 @@ def shard_slice_sums(
     return by_bin, by_knot
 
 
+def _add_cells(totals: tuple[Floats, ...], cells: Mapping[tuple[int, int], tuple[Floats, ...]]) -> None:
+    for cell, sums in cells.items():
+        for total, addend in zip(totals, sums, strict=True):
+            total[cell] += addend
+
+
 def slice_moments(corpus: Corpus, matrix: Floats) -> SliceMoments:
     """The numbers of bins and knots are capped, and do not depend on the kernel."""
     (n_words, n_topics), periods, tokens = matrix.shape, corpus.documents.periods, corpus.documents.tokens
@@ -107,9 +114,8 @@ def slice_moments(corpus: Corpus, matrix: Floats) -> SliceMoments:
     knots = choose_knots(periods, tokens, min(MAX_KNOTS, MAX_KNOT_ENTRIES // matrix.size))
     whitened = WhitenedSums(*(np.zeros((2, len(bins), *(n_topics,) * order)) for order in range(4)))
     words = WordSums(*(np.zeros((2, len(knots), *shape), np.float32) for shape in ((n_words,), matrix.shape)))
-    for parts in track(corpus.map(shard_slice_sums, matrix, bins, knots), "Slice moments", len(corpus.parts)):
-        for totals, part in zip((whitened, words), parts, strict=True):
-            for cell, sums in part.items():
-                for total, addend in zip(totals, sums, strict=True):
-                    total[cell] += addend
+    shards = corpus.map(shard_slice_sums, matrix, bins, knots)
+    for by_bin, by_knot in track(shards, "Slice moments", len(corpus.parts)):
+        _add_cells(whitened, by_bin)
+        _add_cells(words, by_knot)
     return SliceMoments(bins, whitened, knots, words)

@@ -43,7 +43,7 @@ def _chebyshev_filter(
 ) -> Floats:
     """A polynomial in the operator that stays small between `low` and `high` and grows fastest above."""
     centre, radius = (high + low) / 2, (high - low) / 2
-    previous, current = basis, (image - centre * basis) / radius
+    previous, current = basis, np.asarray((image - centre * basis) / radius)
     for _ in range(CHEBYSHEV_DEGREE - 1):
         following = apply(current)
         following -= centre * current

@@ -29,6 +29,7 @@ from chronotopics.temporal.shared_frame import TopicPaths
 MAX_SLICES, MAX_ENTRIES = 256, 100_000_000
 LENGTH_SCALE = 3.0  # in typical gaps between slices
 PRIOR_STRENGTH = 1.0
+BLUR = 0.05  # the share of the corpus's word frequencies that stands in for the many words a slice lacks
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class SeparateSlices:
     """Lines 1 to 5 of Algorithm 1. Each slice is held over the words that it uses."""
 
     periods: Ints
-    n_words: int
+    frequencies: Floats  # of all words, over all slices
     words: Ints  # those words, slice after slice
     bounds: Ints  # where each slice's begin
     colourings: Floats  # M2_t W_t, one row for each of `words`
@@ -46,11 +47,13 @@ class SeparateSlices:
     n_borrowing: int  # slices that could not support the topics without their neighbours' documents
 
     def topics(self, vectors: Floats) -> Floats:
-        topics = np.zeros((len(self.periods), self.n_words, vectors.shape[-1]), np.float32)
+        topics = np.zeros((len(self.periods), len(self.frequencies), vectors.shape[-1]), np.float32)
         for position, rows in enumerate(map(slice, self.bounds[:-1], self.bounds[1:])):
             topics[position, self.words[rows]] = onto_simplex(
                 self.colourings[rows] @ vectors[position], self.means[rows]
             )
+        topics *= 1 - BLUR
+        topics += BLUR * self.frequencies[:, None]
         return topics
 
     def paths(self, vectors: Floats, objective: Floats, strength: float) -> TopicPaths:
@@ -99,7 +102,7 @@ def fit_separate_slices(corpus: Corpus, settings: ModelSettings) -> SeparateSlic
     words, colourings, means, tensors, vectors = zip(*fits, strict=True)
     return SeparateSlices(
         periods,
-        corpus.n_words,
+        np.asarray(counts.sum(0) / counts.sum()).ravel(),
         np.concatenate(words),
         np.cumsum([0, *map(len, words)]),
         np.concatenate(colourings).astype(np.float32),

@@ -1,0 +1,167 @@
+"""The estimators as scikit-learn objects, and on awkward input."""
+
+import pickle
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+import sklearn
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import as_articles, random_counts
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA, TensorLDA
+from chronotopics.corpus.planted import plant
+
+PLANTED = plant(600, 120, 3, 6, length=40)
+X, YEARS = PLANTED.counts, 2000 + PLANTED.times
+
+
+@pytest.fixture(scope="module")
+def model():
+    return TemporalLDA(3).fit(X, times=YEARS)
+
+
+# The checks' matrices are noise with two or three columns, which cannot support a second topic.
+@pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
+@parametrize_with_checks([TensorLDA(1), TemporalLDA(1)])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_pipeline_carries_the_times(routing):
+    articles, name = as_articles(PLANTED), "times" if routing else "temporallda__times"
+    with sklearn.config_context(enable_metadata_routing=routing):
+        pipeline = make_pipeline(CountVectorizer(), TemporalLDA(3))
+        mixtures = pipeline.fit_transform(articles["text"], **{name: articles["date"]})
+        if routing:
+            np.testing.assert_array_equal(
+                pipeline.transform(articles["text"], times=articles["date"]), mixtures
+            )
+    counts = pipeline[0].transform(articles["text"])
+    np.testing.assert_array_equal(mixtures, pipeline[1].transform(counts, times=articles["date"]))
+    assert np.abs(mixtures - pipeline[1].transform(counts)).max() > 0.01
+
+
+def test_grid_search_prefers_the_planted_number_of_topics_to_fewer():
+    with sklearn.config_context(enable_metadata_routing=True):
+        search = GridSearchCV(TemporalLDA(), {"n_topics": [1, 2, 3]}, cv=2).fit(X, times=YEARS)
+    assert search.best_params_ == {"n_topics": 3}
+
+
+def test_shapes_and_sums(model):
+    assert model.topics_at([1990, 2003, "2004-05-01", 2050]).shape == (4, 3, 120)
+    for values in (
+        model.topics_at([2003]),
+        model.prevalence_at([1990, 2003]),
+        model.components_,
+        model.weights_,
+    ):
+        np.testing.assert_allclose(values.sum(-1), 1, atol=1e-5)
+    assert (np.diff(model.weights_) <= 0).all()
+    np.testing.assert_allclose(
+        model.transform(X, times=YEARS, normalize=False).sum(1), X.sum(1) + 1, rtol=1e-4
+    )
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).transform(X), model.transform(X))
+
+
+def test_dates_years_dense_and_untidy_sparse_input_agree(model):
+    dates = pd.to_datetime([f"{year}-07-01" for year in YEARS])
+    halves = sp.coo_array(X)
+    doubled = sp.csr_matrix(
+        (np.r_[halves.data - 1, np.ones(X.nnz)], (np.tile(halves.row, 2), np.tile(halves.col, 2)))
+    )
+    for counts, times in ((X.toarray(), list(YEARS)), (doubled, dates)):
+        other = TemporalLDA(3, period="year").fit(counts, times=times)
+        np.testing.assert_array_equal(other.topics_at([2002]), model.topics_at([2002]))
+
+
+def test_a_year_without_documents_is_interpolated_and_marked():
+    model = TemporalLDA(3).fit(X, times=np.where(YEARS < 2003, 2019, 2021))
+    before, gap, after = model.topics_at([2019, 2020, 2021])
+    np.testing.assert_allclose(gap, (before + after) / 2, atol=1e-7)
+    table = model.table("prevalence").query("topic == 0")
+    assert table["period"].tolist() == ["2019", "2020", "2021"]
+    assert table["has_documents"].tolist() == table["raw"].notna().tolist() == [True, False, True]
+
+
+def test_late_times_and_unknown_words_give_a_finite_mixture_and_a_note(model):
+    with pytest.warns(ChronotopicsWarning, match="after the last period, so the topics of 2005"):
+        late = model.transform(X[:2], times=[2040, 2005])
+    np.testing.assert_array_equal(late, model.transform(X[:2], times=[2005, 2005]))
+    with pytest.warns(ChronotopicsWarning, match="no known words"):
+        np.testing.assert_allclose(model.transform(np.zeros((1, 120)))[0], model.weights_, atol=0.04)
+
+
+@pytest.mark.parametrize("refine", [False, True])
+def test_one_period_is_a_static_fit_and_one_topic_is_the_word_frequencies(refine):
+    once = TemporalLDA(3, refine=refine).fit(X, times=[1999] * 600)
+    np.testing.assert_allclose(once.components_, TensorLDA(3, refine=refine).fit(X).components_, atol=1e-7)
+    single = TemporalLDA(1, refine=refine).fit(X, times=YEARS)
+    assert np.abs(single.components_[0] - X.sum(0) / X.sum()).sum() < 0.04
+    np.testing.assert_allclose(single.transform(X, times=YEARS), 1)
+
+
+def spoilt(value):
+    dense = X.toarray().astype(float)
+    dense[17, 3] = value
+    return dense
+
+
+@pytest.mark.parametrize(
+    ("counts", "arguments", "message"),
+    [
+        (spoilt(-1), {}, "Negative values.*row 17"),
+        (spoilt(np.nan), {}, "NaN or infinity in row 17"),
+        (X, {"times": YEARS[:-1]}, "times has 599 values, but X has 600 rows"),
+        (X, {"times": 2000}, "times must be a flat list"),
+        (X, {"times": np.where(YEARS == 2001, np.nan, YEARS)}, "missing"),
+        (X, {"groups": ["a"]}, "groups has 1 values"),
+        (X, {"vocabulary": ["a"] * 120}, "lists 'a' twice"),
+        (X[:2], {}, "Cannot learn 3 topics.*to 2 or fewer"),
+        (X[:0], {}, "no documents"),
+        (X * 0, {}, "Every document is empty"),
+        (np.eye(9), {}, "No document has 3 or more tokens"),
+        (as_articles(PLANTED), {}, "holds text, not counts"),
+    ],
+)
+def test_bad_input_names_its_cause(counts, arguments, message):
+    with pytest.raises(ChronotopicsError, match=message):
+        TemporalLDA(3).fit(counts, **arguments)
+
+
+def test_fractions_get_a_warning():
+    with pytest.warns(ChronotopicsWarning, match="tf-idf"):
+        TensorLDA(3).fit(X * 1.5)
+
+
+@given(
+    st.integers(0, 10**6), st.integers(1, 5), st.integers(1, 6), st.booleans(), st.sampled_from([0.0, 1.0])
+)
+def test_any_tiny_corpus_gives_a_valid_model_or_a_number_of_topics_that_works(
+    seed, k, n_periods, refine, alpha0
+):
+    counts = random_counts(seed, n_docs=4 + seed % 20, n_words=4 + seed % 31, longest=12)
+    times = np.random.default_rng(seed).integers(n_periods, size=counts.shape[0])
+    model = TemporalLDA(k, refine=refine, alpha0=alpha0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", RuntimeWarning)
+        warnings.simplefilter("ignore", ChronotopicsWarning)
+        try:
+            model.fit(counts, times=times)
+        except ChronotopicsError as error:
+            model.set_params(n_topics=error.supported).fit(counts, times=times)
+        for values in (
+            model.topics_at(times),
+            model.prevalence_at(times),
+            model.transform(counts, times=times),
+        ):
+            assert (values >= 0).all()
+            np.testing.assert_allclose(values.sum(-1), 1, atol=1e-4)

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from chronotopics import TensorLDA
+from chronotopics.corpus.planted import plant
+from chronotopics.evaluate.recovery import match_topics
+from chronotopics.moments.outliers import copy_weights
+from chronotopics.shards import Corpus
+
+
+def near_copies(row, n_copies):
+    rng = np.random.default_rng(0)
+    added = rng.multinomial(5, np.full(len(row), 1 / len(row)), n_copies)
+    return sp.csr_array(rng.binomial(row, 0.95, (n_copies, len(row))) + added)
+
+
+def test_near_copies_count_as_about_one_document_and_the_rest_in_full():
+    counts = plant(1000).counts
+    corpus = Corpus.from_counts(sp.vstack([counts[1:], near_copies(counts[[0]].toarray()[0], 100)], "csr"))
+    weights = corpus.in_callers_order(copy_weights(corpus))
+    assert (weights[:999] == 1).all()
+    assert 1 <= weights[999:].sum() + 1e-9 < 5
+
+
+def test_long_documents_over_few_words_are_not_taken_for_copies():
+    assert copy_weights(Corpus.from_counts(plant(1000, 40, 3, length=300, alpha0=0).counts)).mean() > 0.95
+
+
+@pytest.mark.parametrize("refine", [False, True])
+def test_copies_and_a_repeated_word_take_no_topic(refine):
+    planted = plant(2000)
+    freak = sp.csr_array(([5000], ([0], [300])), shape=(1, 500))
+    dirty = sp.vstack([planted.counts, near_copies(planted.counts[[0]].toarray()[0], 100), freak], "csr")
+
+    def error(counts, **options):
+        return match_topics(
+            planted.topics[0], TensorLDA(5, refine=refine, **options).fit(counts).components_
+        )[1]
+
+    assert error(dirty) < 1.1 * error(planted.counts)
+    assert error(dirty, robust=False) > 2 * error(planted.counts)

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from chronotopics.temporal.kernels import KERNELS
+from chronotopics.temporal.prevalence import smooth_prevalence
+from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
+from chronotopics.temporal.smoothness import N_PROBE_WORDS, Probe
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("contrast", [0, 0.3])
+def test_the_smoother_matches_its_numpy_twin(kernel, contrast):
+    rng, knots = np.random.default_rng(0), np.r_[0:9, 20:40:2]
+    counts = rng.gamma(0.5, 4, (len(knots), 30, 8)).astype(np.float32)
+    totals, variances = counts.sum(1), rng.uniform(0.05, 1, (len(SCALES), 8))
+    prior, smoother = (
+        WordPrior.for_frequencies(counts.sum((0, 2))),
+        Smoother.on(knots, knots, totals.sum(1), kernel),
+    )
+    found, sums = smoother.rates(counts, totals, prior, variances, contrast)
+
+    windows = smoother.windows
+    kernels = sp.csr_array((windows.gather, windows.knot.astype(int), windows.indptr.astype(int))).toarray()
+    rates = np.broadcast_to(
+        (counts.sum(0) + prior.counts[:, None]) / (totals.sum(0) + prior.total), counts.shape
+    )
+    for scale, rows in zip(smoother.scales, np.split(kernels, windows.first_of_scale[1:-1]), strict=True):
+        seen, due = np.tensordot(rows, counts, 1), np.tensordot(rows, rates * totals[:, None], 1)
+        if SCALES[scale][1]:
+            seen, due = seen.sum(2, keepdims=True), due.sum(2, keepdims=True)
+        ratio = (seen + 1 / variances[scale]) / (due + 1 / variances[scale])
+        rates = rates * np.tensordot((rows / rows.sum(0)).T, ratio, 1)
+    rates = rates * (1 + contrast * rates / rates.sum(2, keepdims=True))
+    np.testing.assert_allclose(found, rates, rtol=1e-4)
+    np.testing.assert_allclose(sums, rates.sum(1), rtol=1e-4)
+
+
+def test_probe_words_stand_for_the_vocabulary():
+    frequencies = 1 / np.arange(5, 20005)
+    probe = Probe.for_frequencies(frequencies)
+    assert len(probe.words) == pytest.approx(N_PROBE_WORDS, rel=0.05)
+    assert frequencies[probe.words] @ probe.weights == pytest.approx(frequencies.sum(), rel=0.01)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("n_periods", [60, 900])
+def test_smoothed_prevalence_is_nearer_the_truth_than_raw_and_fills_gaps(kernel, n_periods):
+    span = np.arange(n_periods)
+    rising = 0.3 + 0.2 * np.sin(6 * span / n_periods)
+    truth = np.column_stack([rising, 0.7 - rising, np.full(n_periods, 0.3)])
+    periods = span[(span < 20) | (span > 22)]
+    counts = np.random.default_rng(0).multinomial(100, truth[periods]).astype(float)
+    smooth = smooth_prevalence(periods, counts, span, kernel)
+    np.testing.assert_allclose(smooth.sum(1), 1)
+    assert np.abs(smooth - truth).mean() < 0.6 * np.abs(counts / 100 - truth[periods]).mean()

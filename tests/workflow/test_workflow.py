@@ -1,0 +1,139 @@
+"""The real workflow on a small planted corpus. One run serves most tests, which then ask what would run again."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import as_articles
+
+import chronotopics
+from chronotopics.corpus.planted import plant
+from chronotopics.workflow.fingerprints import PACKAGE, files_behind
+
+CORPUS = "my {articles}; 2020.csv"
+RUN = Path("results/my-articles-2020/default")
+ARTICLES = as_articles(plant(900, 150, 3, 6, length=40))
+
+
+def command(*arguments, **config):
+    settings = [f"{name}={value}" for name, value in ({"corpus": CORPUS, "n_topics": 3} | config).items()]
+    return [sys.executable, "-m", "chronotopics", "run", "--cores", "2", *arguments, "--config", *settings]
+
+
+def snakemake(folder, *arguments, env=None, **config):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.run(command(*arguments, **config), cwd=folder, env=env, **options)
+
+
+def planned(folder, env=None, **config):
+    result = snakemake(folder, "--dry-run", env=env, **config)
+    assert result.returncode == 0, result.stdout
+    return set(re.findall(r"^(?:local)?rule (\w+):", result.stdout, re.M))
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A run that was killed in the middle of its moments, and started again."""
+    folder = tmp_path_factory.mktemp("workflow")
+    ARTICLES.to_csv(folder / CORPUS, index=False)
+    with subprocess.Popen(command(), cwd=folder, stderr=subprocess.DEVNULL, start_new_session=True) as first:
+        while first.poll() is None and not list(folder.glob(f"{RUN}/logs/*/moments.log")):
+            time.sleep(0.05)
+        os.killpg(first.pid, signal.SIGKILL)
+    result = snakemake(folder)
+    assert result.returncode == 0, result.stdout
+    return folder
+
+
+def test_the_workflow_and_the_library_give_the_same_numbers(finished):
+    ours, direct = chronotopics.load(finished / RUN / "model"), chronotopics.fit(ARTICLES, 3, n_jobs=1)
+    np.testing.assert_allclose(ours.topics_at([1990, 1993]), direct.topics_at([1990, 1993]), atol=1e-6)
+    assert "<html" in (finished / RUN / "report/index.html").read_text("utf-8")
+
+
+def test_the_evaluation_ranks_the_models(finished):
+    table = pd.read_csv(finished / RUN / "report/tables/evaluation.csv", index_col="model")[
+        "perplexity_documents"
+    ]
+    assert len(table) == 7
+    assert (
+        table["Algorithm 1 in the shared frame"]
+        < table["Static tensor LDA"]
+        < table["Word frequencies alone"]
+    )
+    assert table["Refined"] < table["Static tensor LDA"]
+    assert table["Refined"] < table["Algorithm 1 as printed"]
+
+
+def test_a_second_run_does_nothing(finished):
+    assert planned(finished) == set()
+
+
+def test_the_number_of_topics_does_not_tokenise_again(finished):
+    rules = planned(finished, n_topics=4)
+    assert "pooled_moments" in rules
+    assert "build_dataset" not in rules
+
+
+def test_the_kernel_does_not_compute_moments_again(finished):
+    rules = planned(finished, kernel="matern")
+    assert {"algorithm1", "refine", "write_report"} <= rules
+    assert not {"pooled_moments", "slice_moments", "decompose", "separate_periods"} & rules
+
+
+def test_changing_a_stages_code_reruns_that_stage(finished, tmp_path):
+    root = PACKAGE.parents[1]
+    shutil.copytree(PACKAGE, tmp_path / "src/chronotopics", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("Snakefile", "config.yaml", "workflow", "profiles"):
+        (tmp_path / name).symlink_to(root / name)
+    with (tmp_path / "src/chronotopics/inference/refine.py").open("a") as file:
+        file.write("N_PASSES += 1\n")
+    rules = planned(finished, env=os.environ | {"PYTHONPATH": str(tmp_path / "src")})
+    assert "refine" in rules
+    assert not {"build_dataset", "pooled_moments", "decompose", "algorithm1"} & rules
+
+
+@pytest.mark.parametrize("step", sorted(path.stem for path in (PACKAGE / "workflow/steps").glob("[a-z]*.py")))
+def test_a_fingerprint_covers_all_that_its_step_imports_from(step):
+    covered = files_behind(f"workflow.steps.{step}")
+    for path in covered:
+        if path.suffix == ".py":
+            text = path.read_text("utf-8")
+            assert not re.search(r"^\s*(import chronotopics|from \.)", text, re.M), f"{path} hides an import"
+    assert PACKAGE / "workflow/job.py" in covered
+
+
+def test_data_files_are_fingerprinted():
+    assert PACKAGE / "corpus/text/english.txt" in files_behind("workflow.steps.dataset")
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"n_topcs": 4}, "Did you mean 'n_topics'?"),
+        ({"corpus": "absent.csv"}, "There is no file or folder absent.csv"),
+        ({"corpus": ".", "name": RUN.parts[1]}, "holds the results for my"),
+    ],
+)
+def test_a_bad_configuration_stops_before_any_job(finished, config, message):
+    result = snakemake(finished, **config)
+    assert result.returncode != 0
+    assert message in result.stdout
+    assert not re.search("Traceback|rule ", result.stdout)
+
+
+def test_too_many_topics_ends_with_advice_and_leaves_the_old_model(finished):
+    result = snakemake(finished, n_topics=140, evaluate=False)
+    assert result.returncode != 0
+    assert re.search(r"error: Cannot learn 140 topics.* or fewer", result.stdout[-700:])
+    assert "Traceback" not in result.stdout
+    assert json.loads((finished / RUN / "model/chronotopics.json").read_text())["settings"]["n_topics"] == 3
