@@ -26,15 +26,30 @@ def pack_floats(values: Floats) -> dict[str, Any]:
     return _pack(np.asarray(values, "<f4"), "float32")
 
 
+def _pack_signed(values: NDArray[np.int16]) -> dict[str, Any]:
+    """With the sign in the lowest bit, small numbers have a second byte of zero."""
+    return _pack(((values << 1) ^ (values >> 15)).astype("<u2"), "int16")
+
+
 def pack_paths(probabilities: Floats, step: float) -> dict[str, Any]:
     """Probabilities with knots on the last axis, each to within a factor of exp(step / 2).
 
-    What is stored is each rounded logarithm's difference from the one before, with the sign in the lowest bit.
+    What is stored is each rounded logarithm's difference from the one before. In an array of words, topics
+    and knots, a word mostly moves alike in every topic, so that part is stored once.
     """
     logs = np.log(np.maximum(probabilities, LEAST_PROBABILITY) / LEAST_PROBABILITY)
     differences = np.diff(np.rint(logs / step).astype(np.int16), axis=-1, prepend=np.int16(0))
-    folded = ((differences << 1) ^ (differences >> 15)).astype("<u2")
-    return {"codes": _pack(folded, "uint16"), "step": step, "least": LEAST_PROBABILITY}
+    packed: dict[str, Any] = {"step": step, "least": LEAST_PROBABILITY}
+    if differences.ndim == 3:
+        common = np.sort(differences, axis=1)[:, differences.shape[1] // 2]
+        packed["common"] = _pack_signed(common)
+        differences = differences - common[:, None]
+    return packed | {"codes": _pack_signed(differences)}
+
+
+def pack_json(value: Any) -> dict[str, Any]:
+    deflated = zlib.compress(json.dumps(value, allow_nan=False, separators=(",", ":")).encode())
+    return {"packed": "json", "data": base64.b64encode(deflated).decode()}
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:

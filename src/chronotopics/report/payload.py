@@ -13,7 +13,7 @@ from chronotopics.fitted.documents import topic_columns
 from chronotopics.inference.model import TopicModel
 from chronotopics.report.eras import eras
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
-from chronotopics.report.packing import pack_floats, records
+from chronotopics.report.packing import pack_floats, pack_json, records
 from chronotopics.report.words import word_payload
 
 SHIPPED_TABLES = ("evaluation",)  # of `Fitted.tables`; each reaches the page as model.tables[name]
@@ -97,7 +97,7 @@ def _passages(fitted: Fitted, labels: list[str]) -> dict[str, Any] | None:
                 "text": passage["text"],
             }
         )
-    return {"items": items, "mixtures": mixtures}
+    return {"items": pack_json(items), "mixtures": mixtures}
 
 
 def _quality(fitted: Fitted) -> dict[str, Any]:

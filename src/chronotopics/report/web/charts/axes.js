@@ -1,14 +1,16 @@
 // Scales, axes and colours that the charts share. A box is {left, right, top, bottom} in pixels.
 import { textWidth } from "../lib/format.js";
 
-// Okabe and Ito's colours without the yellow, and Paul Tol's light scheme: both suit colour-blind readers.
+// Okabe and Ito's colours without the yellow, and a ramp from blue to rust: both suit colour-blind readers.
 const LINE_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#b8609a", "#c98a00", "#3b3b3b", "#3f9fd6"];
-const AREA_COLOURS = ["#77aadd", "#eedd88", "#ee8866", "#99ddff", "#44bb99", "#ffaabb", "#bbcc33", "#dddddd"];
+const RAMP = d3.piecewise(d3.interpolateLab, ["#5b93c7", "#74b4c4", "#b4cdb0", "#e8cd86", "#e5a263", "#d47b5c"]);
 const DASHES = [null, "6 3", "2 3"];
 
 export const lineColour = (index) => LINE_COLOURS[index % LINE_COLOURS.length];
 export const lineDash = (index) => DASHES[Math.floor(index / LINE_COLOURS.length) % DASHES.length];
-export const areaColour = (index) => AREA_COLOURS[index % AREA_COLOURS.length];
+
+/** Every other band is paler, so that neighbours differ in lightness too. */
+export const areaColour = (index, count) => d3.interpolateLab(RAMP(index / Math.max(count - 1, 1)), "white")((count - index) % 2 ? 0 : 0.42);
 
 /** Append an element with attributes. */
 export function add(parent, tag, attributes = {}) {

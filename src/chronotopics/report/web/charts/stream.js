@@ -47,7 +47,7 @@ export function drawStream(svg, model, box, layers, { centred = false, describe 
   const group = add(svg, "g", { class: "stream" });
   const labels = add(svg, "g");
   bands.forEach((band, index) => {
-    const { topic, title = model.titleOf(topic), colour = areaColour(index) } = band.key;
+    const { topic, title = model.titleOf(topic), colour = areaColour(index, layers.length) } = band.key;
     const holder = topic === undefined ? group : add(group, "a", { href: address({ view: "topic", topic }), "aria-label": title });
     add(holder, "path", { class: "band", d: area(band), fill: colour, "stroke-width": layers.length > 40 ? 0.3 : 0.8 })
       .on("pointermove", (event) => {

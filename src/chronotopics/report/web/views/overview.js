@@ -37,8 +37,8 @@ function streamFigure(model, state) {
   const element = figure({
     name: "stream",
     title: "What the text is about",
-    caption: "Each band is a topic’s smoothed share of the tokens, or that share of the smoothed number of tokens. " +
-      "Early topics lie at the top and late ones at the bottom. Choose a band to open its topic.",
+    caption: "Each band is a topic, as thick as its smoothed share (or number) of the tokens. " +
+      "Early topics lie at the top, in warm colours, and late ones at the bottom. Choose a band to open its topic.",
     controls: choice("Thickness", [["share", "Share of the text"], ["amount", "Amount of text"]], state.get("stream"), (stream) => {
       state.set({ stream });
       redraw(element);

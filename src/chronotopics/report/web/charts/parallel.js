@@ -1,0 +1,98 @@
+// Parallel coordinates: an axis for each topic, and a line for each word.
+import { probability, shorten, tickPercent } from "../lib/format.js";
+import { hideTooltip, showTooltip } from "../lib/tooltip.js";
+import { add, lineColour, lineDash, spread } from "./axes.js";
+
+const HEIGHT = 500;
+const LEAST_SPACING_FOR_WORDS = 90;
+
+/**
+ * `plot` holds `axes` (topic ids), `lines` ({word, topic, hue}), `ranges` (topic → [low, high]) and `ceiling`.
+ * `on` has `brush(topic, range)` and `move(topic, place)`. The result's `show(frame)` moves the lines, where
+ * a frame has `values` (by line, then by axis) and `dormant` (a set of topics).
+ */
+export function drawParallel(svg, width, model, { axes, lines, ranges, ceiling }, on) {
+  const box = { left: 42, right: width, top: 56, bottom: HEIGHT - 10 };
+  const spacing = (box.right - box.left) / axes.length;
+  const hasWords = spacing >= LEAST_SPACING_FOR_WORDS;
+  const x = (place) => box.left + (place + 0.5) * spacing;
+  const y = d3.scaleSqrt([0, ceiling], [box.bottom, box.top]).clamp(true);
+  const shades = add(svg, "g");
+  const grid = add(svg, "g", { class: "grid" });
+  let lastY = Infinity;
+  for (const tick of [0, 0.001, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1]) {
+    if (tick > ceiling || lastY - y(tick) < 20) continue;
+    lastY = y(tick);
+    add(grid, "path", { d: `M${box.left},${lastY}H${box.right}` });
+    add(grid, "text", { x: box.left - 6, y: lastY + 4, "text-anchor": "end" }).text(tickPercent(tick));
+  }
+
+  let frame;
+  const groups = add(svg, "g").selectAll("g").data(lines).join("g")
+    .attr("class", "series").attr("tabindex", 0).attr("aria-label", (line) => `${line.word}, of ${model.titleOf(line.topic)}`);
+  const strokes = add(groups, "path", { class: "line", stroke: (line) => lineColour(line.hue), "stroke-dasharray": (line) => lineDash(line.hue) });
+  const hits = add(groups, "path", { class: "hit screen-only" });
+  const words = add(add(svg, "g").selectAll("g").data(hasWords ? lines : []).join("g"), "text", { class: "rank-word halo" })
+    .attr("x", (line) => x(axes.indexOf(line.topic)) + 13).style("fill", (line) => lineColour(line.hue))
+    .text((line) => shorten(line.word, spacing / 2 + 20));
+
+  const columns = add(svg, "g").selectAll("g").data(axes).join("g").attr("transform", (_, place) => `translate(${x(place)},0)`);
+  add(add(columns, "g", { class: "axis" }), "path", { d: `M0,${box.top - 6}V${box.bottom}` });
+  const titles = add(columns, "text", { class: "label axis-title", y: 14, "text-anchor": "middle", "data-topic": (topic) => topic })
+    .style("fill", (topic) => lineColour(lines.find((line) => line.topic === topic).hue));
+  add(titles, "tspan", { x: 0 }).text((topic) => (hasWords ? `Topic ${topic}` : topic));
+  add(titles, "tspan", { x: 0, dy: 17 }).text((topic) => (spacing < 40 ? "" : shorten(model.names.of(topic), spacing - 8)));
+
+  const placeAt = (event) => Math.max(Math.min(Math.floor((event.x - box.left) / spacing), axes.length - 1), 0);
+  titles.call(
+    d3.drag().container(svg.node()).subject((event) => ({ x: event.x, y: event.y }))
+      .on("drag", function follow(event) {
+        this.parentNode.setAttribute("transform", `translate(${event.x},0)`);
+      })
+      .on("end", (event, topic) => on.move(topic, placeAt(event))),
+  );
+
+  const brush = d3.brushY().extent([[-10, box.top - 6], [10, box.bottom]]).on("brush end", ({ selection, sourceEvent, type }, topic) => {
+    if (sourceEvent) on.brush(topic, selection && [y.invert(selection[1]), y.invert(selection[0])], type === "end");
+  });
+  add(columns, "g", { class: "brush", "data-topic": (topic) => topic }).call(brush)
+    .call(brush.move, (topic) => ranges.get(topic)?.toReversed().map(y) ?? null);
+
+  function pick(event, picked) {
+    for (const marks of [groups, words]) {
+      marks.classed("picked", (line) => line === picked).classed("faded", (line) => picked && line !== picked);
+    }
+    titles.classed("picked", (topic) => topic === picked?.topic).classed("faded", (topic) => picked && topic !== picked.topic);
+    if (!picked) return hideTooltip();
+    const value = frame.values[lines.indexOf(picked)][axes.indexOf(picked.topic)];
+    return showTooltip(event, picked.word, `${probability(value)} of ${model.titleOf(picked.topic)}`);
+  }
+  for (const marks of [groups, words]) {
+    marks.on("pointermove focusin", pick).on("pointerleave focusout", (event) => pick(event, null));
+  }
+
+  function show(next) {
+    frame = next;
+    const isLeftOut = (line, index) =>
+      frame.dormant.has(line.topic) ||
+      axes.some((topic, place) => {
+        const [low, high] = ranges.get(topic) ?? [0, 1];
+        return frame.values[index][place] < low || frame.values[index][place] > high;
+      });
+    const paths = frame.values.map((values) => d3.line((_, place) => x(place), y).digits(1)(values));
+    strokes.attr("d", (_, index) => paths[index]);
+    hits.attr("d", (_, index) => paths[index]);
+    groups.classed("excluded", isLeftOut);
+    const labels = lines.map(({ topic }, index) => ({ topic, y: y(frame.values[index][axes.indexOf(topic)]) }));
+    for (const own of d3.group(labels, (label) => label.topic).values()) spread(own, box, 13);
+    words.attr("y", (_, index) => labels[index].y + 4).classed("excluded", isLeftOut);
+    shades.text(null);
+    for (const topic of frame.dormant) {
+      const middle = x(axes.indexOf(topic));
+      add(shades, "rect", { class: "dormant", x: middle - spacing / 2, width: spacing, y: box.top - 20, height: box.bottom - box.top + 20 });
+      add(shades, "text", { class: "aside", x: middle, y: box.top - 9, "text-anchor": "middle" }).text("dormant");
+    }
+    return lines.filter((line, index) => !isLeftOut(line, index)).length;
+  }
+  return { height: HEIGHT, show };
+}

@@ -1,0 +1,145 @@
+// One word: its share of each topic, and which topics use it.
+import { periodAt, periodScale, thinned, timeAxis, valueGrid } from "../charts/axes.js";
+import { drawBars } from "../charts/bars.js";
+import { drawLines } from "../charts/lines.js";
+import { drawStream } from "../charts/stream.js";
+import { field } from "../lib/controls.js";
+import { fill, h, heading, notice } from "../lib/dom.js";
+import { figure } from "../lib/figure.js";
+import { percent, probability, tickPercent, whole } from "../lib/format.js";
+import { address, go, link } from "../lib/router.js";
+import { hideTooltip, showTooltip } from "../lib/tooltip.js";
+
+const SHOWN_TOPICS = 6;
+const SUGGESTIONS = 10;
+
+/** Every topic, with the word's probability in it and the share of all tokens that this makes; the largest first. */
+function usesOf(model, wordId) {
+  const readers = model.time.labels.map((_, period) => model.reader(period));
+  const uses = model.topics.map(({ id: topic }) => {
+    const [path, shares] = [model.path(wordId, topic), model.smooth(topic)];
+    const within = readers.map((read) => read(path));
+    return { topic, within, values: within.map((value, period) => value * shares[period]) };
+  });
+  return d3.sort(uses, ({ values }) => -d3.sum(values));
+}
+
+function rowsOf(model, word, uses) {
+  return uses.flatMap(({ topic, within, values }) =>
+    model.time.labels.map((period, index) => ({
+      word, topic, name: model.names.of(topic), period,
+      probability: within[index], share_of_text: values[index], dormant: model.isDormant(topic, index),
+    })),
+  );
+}
+
+function withinFigure(model, word, uses) {
+  const awake = ({ topic, within }, period) => (model.isDormant(topic, period) ? NaN : within[period]);
+  const shown = uses.slice(0, SHOWN_TOPICS);
+  return figure({
+    name: "word-in-topics",
+    title: `The share of each topic that is “${word}”`,
+    caption: "For the topics that use the word most; the CSV has them all. A line breaks where its topic is dormant. Values are rounded to within 2%.",
+    rows: () => rowsOf(model, word, uses),
+    draw(svg, width) {
+      const labelWidth = Math.min(width * 0.28, 220);
+      const box = { left: 52, right: width - labelWidth, top: 8, bottom: 290 };
+      const x = periodScale(model, box);
+      const periods = thinned(model.nPeriods, width);
+      const highest = d3.max(shown, (use) => d3.max(periods, (period) => awake(use, period)));
+      const y = d3.scaleLinear([0, highest || 1], [box.bottom, box.top]).nice(5);
+      valueGrid(svg, y, box, y.ticks(5), tickPercent);
+      timeAxis(svg, model, x, box);
+      const series = shown.map((use) => ({
+        label: model.titleOf(use.topic),
+        href: address({ view: "topic", topic: use.topic }),
+        points: periods.map((period) => [x(period), y(awake(use, period))]),
+      }));
+      drawLines(svg, box, series, labelWidth);
+      svg.on("pointerleave", hideTooltip).on("pointermove", (event) => {
+        const period = periodAt(x, event, svg.node());
+        const line = (use) => `${model.titleOf(use.topic)}: ${model.isDormant(use.topic, period) ? "dormant" : probability(use.within[period], 2)}`;
+        showTooltip(event, model.time.labels[period], ...d3.sort(shown, (use) => -use.within[period]).map(line));
+      });
+      return 312;
+    },
+  });
+}
+
+function frequencyFigure(model, word, uses) {
+  const sumOf = (some) => model.time.labels.map((_, period) => d3.sum(some, ({ values }) => values[period]));
+  const rest = uses.slice(SHOWN_TOPICS);
+  const layers = [...uses.slice(0, SHOWN_TOPICS), ...(rest.length ? [{ title: "other topics", colour: "#dedbd2", values: sumOf(rest) }] : [])];
+  const total = sumOf(uses);
+  return figure({
+    name: "word-in-text",
+    title: `The share of all text that is “${word}”, by topic`,
+    caption: "The model’s smoothed estimate, not a count: each topic’s share of the text times the word’s share of that topic.",
+    rows: () => rowsOf(model, word, uses),
+    draw(svg, width) {
+      const box = { left: 52, right: width > 700 ? width - 220 : width, top: 8, bottom: 290 };
+      const describe = ({ values }, period) => `${percent(values[period] / total[period])} of the word’s uses`;
+      const y = drawStream(svg, model, box, layers, { describe });
+      valueGrid(svg, y, box, y.ticks(5), tickPercent);
+      return 312;
+    },
+  });
+}
+
+function staticFigure(model, word, uses) {
+  const bars = d3.sort(uses, ({ within }) => -within[0]).map(({ topic, within }) =>
+    ({ label: model.titleOf(topic), value: within[0], text: probability(within[0], 2), link: { view: "topic", topic } }));
+  return figure({
+    name: "word-in-topics",
+    title: `The share of each topic that is “${word}”`,
+    rows: () => rowsOf(model, word, uses),
+    draw: (svg, width) => drawBars(svg, width, bars),
+  });
+}
+
+const folded = (text) => text.trim().normalize("NFKC").toLowerCase();
+
+function search(model, word) {
+  const suggestions = h("p", { class: "suggestions" });
+  const suggest = (text) => {
+    const start = folded(text);
+    const found = start ? model.vocabulary.filter((each) => each !== text && each.toLowerCase().startsWith(start)) : [];
+    const shortest = d3.sort(found, (each) => each.length).slice(0, SUGGESTIONS);
+    fill(suggestions, shortest.map((each) => link({ view: "word", word: each }, {}, each)));
+  };
+  const submit = () => {
+    go({ view: "word", word: input.value.trim() });
+    document.querySelector("input[type=search]").select();
+  };
+  const input = h("input", {
+    type: "search", value: word, autocapitalize: "none",
+    oninput: () => suggest(input.value),
+    onkeydown: (event) => event.key === "Enter" && !event.isComposing && submit(),
+  });
+  suggest(word);
+  return [h("div", { class: "toolbar", role: "search" }, field("Find a word", input), h("button", { type: "button", onclick: submit }, "Show")), suggestions];
+}
+
+function result(model, asked) {
+  const wordId = [asked, folded(asked), folded(asked).replaceAll(" ", "_")].map((each) => model.wordIds.get(each)).find((id) => id >= 0);
+  if (wordId === undefined) {
+    return notice(`“${asked}” is not in the model’s vocabulary. It may be absent from the corpus, too rare, or a stop word.`);
+  }
+  if (!model.isSearchable(wordId)) {
+    return notice(
+      `“${asked}” is in the model, but was left out of this page to keep the file small. The search covers ` +
+        `${whole(model.words.searchable.ids.length)} of ${whole(model.vocabulary.length)} words, the most frequent. In Python, topics_at gives every word.`,
+    );
+  }
+  const [word, uses] = [model.vocabulary[wordId], usesOf(model, wordId)];
+  return model.isStatic ? staticFigure(model, word, uses) : [withinFigure(model, word, uses), frequencyFigure(model, word, uses)];
+}
+
+export default {
+  id: "word",
+  title: "Word",
+  render(model, state) {
+    const word = state.get("word") || model.vocabulary[model.topics[0].wordIds[0]];
+    return [heading("Word", word), search(model, word), result(model, word)];
+  },
+};
