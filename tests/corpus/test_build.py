@@ -18,7 +18,7 @@ from chronotopics.corpus import (
 )
 from chronotopics.corpus import build as building
 from chronotopics.corpus.options import OPTIONS
-from chronotopics.corpus.readers import source
+from chronotopics.corpus.readers import text_sources
 from chronotopics.corpus.text import counting
 
 
@@ -108,7 +108,7 @@ def many():
 def test_order_batches_shards_and_processes_change_nothing(many, tmp_path, monkeypatch):
     settings = CorpusSettings(phrases=True, max_words=60)
     plain = build_dataset(many, tmp_path / "plain", settings, workers=1)
-    monkeypatch.setattr(source, "BATCH_CHARACTERS", 3000)
+    monkeypatch.setattr(text_sources, "BATCH_CHARACTERS", 3000)
     monkeypatch.setattr(spool, "SHARD_NONZEROS", 500)
     monkeypatch.setattr(counting, "CHARACTERS_A_WORKER", 1)
     cut = build_dataset(many[::-1], tmp_path / "cut", settings, workers=2)
@@ -231,3 +231,8 @@ def test_columns_of_any_type_are_carried(build):
     table = dated([2019, 2020], tags=[["a"], None], mixed=[1, "a"], kind=pd.Categorical([1, 2]), z=[1j, 2j])
     row = build(table).documents.iloc[0]
     assert row[["tags", "mixed", "kind", "z"]].tolist() == ['["a"]', "1", 1, "1j"]
+
+
+def test_a_dataset_can_be_cut_into_other_periods(articles, build, tmp_path):
+    again = build_dataset(build(articles).folder, tmp_path / "again", CorpusSettings(period="quarter"))
+    assert again.documents["period"].tolist()[:2] == ["2019-Q1", "2019-Q2"]

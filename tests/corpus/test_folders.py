@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from chronotopics import ChronotopicsError
-from chronotopics.corpus.readers import files, source
+from chronotopics.corpus.readers import files, text_sources
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_the_unpacked_size_is_limited(folder, build, monkeypatch):
 
 
 def test_the_size_of_a_text_is_limited(build, monkeypatch):
-    monkeypatch.setattr(source, "MAX_TEXT_CHARACTERS", 10)
+    monkeypatch.setattr(text_sources, "MAX_TEXT_CHARACTERS", 10)
     with pytest.raises(ChronotopicsError, match=r"Row 2.*limit of 10"):
         build(pd.DataFrame({"text": ["wheat", "wheat and corn"]}))
 

@@ -10,13 +10,14 @@ _HOMES = {
     "Preprocessing": "text.preprocessing",
     "TimeAxis": "periods",
     "build_dataset": "build",
-    "read_new_documents": "build",
+    "read_new_documents": "new_documents",
 }
 __all__ = ["CorpusSettings", "Dataset", "Preprocessing", "TimeAxis", "build_dataset", "read_new_documents"]
 
 if TYPE_CHECKING:
-    from chronotopics.corpus.build import build_dataset, read_new_documents
+    from chronotopics.corpus.build import build_dataset
     from chronotopics.corpus.dataset import Dataset
+    from chronotopics.corpus.new_documents import read_new_documents
     from chronotopics.corpus.periods import TimeAxis
     from chronotopics.corpus.settings import CorpusSettings
     from chronotopics.corpus.text.preprocessing import Preprocessing

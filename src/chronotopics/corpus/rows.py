@@ -173,7 +173,7 @@ def _warn_of_outliers(positions: NDArray[Any], numbers: NDArray[np.int64], cells
 
 def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSettings | None) -> None:
     settings = rows.settings
-    wanted = settings.time_column
+    wanted = source.time_column if settings.time_column == "auto" else settings.time_column
     if wanted == "auto" and usual and columns.find_column(table, usual.time_column):
         wanted = usual.time_column
     by_name = source.times and wanted in ("file", "folder")

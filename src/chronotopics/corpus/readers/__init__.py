@@ -1,1 +1,1 @@
-"""Readers for tables, folders of text and ready-made counts. `source.read_source` chooses among them."""
+"""Readers for tables, folders of text and ready-made counts. `recognise.read_source` chooses among them."""

@@ -1,0 +1,61 @@
+"""Which counted documents stay, and the account of those that do not."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.arrays import Bools, Sparse
+from chronotopics.corpus.readers.source import Source
+from chronotopics.corpus.rows import Rows, count_reasons
+from chronotopics.corpus.spool import TextSpool
+from chronotopics.corpus.text.counting import Counted
+from chronotopics.errors import ChronotopicsError
+
+
+def ready_made(source: Source, variants: dict[str, str]) -> Counted:
+    assert source.counts is not None
+    passages = pd.DataFrame({"source": source.sources, "first_paragraph": None, "last_paragraph": None})
+    return Counted(passages, source.counts, source.words, [variants.get(word, word) for word in source.words])
+
+
+def refuse_if_empty(kept: Bools, set_aside: pd.DataFrame) -> None:
+    if not kept.any():
+        reasons = count_reasons(set_aside) or "the input has none"
+        advice = (
+            "Lower --min-df." if "rare" in reasons else "Check the input, --text-column and --time-column."
+        )
+        raise ChronotopicsError(f"No documents are left ({reasons}). {advice}")
+
+
+def usable_or_refuse(rows: Rows) -> Bools:
+    refuse_if_empty(rows.usable, pd.DataFrame({"reason": rows.reasons}))
+    return rows.usable
+
+
+def chosen_texts(texts: TextSpool, chosen: Bools) -> Iterator[list[str]]:
+    for start, batch in texts:
+        yield [text for position, text in enumerate(batch, start) if chosen[position]]
+
+
+def list_set_aside(rows: Rows, counted: Counted, kept: Bools, had_words: Bools) -> pd.DataFrame:
+    lost = ~kept & rows.usable[counted.passages["source"]]
+    passages = counted.passages[lost].copy()
+    no_words = "only stop words, numbers or punctuation" if counted.texts else "no counts"
+    passages["reason"] = np.where(had_words[lost], "only rare or very common words", no_words)
+    passages["value"] = (
+        [t for some in chosen_texts(counted.texts, lost) for t in some] if counted.texts else ""
+    )
+    return rows.set_aside(passages)
+
+
+def projected(counted: Counted, onto: Sparse) -> Iterator[tuple[slice, Sparse, Bools]]:
+    """Blocks of counts over the vocabulary, and which of their documents had any word before."""
+    for start, block in counted.counts.blocks(len(counted.passages), len(counted.terms)):
+        yield slice(start, start + block.shape[0]), block @ onto, np.diff(block.indptr) > 0
+
+
+def readable_words(counted: Counted, chosen: Sequence[int]) -> dict[str, str]:
+    return dict(
+        sorted((counted.terms[n], counted.words[n]) for n in chosen if counted.terms[n] != counted.words[n])
+    )
