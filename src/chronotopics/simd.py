@@ -6,6 +6,7 @@ hot loops a factor of several. So matrices are padded to a multiple of eight col
 and with a number on the right. Nothing here checks bounds.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from functools import reduce
@@ -20,6 +21,8 @@ from numba.extending import intrinsic, models, overload, register_model
 from chronotopics.arrays import Floats
 
 LANES = 8
+CACHE_LINE = 64
+LOOK_AHEAD = 8  # how many rows early a kernel asks for memory
 Width: TypeAlias = tuple[int, ...]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,11 +35,19 @@ def kernel(function: Function) -> Function:
     return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def aligned_zeros(shape: tuple[int, ...], dtype: type[np.floating[Any]] = np.float32) -> Floats:
+    """Zeros that start on a cache line. NumPy's own start 16 bytes in, so half of all vectors would straddle two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
 def padded(matrix: Floats, dtype: type[np.floating[Any]] = np.float32, fill: float = 0.0) -> Floats:
     """A copy whose last axis is filled up to a multiple of eight."""
     n_columns = matrix.shape[-1]
-    result = np.full((*matrix.shape[:-1], n_columns + -n_columns % LANES), fill, dtype)
-    result[..., :n_columns] = matrix
+    result = aligned_zeros((*matrix.shape[:-1], n_columns + -n_columns % LANES), dtype)
+    result[..., :n_columns], result[..., n_columns:] = matrix, fill
     return result
 
 
@@ -126,7 +137,7 @@ def prefetch(_: Any, matrix: Any, index: Any, row_width: Any) -> Any:
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
         addresses = _addresses(context, builder, signature, arguments, row)
-        for address in addresses[:: 64 // row.dtype.bitwidth]:
+        for address in addresses[:: CACHE_LINE // row.dtype.bitwidth]:
             builder.call(
                 function, [builder.bitcast(address, cgutils.voidptr_t), number(0), number(3), number(1)]
             )

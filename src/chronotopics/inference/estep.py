@@ -9,11 +9,10 @@ from chronotopics import simd
 from chronotopics.arrays import Floats, Ints
 from chronotopics.knots import Placement, interpolate, place
 from chronotopics.shards import Corpus, Shard
-from chronotopics.simd import Width, kernel, load, maximum, prefetch, store, total, zeros
+from chronotopics.simd import LOOK_AHEAD, Width, kernel, load, maximum, prefetch, store, total, zeros
 
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
 LEAST_ALPHA = 1e-6
-LOOK_AHEAD = 12
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """One pass over the documents: expected counts of each word in each topic, at each knot."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from chronotopics import simd
 from chronotopics.arrays import Floats, Ints
 from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
 from chronotopics.knots import Placement, place
@@ -34,7 +36,7 @@ class ExpectedCounts:
 
 def _empty(table: TopicTable, first_knot: int, n_knots: int, n_probes: int, periods: Ints) -> ExpectedCounts:
     _, n_words, n_columns = table.rates.shape
-    counts, held_counts = (np.zeros((n_knots, size, n_columns), np.float32) for size in (n_words, n_probes))
+    counts, held_counts = (simd.aligned_zeros((n_knots, size, n_columns)) for size in (n_words, n_probes))
     by_period, held_by_period = np.zeros((2, len(periods), table.n_topics))
     return ExpectedCounts(first_knot, counts, held_counts, periods, by_period, held_by_period)
 
@@ -63,8 +65,9 @@ def expected_counts(
 ) -> ExpectedCounts:
     """Read the topics in `table`, and gather counts at `knots`, which need not be the table's."""
     probe_words = np.zeros(0, np.int64) if probe_words is None else probe_words
-    sums = _empty(table, 0, len(knots), len(probe_words), np.unique(corpus.documents.periods))
-    for part in corpus.map(shard_expected_counts, table, mixing, knots, probe_words):
+    empty = partial(_empty, table, 0, len(knots), len(probe_words), np.unique(corpus.documents.periods))
+    sums = empty()
+    for part in corpus.partial_sums(shard_expected_counts, table, mixing, knots, probe_words, start=empty):
         sums += part
     return sums
 

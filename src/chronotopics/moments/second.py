@@ -12,7 +12,7 @@ from chronotopics import simd
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.errors import ChronotopicsError
 from chronotopics.shards import Corpus, Documents, Shard
-from chronotopics.simd import Width, kernel, load, store, zeros
+from chronotopics.simd import LOOK_AHEAD, Width, kernel, load, prefetch, store, zeros
 
 MIN_TOKENS = 3
 
@@ -53,6 +53,7 @@ def _project(indptr: Ints, indices: Ints, data: Floats, block: Floats, width: Wi
     for doc in range(len(projected)):
         row = zeros(block, width)
         for entry in range(indptr[doc], indptr[doc + 1]):
+            prefetch(block, indices[min(entry + LOOK_AHEAD, len(data) - 1)], width)
             row += load(block, indices[entry], width) * data[entry]
         store(projected, doc, row)
     return projected
@@ -70,15 +71,17 @@ def _outer_products(
     for doc in range(len(weights)):
         row = zeros(block, width)
         for entry in range(indptr[doc], indptr[doc + 1]):
+            prefetch(block, indices[min(entry + LOOK_AHEAD, len(data) - 1)], width)
             row += load(block, indices[entry], width) * data[entry]
         row *= weights[doc]
         for entry in range(indptr[doc], indptr[doc + 1]):
+            prefetch(out, indices[min(entry + LOOK_AHEAD, len(data) - 1)], width)
             store(out, indices[entry], load(out, indices[entry], width) + row * data[entry])
 
 
 def outer_products(shard: Shard, block: Floats) -> Floats:
     """Σ_d w2 c (cᵀ block), in one pass, for a padded block."""
-    counts, out = shard.counts, np.zeros(block.shape, block.dtype)
+    counts, out = shard.counts, simd.aligned_zeros(block.shape, block.dtype.type)
     weights = tuple_weights(shard.documents).pair
     _outer_products(counts.indptr, counts.indices, counts.data, weights, block, out, simd.width(block))
     return out

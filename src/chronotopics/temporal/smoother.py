@@ -99,7 +99,7 @@ class Smoother:
         `totals` is the counts' sum over the whole vocabulary; `variances` is (len(SCALES), padded n_topics).
         A rate grows by `contrast` times its topic's share of the word, which makes topics more distinct.
         """
-        out = np.empty_like(counts)
+        out = simd.aligned_zeros(counts.shape)
         shapes = (1 / variances[self.scales]).astype(np.float32)
         flat = ((totals.sum(0) > 0) / (totals.sum(0, keepdims=True) + prior.total)).astype(
             np.float32
