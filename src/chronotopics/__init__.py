@@ -10,10 +10,12 @@ _HOMES = {
     "ChronotopicsError": "errors",
     "ChronotopicsWarning": "errors",
     "CorrelatedCP": "correlated",
+    "LDARecommender": "recommend.lda",
     "MatrixFactorization": "recommend",
     "TemporalLDA": "estimators",
     "TensorFactorization": "recommend",
     "TensorLDA": "estimators",
+    "VariationalLDA": "estimators.variational",
     "fit": "estimators",
     "load": "estimators",
 }
@@ -21,10 +23,12 @@ __all__ = [
     "ChronotopicsError",
     "ChronotopicsWarning",
     "CorrelatedCP",
+    "LDARecommender",
     "MatrixFactorization",
     "TemporalLDA",
     "TensorFactorization",
     "TensorLDA",
+    "VariationalLDA",
     "fit",
     "load",
 ]
@@ -33,7 +37,9 @@ if TYPE_CHECKING:
     from chronotopics.correlated import CorrelatedCP
     from chronotopics.errors import ChronotopicsError, ChronotopicsWarning
     from chronotopics.estimators import TemporalLDA, TensorLDA, fit, load
+    from chronotopics.estimators.variational import VariationalLDA
     from chronotopics.recommend import MatrixFactorization, TensorFactorization
+    from chronotopics.recommend.lda import LDARecommender
 
 
 def __getattr__(name: str) -> Any:

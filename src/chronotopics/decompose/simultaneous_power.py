@@ -10,10 +10,9 @@ TOLERANCE = 1e-12
 
 
 def _orthonormal(columns: Floats) -> Floats:
-    """Gram-Schmidt from the longest column down, so that the surest directions bend the others."""
-    order = np.argsort(-np.linalg.norm(columns, axis=0), kind="stable")
-    basis, triangle = np.linalg.qr(columns[:, order])
-    return np.asarray((basis * np.where(np.diag(triangle) < 0, -1, 1))[:, np.argsort(order)])
+    """The nearest orthonormal columns. Gram-Schmidt would pass each column's error on to the next."""
+    left, _, right = np.linalg.svd(columns)
+    return np.asarray(left @ right)
 
 
 def simultaneous_power(problem: Problem, rng: np.random.Generator, observe: Observer = ignore) -> Floats:

@@ -1,5 +1,7 @@
 """Stochastic tensor gradient descent (thesis 4.5) on L(V) = (1+θ) ‖S‖² - 2 ⟨S, T⟩, where S = Σ_j v_j⊗v_j⊗v_j."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from chronotopics.arrays import Floats
@@ -9,7 +11,7 @@ from chronotopics.decompose.batches import draw_batches
 N_STEPS = 300
 BATCH_SIZE = 48
 ORTHOGONAL_SHARE = 0.6  # of the steps
-FIRST_RATE, LAST_RATE = 0.5, 0.03
+FIRST_RATE, LAST_RATE = 0.5, 0.01
 LONGEST_MOVE = 0.4  # as a share of the column's length
 MAX_FULL_STEPS = 200
 TOLERANCE = 1e-11
@@ -23,6 +25,16 @@ def loss(vectors: Floats, contracted: Floats, theta: float) -> float:
 def gradient(vectors: Floats, contracted: Floats, theta: float) -> Floats:
     """Lemma 4.3, in the matrix form of equation 35."""
     return np.asarray(6 * ((1 + theta) * vectors @ (vectors.T @ vectors) ** 2 - contracted))
+
+
+def numerical_gradient(function: Callable[[Floats], float], vectors: Floats, step: float = 1e-4) -> Floats:
+    """Central differences (equation 36), to check `gradient` and to time it against."""
+    slopes, nudge = np.zeros(vectors.shape), np.zeros(vectors.shape)
+    for entry in np.ndindex(vectors.shape):
+        nudge[entry] = step
+        slopes[entry] = (function(vectors + nudge) - function(vectors - nudge)) / (2 * step)
+        nudge[entry] = 0
+    return slopes
 
 
 def _step(vectors: Floats, contracted: Floats, theta: float, rate: float) -> Floats:
@@ -62,8 +74,7 @@ def stgd(problem: Problem, rng: np.random.Generator, observe: Observer = ignore)
     """
     tensor, theta, size = problem.tensor, problem.theta, len(problem.tensor)
     shrunk = np.cbrt(1 / (1 + theta))  # also the least length of a true column, since λ = 1/√p ≥ 1
-    vectors = _orthogonal(rng.standard_normal((size, size)), 0)
-    vectors = unit_columns(vectors) * shrunk * size ** (1 / 6)
+    vectors = _orthogonal(unit_columns(rng.standard_normal((size, size))), 0) * shrunk * size ** (1 / 6)
     observe(vectors / shrunk)
     batches = problem.documents and draw_batches(
         problem.documents, problem.whitening.matrix, N_STEPS, BATCH_SIZE, rng
