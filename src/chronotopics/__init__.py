@@ -16,8 +16,11 @@ _HOMES = {
     "TensorFactorization": "recommend",
     "TensorLDA": "estimators",
     "VariationalLDA": "estimators.variational",
+    "explore": "report.notebook",
     "fit": "estimators",
     "load": "estimators",
+    "plot_prevalence": "report.plots",
+    "plot_topic": "report.plots",
 }
 __all__ = [
     "ChronotopicsError",
@@ -29,8 +32,11 @@ __all__ = [
     "TensorFactorization",
     "TensorLDA",
     "VariationalLDA",
+    "explore",
     "fit",
     "load",
+    "plot_prevalence",
+    "plot_topic",
 ]
 
 if TYPE_CHECKING:
@@ -40,6 +46,8 @@ if TYPE_CHECKING:
     from chronotopics.estimators.variational import VariationalLDA
     from chronotopics.recommend import MatrixFactorization, TensorFactorization
     from chronotopics.recommend.lda import LDARecommender
+    from chronotopics.report.notebook import explore
+    from chronotopics.report.plots import plot_prevalence, plot_topic
 
 
 def __getattr__(name: str) -> Any:

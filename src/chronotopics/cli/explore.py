@@ -34,20 +34,17 @@ def explore(
       chronotopics explore model/ --out site/index.html --names names.json
       chronotopics explore model/ --no-passages
     """
-    from chronotopics.fitted import Fitted
     from chronotopics.report import write_report
-    from chronotopics.report.names import model_names, read_names
+    from chronotopics.report.opening import open_model
 
-    fitted = Fitted.open(model)
-    n_topics = fitted.model.n_topics
+    fitted, chosen = open_model(model, names)
     folder = model.resolve() if model.name in ("", "..") else model
     path = out or folder.with_name(f"{folder.name}.html")
-    chosen = read_names(names, n_topics) if names else model_names(model, n_topics)
     write_report(fitted, path, passages=not no_passages, names=chosen)
     summary = {
         "path": str(path),
         "bytes": path.stat().st_size,
-        "n_topics": n_topics,
+        "n_topics": fitted.model.n_topics,
         "n_passages": 0 if no_passages else len(fitted.tables.get("passages", ())),
     }
     print(json.dumps(summary, indent=1) if as_json else path)

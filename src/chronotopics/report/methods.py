@@ -5,8 +5,8 @@ from typing import Any
 
 from chronotopics.fitted import Fitted
 from chronotopics.fitted.tables import DORMANT_SHARE
-from chronotopics.inference.refine import SAMPLE_TOKENS
 from chronotopics.inference.stages import runs_algorithm1
+from chronotopics.shards import SAMPLE_TOKENS
 
 METHOD_NAMES = {
     "als": "alternating least squares",
@@ -52,32 +52,47 @@ def _corpus(fitted: Fitted) -> str:
     return text + "."
 
 
-def _preprocessing(stored: Mapping[str, Any] | None, n_words: int) -> str:
-    settings = (stored or {}).get("settings", {})
-    if not stored or settings.get("language", "auto") == "auto":  # the counts came ready-made
-        return ""
-    cut = [_count(settings["paragraphs"], "paragraph")] if settings["paragraphs"] not in (0, "auto") else []
-    dropped = [_count(len(stored["stop_words"]), "stop word")] if stored["stop_words"] else []
-    if not settings["pretokenized"]:
-        dropped += ["speaker labels", "stage directions"] if settings["transcripts"] == "yes" else []
-        dropped += [] if settings["keep_numbers"] else ["numbers"]
+def _text_steps(settings: Mapping[str, Any]) -> str:
+    limits = [_count(settings["paragraphs"], "paragraph")] if settings["paragraphs"] else []
+    limits += [_count(settings["max_length"], "word")] if settings["max_length"] else []
+    steps = [f"cut into documents of at most {_series(limits)}"] if limits else []
+    steps += ["split at white space"] if settings["pretokenized"] else ["lower-cased", "tokenised"]
+    return f"Texts were {_series([*steps, 'stemmed'] if settings['stem'] else steps)}."
+
+
+def _removed(stored: Mapping[str, Any], had_text: bool) -> list[str]:
+    settings = stored["settings"]
+    removed = [_count(len(stored["stop_words"]), "stop word")] if stored["stop_words"] else []
+    if had_text and settings["transcripts"] == "yes":
+        removed += ["speaker labels", "stage directions"]
+    if had_text and not settings["pretokenized"]:
+        if settings["preset"] == "thesis":
+            removed.append("numbers other than years")
+        elif not settings["keep_numbers"]:
+            removed.append("numbers")
         if settings["min_word_length"] > 1:
-            dropped.append(f"words of fewer than {settings['min_word_length']} characters")
-    if settings["min_df"] not in (1, "auto"):
-        dropped.append(f"words found in fewer than {settings['min_df']} documents")
+            removed.append(f"words of fewer than {settings['min_word_length']} characters")
+    if settings["min_df"] != 1:
+        removed.append(f"words found in fewer than {settings['min_df']} documents")
     if settings["max_df"] < 1:
-        dropped.append(f"words found in over {100 * settings['max_df']:g}% of documents")
-    steps = [f"cut into documents of up to {cut[0]}"] if cut else []
-    steps += ["split at white space"] if settings["pretokenized"] else ["tokenised", "lower-cased"]
-    steps += ["stemmed"] if settings["stem"] else []
-    text = f"Texts were {_series(steps)}" + (f"; we removed {_series(dropped)}." if dropped else ".")
+        removed.append(f"words found in over {100 * settings['max_df']:g}% of documents")
+    return removed
+
+
+def _preprocessing(fitted: Fitted) -> str:
+    stored, had_text = fitted.preprocessing, "passages" in fitted.tables  # ready-made counts have none
+    if stored is None:
+        return ""
+    sentences = [_text_steps(stored["settings"])] if had_text else []
+    if removed := _removed(stored, had_text):
+        sentences.append(f"We removed {_series(removed)}.")
     if stored["variants"]:
-        text += f" We merged {_count(len(stored['variants']), 'spelling variant')}."
+        sentences.append(f"We merged {_count(len(stored['variants']), 'spelling variant')}.")
     if stored["phrases"]:
-        text += f" We joined {_count(len(stored['phrases']), 'word pair')} into single terms."
-    if settings["max_words"] == n_words:
-        text += f" The vocabulary was capped at {n_words:,} words."
-    return text
+        sentences.append(f"We joined {_count(len(stored['phrases']), 'word pair')} into single terms.")
+    if 0 < stored["settings"]["max_words"] <= len(fitted.words):
+        sentences.append(f"The vocabulary was capped at {stored['settings']['max_words']:,} words.")
+    return " ".join(sentences)
 
 
 def _moments(fitted: Fitted) -> str:
@@ -139,6 +154,16 @@ def _refinement(fitted: Fitted) -> str:
     return text + ", by amounts chosen for each topic from the data."
 
 
+def _updates(fitted: Fitted) -> str:
+    updates = fitted.tables.get("updates")
+    if updates is None:
+        return ""
+    return (
+        f"Of the documents, {int(updates['n_docs'].sum()):,} were added after that fit, in "
+        f"{_count(len(updates), 'incremental update')} of its expected counts."
+    )
+
+
 def _prevalence(fitted: Fitted) -> str:
     model = fitted.model
     if len(model.periods) == 1:
@@ -166,10 +191,11 @@ def _software(fitted: Fitted) -> str:
 def methods_paragraph(fitted: Fitted) -> str:
     sentences = [
         _corpus(fitted),
-        _preprocessing(fitted.preprocessing, fitted.model.topics.shape[1]),
+        _preprocessing(fitted),
         _moments(fitted),
         _algorithm1(fitted),
         _refinement(fitted),
+        _updates(fitted),
         _prevalence(fitted),
         _software(fitted),
     ]

@@ -11,6 +11,7 @@ from chronotopics.arrays import Ints
 from chronotopics.fitted import Fitted, tables
 from chronotopics.fitted.documents import topic_columns
 from chronotopics.inference.model import TopicModel
+from chronotopics.inference.stages import runs_algorithm1
 from chronotopics.report.eras import eras
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.report.packing import pack_floats, pack_json, records
@@ -110,6 +111,7 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
             name: rows[np.isfinite(rows).all(1)].tolist() for name, rows in diagnostics.curves.items()
         },
         "method": fitted.settings.method,
+        "usesAlgorithm1": runs_algorithm1(fitted.settings),
         "methodNames": METHOD_NAMES,
         "notes": diagnostics.notes,
         "methods": methods_paragraph(fitted),
@@ -132,10 +134,15 @@ def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> d
         "nTokens": int(fitted.details.get("n_tokens", model.period_counts.sum())),
         "vocabulary": fitted.words,
         "topics": [
-            {"id": topic, "label": label, "name": names.get(topic, ""), "share": share, "wordIds": ids}
-            for topic, (label, share, ids) in enumerate(
-                zip(summary["label"], model.weights.tolist(), top_ids.tolist(), strict=True)
-            )
+            {
+                "id": topic,
+                "label": summary["label"][topic],
+                "name": names.get(topic, ""),
+                "share": float(model.weights[topic]),
+                "wordIds": ids.tolist(),
+                "wordShares": model.average_topics[topic, ids].tolist(),
+            }
+            for topic, ids in enumerate(top_ids)
         ],
         "time": time,
         "eras": [

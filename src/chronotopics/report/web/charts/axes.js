@@ -2,7 +2,7 @@
 import { textWidth } from "../lib/format.js";
 
 // Okabe and Ito's colours without the yellow, and a ramp from blue to rust: both suit colour-blind readers.
-const LINE_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#b8609a", "#c98a00", "#3b3b3b", "#3f9fd6"];
+const LINE_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#b8609a", "#a87400", "#3b3b3b", "#3f9fd6"];
 const RAMP = d3.piecewise(d3.interpolateLab, ["#5b93c7", "#74b4c4", "#b4cdb0", "#e8cd86", "#e5a263", "#d47b5c"]);
 const DASHES = [null, "6 3", "2 3"];
 

@@ -15,14 +15,14 @@ export function highlightOnHover(groups) {
  */
 export function drawLines(svg, box, series, labelWidth) {
   const isDrawn = ([, y]) => Number.isFinite(y);
-  const shown = series.filter(({ points }) => points.some(isDrawn));
+  const shown = series.map((each, hue) => ({ ...each, hue })).filter(({ points }) => points.some(isDrawn));
   const labels = spread(shown.map(({ points }) => ({ y: points.findLast(isDrawn)[1] })), box);
   const line = d3.line().defined(isDrawn).digits(1);
   const holder = add(svg, "g");
-  shown.forEach(({ label, points, href = null }, index) => {
+  shown.forEach(({ label, points, hue, href = null }, index) => {
     const group = add(holder, href ? "a" : "g", { class: "series", href, "aria-label": label });
-    const [colour, end] = [lineColour(index), points.findLast(isDrawn)];
-    add(group, "path", { class: "line", d: line(points), stroke: colour, "stroke-dasharray": lineDash(index) });
+    const [colour, end] = [lineColour(hue), points.findLast(isDrawn)];
+    add(group, "path", { class: "line", d: line(points), stroke: colour, "stroke-dasharray": lineDash(hue) });
     add(group, "path", { class: "hit screen-only", d: line(points) });
     if (!labelWidth) return;
     const leader = `M${end}H${box.right}L${box.right + 10},${labels[index].y}`;

@@ -7,7 +7,7 @@ const HEIGHT = 500;
 const LEAST_SPACING_FOR_WORDS = 90;
 
 /**
- * `plot` holds `axes` (topic ids), `lines` ({word, topic, hue}), `ranges` (topic → [low, high]) and `ceiling`.
+ * `plot` holds `axes` (topic ids), `lines` ({word, topic}), `ranges` (topic → [low, high]) and `ceiling`.
  * `on` has `brush(topic, range)` and `move(topic, place)`. The result's `show(frame)` moves the lines, where
  * a frame has `values` (by line, then by axis) and `dormant` (a set of topics).
  */
@@ -17,11 +17,12 @@ export function drawParallel(svg, width, model, { axes, lines, ranges, ceiling }
   const hasWords = spacing >= LEAST_SPACING_FOR_WORDS;
   const x = (place) => box.left + (place + 0.5) * spacing;
   const y = d3.scaleSqrt([0, ceiling], [box.bottom, box.top]).clamp(true);
+  const hue = (topic) => d3.sort(axes).indexOf(topic);
   const shades = add(svg, "g");
   const grid = add(svg, "g", { class: "grid" });
   let lastY = Infinity;
-  for (const tick of [0, 0.001, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1]) {
-    if (tick > ceiling || lastY - y(tick) < 20) continue;
+  for (const tick of [0, 0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1]) {
+    if (tick > ceiling || lastY - y(tick) < 36) continue;
     lastY = y(tick);
     add(grid, "path", { d: `M${box.left},${lastY}H${box.right}` });
     add(grid, "text", { x: box.left - 6, y: lastY + 4, "text-anchor": "end" }).text(tickPercent(tick));
@@ -30,16 +31,16 @@ export function drawParallel(svg, width, model, { axes, lines, ranges, ceiling }
   let frame;
   const groups = add(svg, "g").selectAll("g").data(lines).join("g")
     .attr("class", "series").attr("tabindex", 0).attr("aria-label", (line) => `${line.word}, of ${model.titleOf(line.topic)}`);
-  const strokes = add(groups, "path", { class: "line", stroke: (line) => lineColour(line.hue), "stroke-dasharray": (line) => lineDash(line.hue) });
+  const strokes = add(groups, "path", { class: "line", stroke: (line) => lineColour(hue(line.topic)), "stroke-dasharray": (line) => lineDash(hue(line.topic)) });
   const hits = add(groups, "path", { class: "hit screen-only" });
-  const words = add(add(svg, "g").selectAll("g").data(hasWords ? lines : []).join("g"), "text", { class: "rank-word halo" })
-    .attr("x", (line) => x(axes.indexOf(line.topic)) + 13).style("fill", (line) => lineColour(line.hue))
+  const words = add(svg, "g").selectAll("text").data(hasWords ? lines : []).join("text").attr("class", "rank-word halo")
+    .attr("x", (line) => x(axes.indexOf(line.topic)) + 13).style("fill", (line) => lineColour(hue(line.topic)))
     .text((line) => shorten(line.word, spacing / 2 + 20));
 
   const columns = add(svg, "g").selectAll("g").data(axes).join("g").attr("transform", (_, place) => `translate(${x(place)},0)`);
   add(add(columns, "g", { class: "axis" }), "path", { d: `M0,${box.top - 6}V${box.bottom}` });
   const titles = add(columns, "text", { class: "label axis-title", y: 14, "text-anchor": "middle", "data-topic": (topic) => topic })
-    .style("fill", (topic) => lineColour(lines.find((line) => line.topic === topic).hue));
+    .style("fill", (topic) => lineColour(hue(topic)));
   add(titles, "tspan", { x: 0 }).text((topic) => (hasWords ? `Topic ${topic}` : topic));
   add(titles, "tspan", { x: 0, dy: 17 }).text((topic) => (spacing < 40 ? "" : shorten(model.names.of(topic), spacing - 8)));
 

@@ -24,10 +24,12 @@ function readRanges(state, axes) {
 
 /** The lines and their values. The scale holds still through the animation. */
 function layOut(model, sequence, axes, ranges, nWords) {
-  const hues = d3.sort(axes);
-  const lines = axes.flatMap((topic) =>
-    model.topics[topic].wordIds.slice(0, nWords).map((id) => ({ id, topic, word: model.vocabulary[id], hue: hues.indexOf(topic) })),
-  );
+  const claims = axes.flatMap((topic) => {
+    const { wordIds, wordShares } = model.topics[topic];
+    return wordIds.slice(0, nWords).map((id, rank) => ({ id, topic, word: model.vocabulary[id], share: wordShares[rank] }));
+  });
+  // A word that leads several topics belongs to the one in which it is most probable.
+  const lines = claims.filter((claim) => claim === d3.greatest(claims, ({ id, share }) => (id === claim.id ? share : -1)));
   const tracks = lines.map(({ id }) => axes.map((topic) => sequence.track(id, topic)));
   const frameAt = (frame) => ({
     values: tracks.map((row) => row.map((track) => track(frame))),
@@ -140,14 +142,14 @@ function render(model, state) {
     title: "Each word’s probability in each topic",
     caption: [
       status,
-      "Each line is one of a fitted topic’s most probable words, in that topic’s colour, on a square-root scale. Drag along an axis " +
+      "Each line is a top word, in the colour of the topic in which it is most probable; the scale is a square root. Drag along an axis " +
         "to keep only the lines that cross there; drag its title to move it. Iterations are those of the whole corpus’s " +
         "decomposition, before any refinement; of the later ones, only some are kept.",
     ],
     rows() {
       const { values } = plot.frameAt(frame);
       return plot.lines.map(({ word, topic }, index) => ({
-        [sequence.noun.toLowerCase()]: sequence.label(frame),
+        [sequence.id === "time" ? "period" : "iteration"]: sequence.label(frame),
         word,
         topic,
         ...Object.fromEntries(plot.axes.map((axis, place) => [`topic_${axis}`, values[index][place]])),
@@ -163,7 +165,7 @@ function render(model, state) {
   state.signal.addEventListener("abort", () => playing.abort());
   update();
   return [
-    heading("Convergence", "Watch the topics form", "From a random start, each topic’s words rise on its own axis and sink on the others."),
+    heading("Convergence", "Watch the topics form", "As the decomposition converges, each topic’s words rise on its own axis and sink on the others."),
     controls,
     playerSlot,
     element,

@@ -3,7 +3,7 @@ import { drawBars } from "../charts/bars.js";
 import { button, choice, toolbar, topicOptions } from "../lib/controls.js";
 import { h, heading, notice } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
-import { count, percent } from "../lib/format.js";
+import { capitalise, count, percent } from "../lib/format.js";
 import { markedText, sourceOf } from "../lib/passages.js";
 import { go } from "../lib/router.js";
 
@@ -29,8 +29,8 @@ function mixtureFigure(model, passage) {
 }
 
 function facts(passage) {
-  const pairs = [["Source", passage.source], ["Time", passage.time], ["Paragraphs", passage.paragraphs], ...passage.fields, ["doc_id", passage.id]];
-  return h("dl", { class: "about" }, pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+  const pairs = [["Source", passage.source], ["Time", passage.time], ["Paragraphs", passage.paragraphs], ...passage.fields, ["Document", passage.id]];
+  return h("dl", { class: "about" }, pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", {}, capitalise(name)), h("dd", {}, value)]));
 }
 
 function picker(model, passage) {
@@ -60,7 +60,7 @@ export default {
     const { items, mixtures } = model.passages;
     const asked = state.get("document");
     const found = items.find(({ id }) => id === asked);
-    const passage = found ?? items[0];
+    const passage = found ?? d3.greatest(model.passagesByTopic.get(items[0].topic), (each) => each.typicality);
     return [
       heading("Document", sourceOf(passage)),
       asked && !found && notice(`Document ${asked} is not among the passages that this page keeps.`),

@@ -13,14 +13,14 @@ const SCORES = [
   { key: "perplexity_documents", title: "Perplexity, held-out documents", format: d3.format(",.0f"), best: d3.min },
   { key: "perplexity_sources", title: "Perplexity, held-out sources", format: d3.format(",.0f"), best: d3.min },
   { key: "npmi", title: "NPMI", format: score, best: d3.max },
-  { key: "diversity", title: "Diversity", format: score, best: d3.max },
+  { key: "diversity", title: "Diversity", format: score },
   { key: "smoothness", title: "Smoothness", format: score },
   { key: "note", title: "Note" },
 ];
 const SCORES_KEY =
   "Perplexity is how badly half of an unseen document is predicted from its other half: lower is better. Whole sources are " +
   "the harder test. NPMI is how far a topic’s top words occur together, and diversity the share of top words that are " +
-  "distinct: higher is better. Smoothness is the share of top words that a topic keeps into the next period. These models " +
+  "distinct: higher is better. Smoothness is the share of top words that a topic keeps into the next period with documents. These models " +
   "were fitted without the held-out text; the one in this report was fitted on everything.";
 const OTHER_CURVES = {
   algorithm1: { title: "Algorithm 1", step: "iteration", value: "objective", caption: "Its objective: the misfit to the periods’ tensors, plus the prior’s penalty." },
@@ -63,17 +63,17 @@ function spectrumFigure({ quality, topics }) {
 }
 
 function curveFigure({ quality }, name) {
-  const role = name === quality.method ? "The model starts from this decomposition." : "Run for comparison only.";
+  const isUsed = name === "algorithm1" ? quality.usesAlgorithm1 : name === "refinement" || name === quality.method;
   const { title, step, value, caption } = OTHER_CURVES[name] ?? {
     title: capitalise(quality.methodNames[name] ?? name), step: "iteration", value: "residual",
-    caption: `The relative residual of the whitened tensor, which ends at ${quality.curves[name].at(-1)[1].toFixed(4)}. ${role}`,
+    caption: `The relative residual of the whitened tensor, which ends at ${quality.curves[name].at(-1)[1].toFixed(4)}.`,
   };
   const isPasses = step === "pass";
   const points = quality.curves[name].map(([at, level]) => [isPasses ? at + 1 : at, level]);
   return figure({
     name: `convergence-${name}`,
     title,
-    caption,
+    caption: isUsed ? caption : `${caption} Run for comparison; this model does not use it.`,
     rows: () => points.map(([at, level]) => ({ [step]: at, [value]: level })),
     draw(svg, width) {
       const options = { xTitle: capitalise(step), format: isPasses ? tickPercent : undefined, fromZero: value !== "objective" };

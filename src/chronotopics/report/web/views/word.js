@@ -1,17 +1,19 @@
 // One word: its share of each topic, and which topics use it.
-import { periodAt, periodScale, thinned, timeAxis, valueGrid } from "../charts/axes.js";
+import { add, lineColour, periodAt, periodScale, spread, thinned, timeAxis, valueGrid } from "../charts/axes.js";
 import { drawBars } from "../charts/bars.js";
 import { drawLines } from "../charts/lines.js";
 import { drawStream } from "../charts/stream.js";
 import { field } from "../lib/controls.js";
 import { fill, h, heading, notice } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
-import { percent, probability, tickPercent, whole } from "../lib/format.js";
+import { percent, probability, shorten, tickPercent, whole } from "../lib/format.js";
 import { address, go, link } from "../lib/router.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 
 const SHOWN_TOPICS = 6;
 const SUGGESTIONS = 10;
+
+const boxOf = (width) => ({ left: 52, right: width - Math.min(width * 0.28, 220), top: 8, bottom: 290 });
 
 /** Every topic, with the word's probability in it and the share of all tokens that this makes; the largest first. */
 function usesOf(model, wordId) {
@@ -42,8 +44,7 @@ function withinFigure(model, word, uses) {
     caption: "For the topics that use the word most; the CSV has them all. A line breaks where its topic is dormant. Values are rounded to within 2%.",
     rows: () => rowsOf(model, word, uses),
     draw(svg, width) {
-      const labelWidth = Math.min(width * 0.28, 220);
-      const box = { left: 52, right: width - labelWidth, top: 8, bottom: 290 };
+      const box = boxOf(width);
       const x = periodScale(model, box);
       const periods = thinned(model.nPeriods, width);
       const highest = d3.max(shown, (use) => d3.max(periods, (period) => awake(use, period)));
@@ -55,7 +56,7 @@ function withinFigure(model, word, uses) {
         href: address({ view: "topic", topic: use.topic }),
         points: periods.map((period) => [x(period), y(awake(use, period))]),
       }));
-      drawLines(svg, box, series, labelWidth);
+      drawLines(svg, box, series, width - box.right);
       svg.on("pointerleave", hideTooltip).on("pointermove", (event) => {
         const period = periodAt(x, event, svg.node());
         const line = (use) => `${model.titleOf(use.topic)}: ${model.isDormant(use.topic, period) ? "dormant" : probability(use.within[period], 2)}`;
@@ -69,7 +70,8 @@ function withinFigure(model, word, uses) {
 function frequencyFigure(model, word, uses) {
   const sumOf = (some) => model.time.labels.map((_, period) => d3.sum(some, ({ values }) => values[period]));
   const rest = uses.slice(SHOWN_TOPICS);
-  const layers = [...uses.slice(0, SHOWN_TOPICS), ...(rest.length ? [{ title: "other topics", colour: "#dedbd2", values: sumOf(rest) }] : [])];
+  const layers = uses.slice(0, SHOWN_TOPICS).map((use, index) => ({ ...use, colour: d3.interpolateLab(lineColour(index), "white")(0.45) }));
+  if (rest.length) layers.push({ title: "other topics", colour: "#dedbd2", values: sumOf(rest) });
   const total = sumOf(uses);
   return figure({
     name: "word-in-text",
@@ -77,9 +79,14 @@ function frequencyFigure(model, word, uses) {
     caption: "The model’s smoothed estimate, not a count: each topic’s share of the text times the word’s share of that topic.",
     rows: () => rowsOf(model, word, uses),
     draw(svg, width) {
-      const box = { left: 52, right: width > 700 ? width - 220 : width, top: 8, bottom: 290 };
+      const box = boxOf(width);
       const describe = ({ values }, period) => `${percent(values[period] / total[period])} of the word’s uses`;
-      const y = drawStream(svg, model, box, layers, { describe });
+      const { y, ends } = drawStream(svg, model, box, layers, { describe });
+      spread(ends.map((end) => ({ y: end })), box).forEach((label, index) => {
+        const { topic, title = model.titleOf(topic) } = layers[index];
+        add(svg, "text", { class: "label", x: box.right + 13, y: label.y + 4 })
+          .style("fill", topic === undefined ? "var(--muted)" : lineColour(index)).text(shorten(title, width - box.right - 13));
+      });
       valueGrid(svg, y, box, y.ticks(5), tickPercent);
       return 312;
     },

@@ -1,0 +1,170 @@
+"""Matplotlib figures for papers."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from chronotopics.errors import ChronotopicsError
+from chronotopics.fitted import Fitted, tables
+from chronotopics.report.eras import eras
+from chronotopics.report.opening import Names, open_model
+
+WIDTH = 7.2  # inches: a journal's two columns
+BLUE, SHADE, GREY, RUST = "#14568c", "#e9e7e1", "#5d666f", "#c4520a"
+TITLE_CHARACTERS = 28
+# Words and names are text, even between dollar signs.
+_STYLE = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+
+
+def _titles(fitted: Fitted, names: Mapping[int, str]) -> list[str]:
+    return [
+        f"{topic} · {names.get(topic, label)}" for topic, label in enumerate(tables.topics(fitted)["label"])
+    ]
+
+
+def _figure(height: float) -> Figure:
+    """Made through pyplot, which sets a notebook up to show figures, and then released, so that it shows once."""
+    figure = plt.figure(figsize=(WIDTH, height), layout="constrained")
+    plt.close(figure)
+    return figure
+
+
+def _draw_prevalence(axes: Axes, fitted: Fitted, rows: Any, raw: bool, n_ticks: int) -> None:
+    """`rows` are one topic's in the prevalence table."""
+    in_dates = fitted.axis is not None and fitted.axis.unit in ("day", "week", "month", "quarter")
+    times = rows["start" if in_dates else "position"].to_numpy()
+    half = (times[-1] - times[0]) / (2 * (len(times) - 1))
+    edges = np.append(times - half, times[-1] + half)
+    changes = np.flatnonzero(np.diff(rows["dormant"].to_numpy(int), prepend=0, append=0))
+    for start, stop in changes.reshape(-1, 2):
+        axes.axvspan(edges[start], edges[stop], color=SHADE, linewidth=0)
+    if raw:
+        axes.plot(
+            times, rows["raw"], ".", color=BLUE, alpha=0.35, markersize=3, markeredgewidth=0, label="raw"
+        )
+    axes.plot(times, rows["smooth"], color=BLUE, linewidth=1.3, label="smooth")
+    empty = times[~rows["has_documents"].to_numpy()]
+    on_axis: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False, "in_layout": False}
+    axes.plot(empty, np.zeros(len(empty)), "|", color=RUST, markersize=3, label="no documents", **on_axis)
+    axes.set_xlim(edges[0], edges[-1])
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    if in_dates:
+        locator = AutoDateLocator(minticks=2, maxticks=n_ticks + 2)  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_locator(locator)
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10], integer=True))
+        axes.ticklabel_format(axis="x", useOffset=False)
+
+
+def _bars(labels: list[str], values: Any, meaning: str) -> Figure:
+    figure = _figure(0.8 + 0.2 * len(labels))
+    axes = figure.subplots()
+    axes.barh(range(len(labels)), values, color=BLUE, tick_label=labels)
+    axes.set(xlabel=meaning, ylim=(len(labels) - 0.4, -0.6))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def plot_prevalence(
+    model: Any,
+    topics: Iterable[int] | None = None,
+    *,
+    names: Names = None,
+    raw: bool = True,
+    sharey: bool = False,
+) -> Figure:
+    """Each topic's share of the tokens over time, a panel each; for a static model, a bar each.
+
+    `model` is a fitted estimator or a model folder. With `raw`, each period's own share is drawn under the smooth
+    curve. Dormant stretches are grey, and periods with no documents are marked on the axis.
+    """
+    fitted, chosen = open_model(model, names)
+    ids = [
+        fitted.check_topic(topic) for topic in (range(fitted.model.n_topics) if topics is None else topics)
+    ]
+    if not ids:
+        raise ChronotopicsError("There is nothing to plot. Give at least one topic, or None for all.")
+    titles = _titles(fitted, chosen)
+    with plt.rc_context(_STYLE):
+        if len(fitted.model.span) == 1:
+            return _bars([titles[topic] for topic in ids], fitted.model.weights[ids], "Share of tokens")
+        n_columns = min(len(ids), 2 if len(ids) <= 4 else 3 if len(ids) <= 9 else 4)
+        n_rows, table = -(-len(ids) // n_columns), tables.prevalence(fitted)
+        figure = _figure(0.2 + n_rows * (0.8 + 1.6 / n_columns))
+        panels = figure.subplots(n_rows, n_columns, sharey=sharey, squeeze=False).ravel()
+        room = TITLE_CHARACTERS * 4 // n_columns
+        for axes, topic in zip(panels, ids, strict=False):
+            _draw_prevalence(axes, fitted, table[table["topic"] == topic], raw, 12 // n_columns)
+            title = titles[topic] if len(titles[topic]) <= room else titles[topic][: room - 1] + "…"
+            axes.set_title(title, loc="left", fontsize=7.5)
+        for axes in panels[: len(ids)]:
+            axes.set_ylim(bottom=0)
+        for axes in panels[len(ids) :]:
+            axes.remove()
+        figure.supylabel("Share of tokens", fontsize=8)
+        return figure
+
+
+def _draw_eras(axes: Axes, fitted: Fitted, topic: int, n_words: int, relevance: float) -> None:
+    """A column of words under each era's stretch of the curve; those new since the last column are bold."""
+    axes.set(xlim=(0, len(fitted.model.span)), ylim=(n_words + 0.6, -0.6))
+    axes.set_axis_off()
+    words, earlier = fitted.words, None
+    for era in eras(fitted, n_words, relevance):
+        middle, ids = (era.start + era.stop) / 2, era.word_ids[topic].tolist()
+        centred: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
+        axes.text(middle, 0, era.label, color=GREY, size=8 if len(era.label) < 18 else 6, **centred)
+        if era.start:
+            axes.axvline(era.start, color=SHADE, linewidth=0.8)
+        if era.dormant[topic] or not era.has_documents:
+            axes.text(
+                middle,
+                1,
+                "dormant" if era.has_documents else "no documents",
+                style="italic",
+                color=GREY,
+                **centred,
+            )
+            continue
+        for rank, word in enumerate(ids, 1):
+            is_new = earlier is not None and word not in earlier
+            axes.text(middle, rank, words[word], weight="bold" if is_new else "normal", **centred)
+        earlier = ids
+
+
+def plot_topic(
+    model: Any,
+    topic: int,
+    *,
+    n_words: int = 10,
+    relevance: float = 1.0,
+    names: Names = None,
+    raw: bool = True,
+) -> Figure:
+    """One topic's share of the tokens above its top words in each era; for a static model, its words as bars.
+
+    A `relevance` below 1 favours words that are rare outside the topic. The rest is as in `plot_prevalence`.
+    """
+    fitted, chosen = open_model(model, names)
+    topic, overall = fitted.check_topic(topic), tables.top_words(fitted, None, n_words, relevance)
+    words = overall[overall["topic"] == topic]
+    with plt.rc_context(_STYLE):
+        if len(fitted.model.span) == 1:
+            figure = _bars(words["word"].tolist(), words["probability"], "Probability in the topic")
+        else:
+            heights, table = [1.9, 0.17 * (len(words) + 1)], tables.prevalence(fitted)
+            figure = _figure(sum(heights) + 0.5)
+            curve, columns = figure.subplots(2, height_ratios=heights)
+            _draw_prevalence(curve, fitted, table[table["topic"] == topic], raw, 12)
+            curve.set(ylabel="Share of tokens", ylim=(0, None))
+            _draw_eras(columns, fitted, topic, len(words), relevance)
+        figure.axes[0].set_title(_titles(fitted, chosen)[topic], loc="left", weight="bold")
+        return figure
