@@ -15,6 +15,7 @@ from chronotopics.cli.fit import fit
 from chronotopics.cli.run import PASS_THROUGH, run
 from chronotopics.cli.topics import topics
 from chronotopics.cli.transform import transform
+from chronotopics.cli.update import update
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -24,6 +25,7 @@ app.command()(dataset)
 app.command()(fit)
 app.command()(topics)
 app.command()(transform)
+app.command()(update)
 app.command()(analyze)
 app.command()(explore)
 

@@ -17,6 +17,7 @@ from chronotopics.estimators.validation import check_counts, check_length, check
 from chronotopics.fitted import Fitted, saving, tables
 from chronotopics.fitted.bundle import library_versions
 from chronotopics.fitted.documents import topic_columns
+from chronotopics.fitted.fingerprints import fingerprints_of
 from chronotopics.fitted.new_documents import gamma_of, transform_text
 from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.inference.stages import fit_model
@@ -27,6 +28,7 @@ from chronotopics.shards.backends import Backend, choose_backend
 
 class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
+    backend: str
     _fitted: Fitted
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -54,7 +56,7 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return validate(ModelSettings, plain)
 
     def _backend(self) -> Backend:
-        return choose_backend(self.n_jobs)
+        return choose_backend(self.n_jobs, self.backend)
 
     def _fit(
         self, counts: Sparse, axis: TimeAxis | None, periods: Ints | None, groups: Any, vocabulary: Any
@@ -64,13 +66,16 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             check_length("groups", groups, counts.shape[0], "rows")
         vocabulary = getattr(self, "feature_names_in_", None) if vocabulary is None else vocabulary
         words = None if vocabulary is None else check_vocabulary(vocabulary, counts.shape[1])
-        model = fit_model(Corpus.from_counts(counts, periods, groups, self._backend()), settings)
+        corpus = Corpus.from_counts(counts, periods, groups, self._backend())
+        model = fit_model(corpus, settings)
         details = {
             "n_docs": counts.shape[0],
             "n_tokens": int(counts.data.sum()),
             "versions": library_versions(),
         }
-        self._fitted = Fitted(model, settings, axis, words, details=details)
+        self._fitted = Fitted(
+            model, settings, axis, words, details=details, fingerprints=fingerprints_of(corpus)
+        )
         return self
 
     def _periods(self, times: Any, counts: Sparse) -> Ints | None:

@@ -1,11 +1,18 @@
 """LDA whose topics and prevalence change over time."""
 
+from pathlib import Path
 from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
 
 from chronotopics.arrays import Floats
 from chronotopics.corpus.periods import TimeAxis
+from chronotopics.errors import ChronotopicsError
 from chronotopics.estimators.base import BaseLDA
-from chronotopics.estimators.validation import check_counts, check_length
+from chronotopics.estimators.validation import check_counts, check_length, check_vocabulary
+from chronotopics.fitted import Fitted
+from chronotopics.fitted.update import align_words, update_fitted, update_with_text
 
 
 class TemporalLDA(BaseLDA):
@@ -13,7 +20,7 @@ class TemporalLDA(BaseLDA):
 
     Parameters
     ----------
-    n_topics, alpha0, method, refine, robust, whitening, theta, random_state, n_jobs
+    n_topics, alpha0, method, refine, robust, whitening, theta, random_state, n_jobs, backend
         As in `TensorLDA`. With `refine=False` the result is that of the thesis's Algorithm 1.
     period : str or float
         auto, day, week, month, quarter, year or decade; or a width, for times that are plain numbers.
@@ -59,6 +66,7 @@ class TemporalLDA(BaseLDA):
         refine_from: str = "pooled",
         random_state: Any = 0,
         n_jobs: int | None = None,
+        backend: str = "local",
     ) -> None:
         self.n_topics = n_topics
         self.period = period
@@ -76,6 +84,7 @@ class TemporalLDA(BaseLDA):
         self.refine_from = refine_from
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.backend = backend
 
     def fit(
         self, X: Any, y: Any = None, *, times: Any = None, groups: Any = None, vocabulary: Any = None
@@ -91,6 +100,39 @@ class TemporalLDA(BaseLDA):
         check_length("times", times, counts.shape[0], "rows")
         axis = TimeAxis.infer(times, self.period)
         return self._fit(counts, axis, axis.index(times), groups, vocabulary)
+
+    def update(self, X: Any, *, times: Any = None, vocabulary: Any = None) -> Self:
+        """Add documents, in new periods or old, without the earlier ones. Topic ids and word columns stay.
+
+        `vocabulary` names X's columns, which may then be any words in any order; new ones are appended to
+        `vocabulary_`. Warns if the text calls for a new topic, and refuses documents that the model holds already.
+        `table("updates")` has a row for each batch.
+        """
+        fitted, reader = self._state, TemporalLDA()
+        counts = check_counts(reader, X, reset=True)
+        vocabulary = getattr(reader, "feature_names_in_", None) if vocabulary is None else vocabulary
+        words = None if vocabulary is None else check_vocabulary(vocabulary, counts.shape[1])
+        if times is None and fitted.axis is not None:
+            raise ChronotopicsError("Give `times` with X: a number or a date for each new document.")
+        documents = pd.DataFrame({"source_id": np.arange(counts.shape[0]), "time": None})
+        if times is not None:
+            check_length("times", times, counts.shape[0], "rows")
+            documents["time"] = pd.Series(times).reset_index(drop=True)
+        counts, words = align_words(fitted, counts, words)
+        return self._become(update_fitted(fitted, counts, words, documents, backend=self._backend()))
+
+    def update_text(self, documents: str | Path | pd.DataFrame | list[str], **reading: Any) -> Self:
+        """`update` with a file or DataFrame of dated text, preprocessed as the model's own corpus was.
+
+        `reading` takes options that describe the input, such as `text_column`, and `min_df` for new words.
+        """
+        return self._become(update_with_text(self._state, documents, self._backend(), **reading))
+
+    def _become(self, fitted: Fitted) -> Self:
+        self._fitted, self.n_features_in_ = fitted, len(fitted.words)
+        if hasattr(self, "feature_names_in_"):
+            self.feature_names_in_ = np.array(fitted.words, object)
+        return self
 
     def transform(self, X: Any, *, times: Any = None, normalize: bool = True) -> Floats:
         """Each document's mixture, (n_docs, n_topics); with `normalize=False`, its Dirichlet parameters γ.

@@ -40,6 +40,7 @@ class Fitted:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     # Plain facts for JSON, such as `title`, `credit` and `estimator`.
     details: dict[str, Any] = field(default_factory=dict)
+    fingerprints: pd.DataFrame | None = None  # of the documents, so that an update adds none twice
 
     @property
     def words(self) -> list[str]:
@@ -70,6 +71,7 @@ class Fitted:
     def open(cls, folder: str | Path) -> "Fitted":
         folder, manifest = Path(folder), read_manifest(folder, KIND, FORMAT_VERSION)
         vocabulary, preprocessing = folder / "vocabulary.parquet", folder / "preprocessing.json"
+        fingerprints = folder / "fingerprints.parquet"
         return cls(
             read_record(TopicModel, folder / "parameters.parquet"),
             validate(ModelSettings, manifest["settings"]),
@@ -78,4 +80,5 @@ class Fitted:
             json.loads(preprocessing.read_text("utf-8")) if preprocessing.exists() else None,
             {name: pd.read_parquet(folder / "tables" / f"{name}.parquet") for name in manifest["tables"]},
             manifest["details"],
+            pd.read_parquet(fingerprints) if fingerprints.exists() else None,
         )

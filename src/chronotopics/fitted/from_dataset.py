@@ -3,18 +3,24 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from chronotopics.arrays import Floats
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitted.bundle import Fitted, library_versions
 from chronotopics.fitted.documents import document_tables
+from chronotopics.fitted.fingerprints import fingerprints_of
+from chronotopics.inference.estep import shard_gamma
 from chronotopics.inference.model import TopicModel
 from chronotopics.inference.stages import fit_model
 from chronotopics.progress import log
 from chronotopics.settings import TRACED_METHODS, ModelSettings
 from chronotopics.shards import Corpus
 from chronotopics.shards.backends import Backend
-from chronotopics.shards.datasets import dataset_corpus
+from chronotopics.shards.datasets import dataset_corpus, is_streamed
+from chronotopics.shards.scratch import scratch_array
 from chronotopics.storage.atomic import MANIFEST
 
 
@@ -31,13 +37,23 @@ def open_or_build(source: Any, scratch: Path, settings: CorpusSettings, workers:
     return build_dataset(source, scratch / "dataset", settings, workers=workers)
 
 
+def gamma_on_disk(model: TopicModel, corpus: Corpus, scratch: Path) -> Floats:
+    """`model.gamma(corpus)`, a shard at a time, into a file that is mapped to memory."""
+    gamma = scratch_array((len(corpus.documents), model.n_topics), scratch)
+    for part, found in zip(corpus.parts, corpus.map(shard_gamma, *model.posterior()), strict=True):
+        gamma[part.documents.rows] = found
+    return np.asarray(gamma)
+
+
 def describe(
     dataset: Dataset, corpus: Corpus, model: TopicModel, settings: ModelSettings, title: str
 ) -> Fitted:
     """Infer every document's mixture, and keep with the model all that is needed to read it."""
     log.info("Inferring the documents' mixtures")
     periods = corpus.in_callers_order(corpus.documents.periods)
-    tables = document_tables(dataset.documents, periods, model.gamma(corpus), dataset.texts)
+    scratch = dataset.folder.parent if is_streamed(dataset, corpus.backend) else None
+    gamma = model.gamma(corpus) if scratch is None else gamma_on_disk(model, corpus, scratch)
+    tables = document_tables(dataset.documents, periods, gamma, dataset.texts, scratch)
     if len(dataset.set_aside):
         tables["set_aside"] = dataset.set_aside
     details: dict[str, Any] = {
@@ -48,8 +64,9 @@ def describe(
         "n_tokens": dataset.n_tokens,
         "versions": library_versions(),
     }
+    words, preprocessing = dataset.vocabulary, dataset.preprocessing.to_dict()
     return Fitted(
-        model, settings, dataset.axis, dataset.vocabulary, dataset.preprocessing.to_dict(), tables, details
+        model, settings, dataset.axis, words, preprocessing, tables, details, fingerprints_of(corpus)
     )
 
 

@@ -32,4 +32,6 @@ def save(fitted: Fitted, folder: str | Path) -> None:
             write_parquet(words, out / "vocabulary.parquet")
         if fitted.preprocessing is not None:
             (out / "preprocessing.json").write_text(json.dumps(fitted.preprocessing), encoding="utf-8")
+        if fitted.fingerprints is not None:
+            write_parquet(fitted.fingerprints, out / "fingerprints.parquet")
         write_tables(fitted, out / "tables")

@@ -1,0 +1,60 @@
+"""`chronotopics update`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chronotopics.cli.corpus_options import with_reading_options
+from chronotopics.errors import ChronotopicsError
+
+
+@with_reading_options
+def update(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="New documents, in any format that `fit` reads.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="Write the new model here, and leave MODEL as it is."),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Add documents to a model, with their new periods and words. The old documents are not needed.
+
+    Topic ids stay. The folder is replaced in one step, and documents that it holds already are refused.
+
+    \b
+    Examples:
+      chronotopics update model/ march.csv
+      chronotopics update model/ march.csv --out model-march/ --min-df 2
+    """
+    from chronotopics.fitted import Fitted, saving
+    from chronotopics.fitted.update import update_with_text
+    from chronotopics.shards.backends import choose_backend
+    from chronotopics.storage.atomic import MANIFEST, check_replaceable
+
+    fitted, target = Fitted.open(model), out or model
+    manifest = (model / MANIFEST).read_bytes()
+    check_replaceable(target, "model")
+    updated = update_with_text(fitted, source, choose_backend(workers), **reading)
+    if target.resolve() == model.resolve() and (model / MANIFEST).read_bytes() != manifest:
+        raise ChronotopicsError(
+            f"Something else changed {model} meanwhile, so nothing was written. Try again."
+        )
+    saving.save(updated, target)
+    record = updated.tables["updates"].to_dict("records")[-1]
+    if as_json:
+        print(json.dumps({"folder": str(target), **record}, indent=1))
+    else:
+        span = " to ".join(dict.fromkeys([record["first_period"], record["last_period"]]))
+        print(
+            f"Added {record['n_docs']:,} documents ({span}) and {record['n_new_words']:,} words to {target}."
+        )
