@@ -17,6 +17,8 @@ evaluate: true
 held_out: 0.1
 # Quote typical passages in the report; off for private corpora.
 passages: true
+# Where passes run: local, out_of_core, dask, gpu, or a Dask scheduler's address.
+backend: local
 
 # ---- The model (docs/method.md) ----
 
@@ -148,3 +150,19 @@ release:
   published: null
   # The addresses for the thesis's layout; auto takes the corpus's, if it has any.
   thesis_source: auto
+
+# ---- The `thesis` target (docs/thesis.md) ----
+
+thesis:
+  # full, or small for a quick check that is too small to judge by.
+  size: full
+  # Whether a corpus that is set to public may be downloaded.
+  download: true
+  # CACM, CISI, CRAN and MED: public, a path, or null.
+  classic: public
+  # 20 Newsgroups: public, a path, or null.
+  newsgroups: public
+  # MovieLens 100K: public, a path, or null.
+  movielens: public
+  # The UCI New York Times counts: public, a path, or null.
+  nytimes: null

@@ -8,8 +8,9 @@ from pydantic import ConfigDict, Field, field_validator
 
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.papers.settings import ThesisSettings
 from chronotopics.publish.settings import ReleaseConfig
-from chronotopics.settings import ModelSettings
+from chronotopics.settings import ModelSettings, check_backend
 
 ADDRESS_SOURCES = ("sotu", "gutenberg")
 _TAKEN_NAMES = {"name": ("thesis", "benchmarks", "logs"), "run": ("dataset", "release", "logs")}
@@ -36,6 +37,15 @@ class WorkflowConfig(ModelSettings, CorpusSettings):
     passages: bool = Field(True, description="Quote typical passages in the report; off for private corpora.")
     analysis: AnalysisSettings = Field(AnalysisSettings(), description="The `analysis` target.")
     release: ReleaseConfig = Field(ReleaseConfig(), description="The `dataset` target.")
+    thesis: ThesisSettings = Field(ThesisSettings(), description="The `thesis` target.")
+    backend: str = Field(
+        "local", description="Where passes run: local, out_of_core, dask, gpu, or a Dask scheduler's address."
+    )
+
+    @field_validator("backend")
+    @classmethod
+    def _known_backend(cls, value: str) -> str:
+        return check_backend(value)
 
     @field_validator("name", "run")
     @classmethod

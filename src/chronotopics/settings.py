@@ -1,6 +1,7 @@
 """The model's settings, described once for the estimators, the command and the workflow."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
@@ -15,6 +16,7 @@ Method = Literal[
     "stgd", "als", "power", "simultaneous_power", "svd", "pseudo_inverse", "eigenvector", "eigenvalue"
 ]
 TRACED_METHODS = ("als", "stgd")  # the explorer plays their iterations
+BACKENDS = ("local", "out_of_core", "dask", "gpu")
 MAX_TOPICS = 300  # the whitened tensor has n_topics³ entries
 
 
@@ -53,6 +55,15 @@ class ModelSettings(Section):
         from numpy.random import default_rng
 
         return default_rng([self.random_state, *stage.encode()])
+
+
+def check_backend(name: str) -> str:
+    if not isinstance(name, str) or not (name in BACKENDS or re.fullmatch(r"(tcp|tls)://\S+:\d+", name)):
+        raise ChronotopicsError(
+            f"The backend must be {', '.join(BACKENDS)} or a Dask scheduler's address such as "
+            f"tcp://127.0.0.1:8786, not {name!r}."
+        )
+    return name
 
 
 Settings = TypeVar("Settings", bound=BaseModel)

@@ -28,7 +28,9 @@ STAGE = f"{RUN}/stages/{{part}}"
 STAGE_LOG = f"{RUN}/logs/{{part}}"
 
 PYTHON = "python" if workflow.deployment_settings.deployment_method else shlex.quote(sys.executable)
-shell.prefix(f'set -euo pipefail; step() ( exec {PYTHON} -m chronotopics.workflow "$@" ); ')
+# The backend is not among the params: it changes where a job runs, and not what it finds.
+BACKEND = f"CHRONOTOPICS_BACKEND={shlex.quote(OPTIONS.backend)}"
+shell.prefix(f'set -euo pipefail; step() ( {BACKEND} exec {PYTHON} -m chronotopics.workflow "$@" ); ')
 
 
 wildcard_constraints:

@@ -32,6 +32,10 @@ def fit(
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
     ] = None,
+    backend: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="local, out_of_core, dask, gpu, or a Dask scheduler's address."),
+    ] = "local",
     as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
     *,
     settings: "CorpusSettings",
@@ -57,11 +61,12 @@ def fit(
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
     model_settings = validate(ModelSettings, given | {"random_state": seed})
     check_replaceable(out, "model")
+    runner = choose_backend(workers, backend)
     # The dataset waits on the output's disk: the system's temporary folder is often held in memory.
     beside = next(folder for folder in out.resolve().parents if folder.exists())
     with tempfile.TemporaryDirectory(prefix=".chronotopics-", dir=beside) as scratch:
         dataset = open_or_build(source, Path(scratch), settings, workers)
-        fitted = fit_dataset(dataset, model_settings, source.resolve().name, choose_backend(workers))
+        fitted = fit_dataset(dataset, model_settings, source.resolve().name, runner)
         summary = dataset.summary() | {"folder": str(out), "n_topics": fitted.model.n_topics}
     saving.save(fitted, out)
     log.info("Wrote %s, with its tables in %s", out, out / "tables")

@@ -28,6 +28,8 @@ class TensorLDA(BaseLDA):
     random_state : int, RandomState or None
     n_jobs : int or None
         Threads; None means every core. The result does not depend on it.
+    backend : str
+        Where the passes over the documents run: local, out_of_core, dask, gpu, or a Dask scheduler's address.
 
     Attributes
     ----------
@@ -48,6 +50,7 @@ class TensorLDA(BaseLDA):
         theta: float = 0.0,
         random_state: Any = 0,
         n_jobs: int | None = None,
+        backend: str = "local",
     ) -> None:
         self.n_topics = n_topics
         self.alpha0 = alpha0
@@ -58,6 +61,7 @@ class TensorLDA(BaseLDA):
         self.theta = theta
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.backend = backend
 
     def fit(self, X: Any, y: Any = None, *, vocabulary: Any = None) -> Self:
         """Learn from counts of shape (n_docs, n_words). `vocabulary` names the columns."""

@@ -1,12 +1,15 @@
 """Tables about documents: each one's mixture, and those most typical of each topic."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.knots import choose_knots
+from chronotopics.shards.scratch import scratch_array
+from chronotopics.storage.tables import ROWS_AT_ONCE
 
 TYPICAL_PER_PERIOD = 3
 PASSAGE_ERAS, PASSAGES_PER_ERA, MAX_PASSAGES = 40, 2, 3000
@@ -18,11 +21,14 @@ def topic_columns(n_topics: int) -> list[str]:
     return [f"topic_{topic}" for topic in range(n_topics)]
 
 
-def mixture_table(documents: pd.DataFrame, gamma: Floats) -> pd.DataFrame:
-    """The documents' own columns, then `main_topic` and each topic's share."""
-    shares = pd.DataFrame(
-        gamma / gamma.sum(1, keepdims=True), columns=topic_columns(gamma.shape[1]), dtype="float32"
-    )
+def mixture_table(documents: pd.DataFrame, gamma: Floats, scratch: Path | None = None) -> pd.DataFrame:
+    """The documents' own columns, then `main_topic` and each topic's share, which stay on disk if given a folder."""
+    shape = gamma.shape[::-1]
+    columns = np.empty(shape, np.float32) if scratch is None else scratch_array(shape, scratch)
+    for start in range(0, len(gamma), ROWS_AT_ONCE):
+        some = gamma[start : start + ROWS_AT_ONCE]
+        columns[:, start : start + ROWS_AT_ONCE] = some.T / some.sum(1)
+    shares = pd.DataFrame(np.asarray(columns).T, columns=topic_columns(gamma.shape[1]), copy=False)
     shares.insert(0, "main_topic", gamma.argmax(1))
     taken = {name: f"{name}_original" for name in documents.columns if name in shares.columns}
     return pd.concat([documents.rename(columns=taken).reset_index(drop=True), shares], axis=1)
@@ -40,13 +46,17 @@ def _most_typical(gamma: Floats, cells: Ints, n_each: int) -> pd.DataFrame:
 
 
 def document_tables(
-    documents: pd.DataFrame, periods: Ints, gamma: Floats, texts: Callable[[Iterable[int]], list[str] | None]
+    documents: pd.DataFrame,
+    periods: Ints,
+    gamma: Floats,
+    texts: Callable[[Iterable[int]], list[str] | None],
+    scratch: Path | None = None,
 ) -> dict[str, pd.DataFrame]:
     """`documents`, `typical_documents` for every period, and a capped number of `passages` with their text.
 
     `texts` takes row numbers. A passage's `doc_id` finds its source and its mixture in `documents`.
     """
-    mixtures = mixture_table(documents, gamma)
+    mixtures = mixture_table(documents, gamma, scratch)
 
     def describe(best: pd.DataFrame) -> pd.DataFrame:
         source = documents.iloc[best.index][["period", "doc_id", "source_id", "time"]].set_axis(best.index)

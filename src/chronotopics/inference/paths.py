@@ -11,7 +11,7 @@ from chronotopics.moments.pooled import PooledMoments
 from chronotopics.moments.slices import SliceMoments
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import HELD_FOLD, Corpus
+from chronotopics.shards import HELD_FOLD, N_FOLDS, Corpus
 from chronotopics.temporal.shared_frame import TopicPaths, fit_shared_frame
 
 SCORING_TOKENS = 1_000_000
@@ -34,10 +34,9 @@ def shared_frame_paths(
     if len(slices.bins) == 1:
         return pooled_paths(pooled, decomposition)
     log.info("Algorithm 1 on %d slices", len(slices.bins))
-    held = corpus.documents.folds == HELD_FOLD
-    judges = (
-        corpus.replace(weights=pooled.weights).subset(held).sample(SCORING_TOKENS) if held.any() else corpus
-    )
+    some = corpus.replace(weights=pooled.weights).sample(N_FOLDS * SCORING_TOKENS)
+    held = some.documents.folds == HELD_FOLD
+    judges = some.subset(held) if held.any() else some
     mixing = Mixing(np.zeros(1, np.int64), np.full((1, settings.n_topics), 0.1), 15, 0, 0)
 
     def score(knots: Ints, topics: Floats) -> float:

@@ -6,27 +6,37 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from importlib.util import find_spec
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from chronotopics.errors import ChronotopicsError
+from chronotopics.settings import check_backend
 
 if TYPE_CHECKING:
     from chronotopics.shards.corpus import Part
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Start: TypeAlias = Callable[[], Any] | None
 
 
 class Backend(Protocol):
     n_threads: int  # for the work that stays on this machine
+    streams: bool  # even a small dataset stays on disk
+    reads_files: bool  # other machines read a large dataset's Parquet shards for themselves
 
     def map(
         self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...]
     ) -> Iterator[Result]:
         """`task(part.load(), *arguments)` for each part, in order."""
+
+    def partial_sums(
+        self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...], start: Start
+    ) -> Iterator[Result]:
+        """Values with the same sum as those of `map`. Where results differ in shape, `start()` can take them all."""
 
 
 def usable_cores() -> int:
@@ -63,17 +73,37 @@ def in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_thre
 class Threads:
     """The cores of this machine. The kernels release the GIL."""
 
-    def __init__(self, n_threads: int | None = None) -> None:
-        self.n_threads = n_threads or usable_cores()
+    reads_files = False
+
+    def __init__(self, n_threads: int | None = None, streams: bool = False) -> None:
+        self.n_threads, self.streams = n_threads or usable_cores(), streams
 
     def map(
         self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...]
     ) -> Iterator[Result]:
         return in_threads(lambda part: task(part.load(), *arguments), parts, self.n_threads)
 
+    def partial_sums(
+        self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...], start: Start
+    ) -> Iterator[Result]:
+        return self.map(task, parts, arguments)
 
-def choose_backend(n_jobs: int | None = None) -> Backend:
+
+def choose_backend(n_jobs: int | None = None, name: str = "local") -> Backend:
     """`n_jobs` counts as in scikit-learn, where -1 is every core, except that None is every core too."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ChronotopicsError(f"n_jobs must be a number of threads, -1 or None, not {n_jobs!r}.")
-    return Threads(n_jobs if n_jobs is None or n_jobs > 0 else max(usable_cores() + 1 + n_jobs, 1))
+    n_jobs = -1 if n_jobs is None else int(n_jobs)
+    n_threads = n_jobs if n_jobs > 0 else max(usable_cores() + 1 + n_jobs, 1)
+    if check_backend(name) in ("local", "out_of_core"):
+        return Threads(n_threads, streams=name == "out_of_core")
+    if name == "gpu":
+        from chronotopics.gpu.backend import Gpu
+        from chronotopics.gpu.device import open_device
+
+        return Gpu(open_device(), n_threads)
+    if find_spec("distributed") is None:
+        raise ChronotopicsError("This backend needs Dask. Install it with: pip install 'chronotopics[dask]'")
+    from chronotopics.shards.cluster import connect
+
+    return connect(None if name == "dask" else name, n_threads)

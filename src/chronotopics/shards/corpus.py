@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
-from chronotopics.shards.backends import Backend, Threads
+from chronotopics.shards.backends import Backend, Start, Threads
 from chronotopics.shards.hashing import keys_and_lengths, label_keys, uniform
 
 Result = TypeVar("Result")
@@ -188,8 +188,14 @@ class Corpus:
     def map(self, task: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         return self.backend.map(task, self.parts, arguments)
 
+    def partial_sums(
+        self, task: Callable[..., Result], *arguments: Any, start: Start = None
+    ) -> Iterator[Result]:
+        """Like `map`, but the backend may add results up where they are, onto `start()` if they differ in shape."""
+        return self.backend.partial_sums(task, self.parts, arguments, start)
+
     def sum(self, task: Callable[..., Result], *arguments: Any) -> Result:
-        results = self.map(task, *arguments)
+        results = self.partial_sums(task, *arguments)
         result = next(results)
         for other in results:
             result = add_results(result, other)

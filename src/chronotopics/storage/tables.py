@@ -6,6 +6,7 @@ import pandas as pd
 
 from chronotopics.storage.atomic import atomic_file
 
+ROWS_AT_ONCE = 100_000  # so that writing a long table does not copy it whole
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -23,8 +24,10 @@ def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
 
 def write_csv(table: pd.DataFrame, path: str | Path) -> None:
     # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-    with atomic_file(path) as scratch:
-        spreadsheet_safe(table).to_csv(scratch, index=False, encoding="utf-8-sig", lineterminator="\n")
+    with atomic_file(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
+            rows = spreadsheet_safe(table.iloc[start : start + ROWS_AT_ONCE])
+            rows.to_csv(file, index=False, header=start == 0, lineterminator="\n")
 
 
 def write_parquet(table: pd.DataFrame, path: str | Path) -> None:

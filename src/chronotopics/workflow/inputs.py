@@ -1,5 +1,7 @@
 """What most modelling jobs read."""
 
+import os
+
 import pandas as pd
 
 from chronotopics.arrays import Ints
@@ -7,9 +9,12 @@ from chronotopics.corpus.dataset import Dataset
 from chronotopics.evaluate.split import Role
 from chronotopics.settings import ModelSettings, validate
 from chronotopics.shards import Corpus
-from chronotopics.shards.backends import choose_backend
+from chronotopics.shards.backends import Backend, choose_backend
 from chronotopics.shards.datasets import dataset_corpus
 from chronotopics.workflow.job import Job
+
+# The other steps read a sample at most, so they need no cluster and no GPU.
+STEPS_WITH_PASSES = ("moments", "slices", "refine", "model")
 
 
 def model_settings(job: Job, **overrides: object) -> ModelSettings:
@@ -17,8 +22,15 @@ def model_settings(job: Job, **overrides: object) -> ModelSettings:
     return validate(ModelSettings, given | overrides)
 
 
+def job_backend(job: Job) -> Backend:
+    name = os.environ.get("CHRONOTOPICS_BACKEND", "local")
+    return choose_backend(
+        job.threads, name if job.step in STEPS_WITH_PASSES or name == "out_of_core" else "local"
+    )
+
+
 def whole_corpus(job: Job) -> Corpus:
-    return dataset_corpus(Dataset.open(job.path("dataset")), choose_backend(job.threads))
+    return dataset_corpus(Dataset.open(job.path("dataset")), job_backend(job))
 
 
 def roles(job: Job, corpus: Corpus) -> Ints:
