@@ -31,7 +31,7 @@ def test_newton_finds_the_dirichlet_from_its_expected_logs(alpha, start):
 @given(n_topics=st.integers(1, 8), alpha=st.floats(0.001, 5), seed=st.integers(0, 1000))
 def test_the_bound_never_falls(n_topics, alpha, seed):
     rng = np.random.default_rng(seed)
-    corpus = Corpus.from_counts(sp.csr_array(rng.poisson(0.4, (30, 15))), n_shards=2)
+    corpus = Corpus.from_counts(sp.csr_array(rng.poisson(0.4, (40, 15)))).subset(np.arange(40) % 4 > 0)
     passes = variational_em(corpus, random_topics(corpus, n_topics, rng), np.full(n_topics, alpha), 0.05)
     bounds = np.array([state.bound for state in islice(passes, 25)])
     assert np.diff(bounds).min() > -1e-9 * abs(bounds[-1])

@@ -119,7 +119,7 @@ def variational_em(
     corpus: Corpus, topics: Floats, alpha: Floats, smoothing: float, learn_alpha: bool = True
 ) -> Iterator[State]:
     """The state after each pass, for ever. `smoothing` is added to the count of every word in every topic."""
-    gamma = None
+    gamma, rows = None, corpus.documents.rows
     while True:
         counts, bound, parts = np.zeros(topics.shape), smoothing * float(np.log(topics).sum()), []
         for part, part_counts, part_bound in corpus.map(shard_estep, topics, alpha, gamma):
@@ -127,7 +127,8 @@ def variational_em(
             counts += part_counts
             bound += part_bound
         found = np.concatenate(parts)
-        gamma = corpus.in_callers_order(found)
+        gamma = np.empty((rows.max() + 1, len(alpha)))  # the rows of a subset have gaps
+        gamma[rows] = found
         topics = (counts + smoothing) / (counts + smoothing).sum(0)
         if learn_alpha:
             alpha = newton_alpha(alpha, expected_logs(found).mean(0))

@@ -1,0 +1,72 @@
+"""Report, section 7: the tensor power method and variational EM, from several seeds, against labelled truth."""
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.estimators.tensor import TensorLDA
+from chronotopics.estimators.variational import VariationalLDA
+from chronotopics.papers.drawing import COLOURS, MARKERS, label, panels
+from chronotopics.papers.measures import l2_error, likeliest_topic, timed
+from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
+from chronotopics.papers.study import Study
+
+POWER, REFINED, EM = "power", "power, refined", "variational EM"
+
+
+def _models(size: int, seed: int, n_passes: int) -> dict[str, TensorLDA | VariationalLDA]:
+    return {
+        POWER: TensorLDA(size, alpha0=0.0, method="power", refine=False, random_state=seed, n_jobs=1),
+        REFINED: TensorLDA(size, alpha0=0.0, method="power", random_state=seed, n_jobs=1),
+        EM: VariationalLDA(size, max_iter=n_passes, random_state=seed, n_jobs=1),
+    }
+
+
+def run(study: Study) -> Outcome:
+    corpora, n_seeds, rows = [study.planted_classes(), *study.classes(3)], study.sized(5, 2), []
+    for model in _models(6, study.seed, 2).values():  # so that no method is charged for compiling
+        model.fit(corpora[0].counts)
+    for documents in corpora:
+        train, held = documents.split(0)
+        for seed in range(study.seed, study.seed + n_seeds):
+            for name, model in _models(len(documents.classes), seed, study.sized(100, 20)).items():
+                seconds = timed(model.fit, train.counts)[1]
+                error, matched = l2_error(held.class_topics(), model.components_)
+                accuracy = np.mean(likeliest_topic(held, model.components_) == matched[held.labels])
+                rows.append((documents.title, name, seed, seconds, error, accuracy))
+    data = pd.DataFrame(rows, columns=["corpus", "method", "seed", "seconds", "error", "accuracy"])
+    figure, axes = panels(len(corpora), width=4)
+    for each, (title, group) in zip(axes, data.groupby("corpus", sort=False), strict=True):
+        for number, (method, runs) in enumerate(group.groupby("method", sort=False)):
+            each.scatter(
+                runs["seconds"], runs["error"], c=COLOURS[number], marker=MARKERS[number], label=method
+            )
+        each.set_ylim(0, 1.15 * group["error"].max())
+        label(each, str(title), "CPU seconds", "Mean L2 topic error", log="x")
+    groups = data.groupby(["corpus", "method"], sort=False)
+    table = (
+        groups[["seconds", "accuracy"]].mean().assign(best=groups["error"].min(), worst=groups["error"].max())
+    )
+    ranges = (table["worst"] - table["best"]).unstack()
+    steadier, better = ranges[POWER] <= ranges[EM] + 1e-4, table["best"].unstack()
+    return Outcome(
+        verdict_of(*steadier),
+        f"Over {n_seeds} seeds, the error varies by at most {ranges[POWER].max():.4f} for the power method and "
+        f"{ranges[EM].max():.4f} for EM. Steady is not the same as right: EM's best seed beats the power method's "
+        f"on {(better[EM] < better[POWER]).sum()} of {len(corpora)} corpora, and the refined power method's on "
+        f"{(better[EM] < better[REFINED]).sum()}.",
+        [
+            Plot(
+                "error-against-time",
+                "A point for each seed, scored against a held-out third's classes.",
+                figure,
+                data,
+            )
+        ],
+        [
+            Table(
+                "seeds",
+                "Mean CPU seconds and held-out accuracy; the best and worst L2 error.",
+                table.reset_index(),
+            )
+        ],
+    )
