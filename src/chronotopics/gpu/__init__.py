@@ -1,0 +1,1 @@
+"""The passes over the documents on an NVIDIA GPU, through CuPy."""
