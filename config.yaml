@@ -47,8 +47,10 @@ prior_strength: auto
 prior_mean: pooled
 # Follow the method of moments with a few passes of EM.
 refine: true
-# Where those passes start. One of: pooled, algorithm1.
+# Where those passes start; `merged` is slower, and finds small topics. One of: pooled, algorithm1, merged.
 refine_from: pooled
+# Look for sudden changes, and let the model step at them.
+breaks: false
 # The seed.
 random_state: 0
 

@@ -47,7 +47,10 @@ class ModelSettings(Section):
         "pooled", description="The prior's mean in the shared frame; the thesis has `neighbours`."
     )
     refine: bool = Field(True, description="Follow the method of moments with a few passes of EM.")
-    refine_from: Literal["pooled", "algorithm1"] = Field("pooled", description="Where those passes start.")
+    refine_from: Literal["pooled", "algorithm1", "merged"] = Field(
+        "pooled", description="Where those passes start; `merged` is slower, and finds small topics."
+    )
+    breaks: bool = Field(False, description="Look for sudden changes, and let the model step at them.")
     random_state: int = Field(0, ge=0, description="The seed.")
 
     def generator(self, stage: str) -> "Generator":

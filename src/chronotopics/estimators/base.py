@@ -15,6 +15,7 @@ from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
 from chronotopics.estimators.validation import check_counts, check_length, check_vocabulary
 from chronotopics.fitted import Fitted, saving, tables
+from chronotopics.fitted.breaks import break_if_asked
 from chronotopics.fitted.bundle import library_versions
 from chronotopics.fitted.documents import topic_columns
 from chronotopics.fitted.fingerprints import fingerprints_of
@@ -67,15 +68,13 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         vocabulary = getattr(self, "feature_names_in_", None) if vocabulary is None else vocabulary
         words = None if vocabulary is None else check_vocabulary(vocabulary, counts.shape[1])
         corpus = Corpus.from_counts(counts, periods, groups, self._backend())
-        model = fit_model(corpus, settings)
+        model, breaks = break_if_asked(corpus, fit_model(corpus, settings), settings, axis)
         details = {
             "n_docs": counts.shape[0],
             "n_tokens": int(counts.data.sum()),
             "versions": library_versions(),
         }
-        self._fitted = Fitted(
-            model, settings, axis, words, details=details, fingerprints=fingerprints_of(corpus)
-        )
+        self._fitted = Fitted(model, settings, axis, words, None, breaks, details, fingerprints_of(corpus))
         return self
 
     def _periods(self, times: Any, counts: Sparse) -> Ints | None:

@@ -34,8 +34,11 @@ class TemporalLDA(BaseLDA):
         1/ρ in Algorithm 1; "auto" chooses it on a fifth of the documents.
     prior_mean : {"pooled", "neighbours"}
         The mean of that prior. The second is the thesis's.
-    refine_from : {"pooled", "algorithm1"}
+    refine_from : {"pooled", "algorithm1", "merged"}
         Where refinement starts. From the pooled decomposition, Algorithm 1 need not run, which is quicker.
+        "merged" fits twice as many topics and merges the closest, which is slower but finds short-lived ones.
+    breaks : bool
+        Look for sudden changes in wording and prevalence, and let the model step at them; see `table("breaks")`.
 
     Attributes
     ----------
@@ -64,6 +67,7 @@ class TemporalLDA(BaseLDA):
         prior_strength: str | float = "auto",
         prior_mean: str = "pooled",
         refine_from: str = "pooled",
+        breaks: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = None,
         backend: str = "local",
@@ -82,6 +86,7 @@ class TemporalLDA(BaseLDA):
         self.prior_strength = prior_strength
         self.prior_mean = prior_mean
         self.refine_from = refine_from
+        self.breaks = breaks
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.backend = backend

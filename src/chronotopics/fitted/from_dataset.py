@@ -9,6 +9,7 @@ from chronotopics.arrays import Floats
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
+from chronotopics.fitted.breaks import break_if_asked
 from chronotopics.fitted.bundle import Fitted, library_versions
 from chronotopics.fitted.documents import document_tables
 from chronotopics.fitted.fingerprints import fingerprints_of
@@ -49,11 +50,12 @@ def describe(
     dataset: Dataset, corpus: Corpus, model: TopicModel, settings: ModelSettings, title: str
 ) -> Fitted:
     """Infer every document's mixture, and keep with the model all that is needed to read it."""
+    model, breaks = break_if_asked(corpus, model, settings, dataset.axis)
     log.info("Inferring the documents' mixtures")
     periods = corpus.in_callers_order(corpus.documents.periods)
     scratch = dataset.folder.parent if is_streamed(dataset, corpus.backend) else None
     gamma = model.gamma(corpus) if scratch is None else gamma_on_disk(model, corpus, scratch)
-    tables = document_tables(dataset.documents, periods, gamma, dataset.texts, scratch)
+    tables = document_tables(dataset.documents, periods, gamma, dataset.texts, scratch) | breaks
     if len(dataset.set_aside):
         tables["set_aside"] = dataset.set_aside
     details: dict[str, Any] = {

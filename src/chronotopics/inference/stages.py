@@ -10,14 +10,15 @@ from chronotopics.decompose.topics import mixing_weights
 from chronotopics.errors import warn
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import period_topic_counts
+from chronotopics.inference.merging import merged_topics
 from chronotopics.inference.model import Diagnostics, TopicModel
 from chronotopics.inference.paths import pooled_paths, shared_frame_paths
 from chronotopics.inference.refine import refine
 from chronotopics.moments.pooled import PooledMoments
 from chronotopics.moments.stages import take_moments, take_slice_moments
-from chronotopics.moments.whitening import word_scale
-from chronotopics.settings import ModelSettings
-from chronotopics.shards import Corpus
+from chronotopics.moments.whitening import TooManyTopicsError, word_scale
+from chronotopics.settings import MAX_TOPICS, ModelSettings
+from chronotopics.shards import SAMPLE_TOKENS, Corpus
 from chronotopics.shards.backends import one_blas_thread
 from chronotopics.temporal.per_slice import fit_separate_slices, tie_slices
 from chronotopics.temporal.prevalence import smooth_prevalence
@@ -60,6 +61,18 @@ def _diagnostics(
     )
 
 
+def _merged_start(corpus: Corpus, start: TopicPaths, settings: ModelSettings) -> TopicPaths:
+    """`corpus` has its weights already. The surplus fit takes only settings that the workflow's stage is given."""
+    shared = settings.model_dump(include={"alpha0", "kernel", "length_scale"})
+    surplus = ModelSettings(n_topics=min(2 * settings.n_topics, MAX_TOPICS), robust=False, **shared)
+    try:
+        model = fit_model(corpus.sample(SAMPLE_TOKENS), surplus)
+    except TooManyTopicsError:
+        warn(f"The corpus does not support {surplus.n_topics} topics to merge, so the usual start was taken.")
+        return start
+    return TopicPaths(start.knots[:1], merged_topics(model, start.topics.mean(0))[None])
+
+
 def finish(
     corpus: Corpus,
     pooled: PooledMoments,
@@ -81,6 +94,8 @@ def finish(
         warn(start.note)
     expected = variances = None
     if settings.refine:
+        if settings.refine_from == "merged":
+            start = _merged_start(corpus, start, settings)
         shortest = 0 if settings.length_scale == "auto" else settings.length_scale
         refined = refine(
             corpus,

@@ -1,0 +1,120 @@
+"""Find steps in noisy series that also change smoothly.
+
+A series is a level, plus a Gaussian process, plus noise of known size. The evidence for a step is its log Bayes
+factor, with the process's kind and size summed out, so a quick but smooth change is not taken for one.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.special import logsumexp
+
+from chronotopics.arrays import Floats
+from chronotopics.temporal.kernels import covariance
+
+TRENDS = (("rbf", 1 / 3), ("rbf", 1 / 8), ("rbf", 1 / 20), ("brownian", 1.0))  # with shares of the span
+SIGNAL_TO_NOISE = np.logspace(-2, 4, 10)
+MIN_POINTS = 8
+MIN_STRETCH = 2  # points between steps, and beyond the outer ones: a single odd period is not a change
+MAX_STEPS = 12
+NOISE_WINDOW = 21
+_MEDIAN_OF_CHI_SQUARED = 0.455
+
+
+def roughness(series: Floats, variances: Floats) -> Floats:
+    """Squared second differences of (n_times, n_series), over what noise with `variances` (n_times,) would give."""
+    due = variances[:-2] + 4 * variances[1:-1] + variances[2:]
+    return np.asarray(np.diff(series, 2, axis=0) ** 2 / due[:, None])
+
+
+def local_noise(series: Floats, variances: Floats) -> Floats:
+    """`variances` of one series, scaled to its roughness: overall, or nearby where that is greater."""
+    rough = np.pad(roughness(series[:, None], variances)[:, 0], 1, mode="edge")
+    size = min(NOISE_WINDOW, len(rough))
+    typical = median_filter(rough, size, mode="reflect") / _MEDIAN_OF_CHI_SQUARED
+    rough = np.minimum(rough, 5 * typical)  # a step is not noise
+    nearby = uniform_filter1d(rough, size, mode="reflect")
+    return np.asarray(variances * np.maximum(nearby, rough.mean()))
+
+
+def without_spikes(series: Floats, deviations: Floats) -> Floats:
+    """Pull each point to within two deviations of the median of three, which leaves a step as it is."""
+    middle = median_filter(series, (3, 1), mode="nearest")
+    middle[0], middle[-1] = middle[1], middle[-2]
+    return np.asarray(np.clip(series, middle - 2 * deviations, middle + 2 * deviations))
+
+
+class StepScan:
+    """For series at `times` whose noise has `variances`. A step at b lies between points b - 1 and b."""
+
+    def __init__(self, times: Floats, variances: Floats) -> None:
+        self.scale = 1 / np.sqrt(variances)[:, None]
+        steps = self.scale * np.tri(len(times))  # the step at 0 is the level
+        self.trends = []
+        for kernel, length in TRENDS:
+            matrix = self.scale * covariance(kernel, times, length * np.ptp(times)) * self.scale.T
+            values, basis = np.linalg.eigh(matrix * np.median(variances))
+            self.trends.append((basis, basis.T @ steps, 1 / (1 + np.outer(SIGNAL_TO_NOISE, values.clip(0)))))
+
+    def evidence(self, series: Floats, known: Sequence[int] = ()) -> Floats:
+        """For one more step at each point, beside those `known`. Like `series`, (n_times, n_series)."""
+        given, prior = [0, *known], (np.ptp(series, axis=0) / 2) ** 2
+        flat, stepped = [], []
+        for basis, steps, precisions in self.trends:
+            rotated = basis.T @ (self.scale * (series - series.mean(0)))
+            weighted = precisions[:, :, None] * rotated
+            pulls, sizes = steps.T @ weighted, precisions @ steps**2
+            # Take out the level and the known steps, whose sizes are free.
+            overlaps = (precisions[:, None] * steps.T[given]) @ steps
+            root = np.linalg.cholesky(overlaps[:, :, given])
+            overlaps, taken = np.linalg.solve(root, overlaps), np.linalg.solve(root, pulls[:, given])
+            pulls, sizes = pulls - overlaps.mT @ taken, (sizes - (overlaps**2).sum(1)).clip(0)
+            volume = np.log(precisions).sum(1) - 2 * np.log(np.diagonal(root, axis1=1, axis2=2)).sum(1)
+            flat.append((volume[:, None] - (weighted * rotated).sum(1) + (taken**2).sum(1)) / 2)
+            spread = 1 + sizes[:, :, None] * prior
+            stepped.append(flat[-1][:, None] + (pulls**2 * prior / spread - np.log(spread)) / 2)
+        scores = np.concatenate(stepped)
+        top = scores.max(0)
+        return np.asarray(top + np.log(np.exp(scores - top).sum(0)) - logsumexp(np.concatenate(flat), axis=0))
+
+
+def choose_steps(
+    evidence: Callable[[Sequence[int]], Floats], n_points: int, least: float
+) -> dict[int, Floats]:
+    """Steps that each have `least` evidence given the others, with the evidence for every place of each.
+
+    One step too many is tried, because either edge of a short episode is convincing only beside the other.
+    """
+
+    def scores(known: Sequence[int]) -> Floats:
+        edges = np.array([0, *known, n_points])
+        crowded = np.abs(np.arange(n_points)[:, None] - edges).min(1) < MIN_STRETCH
+        return np.where(crowded, -np.inf, evidence(known))
+
+    steps: list[int] = []
+    doubtful = 0
+    while doubtful < 2 and len(steps) < MAX_STEPS and np.isfinite((now := scores(steps)).max()):
+        steps.append(int(now.argmax()))
+        doubtful = doubtful + 1 if now.max() < least else 0
+    del steps[len(steps) - doubtful :]
+    while steps:
+        curves = []
+        for index in range(len(steps)):
+            curves.append(scores(steps[:index] + steps[index + 1 :]))
+            steps[index] = int(curves[-1].argmax())
+        weakest = int(np.argmin([curve.max() for curve in curves]))
+        if curves[weakest].max() >= least:
+            return dict(sorted(zip(steps, curves, strict=True), key=lambda pair: pair[0]))
+        del steps[weakest]
+    return {}
+
+
+def plausible_places(curve: Floats, level: float = 0.9) -> tuple[int, int]:
+    """The first and last of the likeliest places that together hold `level` of the posterior, near the best."""
+    best = int(curve.argmax())
+    places = np.arange(max(best - NOISE_WINDOW // 2, 0), min(best + NOISE_WINDOW // 2 + 1, len(curve)))
+    places = places[np.argsort(-curve[places], kind="stable")]
+    mass = np.cumsum(np.exp(curve[places] - curve[best]))
+    chosen = places[: np.searchsorted(mass, level * mass[-1]) + 1]
+    return int(chosen.min()), int(chosen.max())
