@@ -1,5 +1,4 @@
-"""`snakemake thesis`: the tables and figures of both papers (docs/thesis.md)."""
-
+# `snakemake thesis`: the tables and figures of both papers (docs/thesis.md).
 import json
 
 from chronotopics.papers.catalogue import CATALOGUE
@@ -92,7 +91,9 @@ rule rebuild_thesis_result:
     params:
         settings=THESIS_SETTINGS,
         code=lambda wildcards: experiment_fingerprint(wildcards.result),
-        caption=lambda wildcards: "{0.source}: {0.title}. The claim: {0.claim}".format(CATALOGUE[wildcards.result]),
+        caption=lambda wildcards: "{0.source}: {0.title}. The claim: {0.claim}".format(
+            CATALOGUE[wildcards.result]
+        ),
     shell:
         "step thesis_result {params.settings:q} {log:q} {threads} --corpora {input.corpora:q}"
         " --out {output.out:q}"

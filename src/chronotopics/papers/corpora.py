@@ -66,7 +66,9 @@ def _build_uci(path: Path, out: Path) -> str:
     lists = [file for each in found[:1] for file in sorted(each.parent.glob(f"vocab.{name}.txt*"))]
     if not lists:
         raise ChronotopicsError(f"Expected docword.{name}.txt.gz at {path}, and vocab.{name}.txt beside it.")
-    build_dataset(found[0], out, CorpusSettings(format="uci", vocabulary=lists[0]), workers=1)
+    build_dataset(
+        found[0], out, CorpusSettings(format="uci", vocabulary=lists[0], time_column="none"), workers=1
+    )
     return TITLES["nytimes"] if name == "nytimes" else f"UCI counts {name}"
 
 

@@ -45,7 +45,7 @@ def decompose_by(
 
 def topics_of(pooled: PooledMoments, decomposition: Decomposition) -> Floats:
     """(n_topics, n_words)."""
-    return pooled_paths(pooled, decomposition).topics[0].T
+    return np.asarray(pooled_paths(pooled, decomposition).topics[0].T)
 
 
 def topics_by_method(corpus: Corpus, settings: ModelSettings, methods: Iterable[str]) -> dict[str, Floats]:

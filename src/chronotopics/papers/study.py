@@ -14,7 +14,7 @@ from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.planted import plant
 from chronotopics.moments.second import MIN_TOKENS
 from chronotopics.papers.corpora import FORMAT_VERSION, KIND
-from chronotopics.settings import ModelSettings
+from chronotopics.settings import ModelSettings, validate
 from chronotopics.shards import Corpus
 from chronotopics.shards.backends import Threads
 from chronotopics.shards.datasets import dataset_corpus
@@ -71,7 +71,9 @@ class Study:
 
     def settings(self, n_topics: int, **others: Any) -> ModelSettings:
         """The method of moments alone, as in both papers, unless `others` ask for more."""
-        return ModelSettings(**({"n_topics": n_topics, "refine": False, "random_state": self.seed} | others))
+        return validate(
+            ModelSettings, {"n_topics": n_topics, "refine": False, "random_state": self.seed} | others
+        )
 
     def has(self, corpus: str) -> bool:
         return corpus in self.folders and not self._manifest(corpus)["missing"]

@@ -49,27 +49,12 @@ def _fits(corpus: Corpus, settings: ModelSettings, n_passes: int) -> Iterator[tu
 
 def _draw(data: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(width=8, height=4.4)
-    for number, method in enumerate(METHODS):
-        point = data[data["method"] == method]
-        style = {"color": COLOURS[number], "marker": MARKERS[number]}
-        axes.plot(
-            "seconds", "perplexity", data=point, ls="", markersize=8, fillstyle="none", label=method, **style
-        )  # type: ignore[arg-type]
-    for name, form, colour in (
-        (REFINED, "*", COLOURS[0]),
-        (RANDOM_EM, ".-", "black"),
-        (TENSOR_EM, ".--", COLOURS[0]),
-    ):
-        size = 14 if name == REFINED else 6
-        axes.plot(
-            "seconds",
-            "perplexity",
-            form,
-            data=data[data["method"] == name],
-            color=colour,
-            ms=size,
-            label=name,
-        )
+    points = {name: (group["seconds"], group["perplexity"]) for name, group in data.groupby("method")}
+    for method, colour, marker in zip(METHODS, COLOURS, MARKERS, strict=True):
+        axes.plot(*points[method], marker, color=colour, markersize=8, fillstyle="none", label=method)
+    axes.plot(*points[REFINED], "*", color=COLOURS[0], markersize=14, label=REFINED)
+    axes.plot(*points[RANDOM_EM], ".-", color="black", label=RANDOM_EM)
+    axes.plot(*points[TENSOR_EM], ".--", color=COLOURS[0], label=TENSOR_EM)
     label(
         axes,
         "State of the Union",

@@ -20,7 +20,7 @@ def run(study: Study) -> Outcome:
     n_topics, tables = study.sized(20, 8), []
     figure, axes = panels(len(corpora), width=4)
     for each, documents in zip(axes, corpora, strict=True):
-        models = {
+        models: dict[str, TensorLDA | VariationalLDA] = {
             TENSOR: TensorLDA(n_topics, random_state=study.seed, n_jobs=1),
             EM: VariationalLDA(n_topics, max_iter=study.sized(40, 10), random_state=study.seed, n_jobs=1),
         }

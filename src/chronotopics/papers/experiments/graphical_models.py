@@ -43,7 +43,7 @@ def _lda(y: float = 0, mark: str = "", prior: tuple[str, ...] = ()) -> tuple[lis
 
 def _plot(name: str, caption: str, nodes: list[Node], plates: list[Plate]) -> Plot:
     xs = [node.x for node in nodes] + [plate.x + plate.width for plate in plates]
-    left, right = min(xs) - 0.6, max(xs) + 0.6
+    left, right = min(xs) - 0.9, max(xs) + 0.6
     bottom, top = (
         min(plate.y for plate in plates) - 0.2,
         max(plate.y + plate.height for plate in plates) + 0.2,

@@ -26,7 +26,7 @@ def run(study: Study) -> Outcome:
         )
         each.set(title=name, xlabel="Column", ylabel="Row")
         entries += [(case, row + 1, column + 1, value) for (row, column), value in np.ndenumerate(draws[0])]
-        found = np.corrcoef([draws[:, 0, 0], draws[:, 1, 0], draws[:, 0, 1]])[0, 1:]
+        found = np.asarray(np.corrcoef([draws[:, 0, 0], draws[:, 1, 0], draws[:, 0, 1]]))[0, 1:]
         rows.append((name, *found.round(2)))
         checks.append(np.allclose(found, [covariances[first][0, 1], covariances[second][0, 1]], atol=0.06))
     figure.colorbar(image, ax=axes, label="Value", shrink=0.6)
