@@ -17,7 +17,9 @@ from chronotopics.papers.settings import ThesisSettings
 from chronotopics.papers.study import Study
 from chronotopics.workflow.thesis import corpus_settings
 
-SMART = ".I 1\r\n.T \r\nWing flow\r\n.A\r\nSmith\r\n.W\r\nLift of swept\r\nwings\r\n.X\r\n1 5 1\r\n.I 2\r\n.W\r\nShock waves\r\n"
+SMART = ".I 1|.T |Wing flow|.A|Smith|.W|Lift of swept|wings|.X|1 5 1|.I 2|.W|Shock waves|".replace(
+    "|", "\r\n"
+)
 MEMBERS = {"cacm": "cacm.all", "cisi": "CISI.ALL", "cran": "cran.all.1400", "med": "MED.ALL"}
 GROUPS = ["comp.graphics", "rec.autos", "sci.med", "misc.forsale", "talk.politics.guns", "talk.religion.misc"]
 

@@ -21,9 +21,14 @@ def panels(
 
 def lines(axes: Axes, data: pd.DataFrame, x: str, y: str, by: str, *, spread: bool = False) -> None:
     """The mean of `y` for each value of `by`; `spread` shades from the lowest to the highest."""
-    for number, (name, group) in enumerate(data.groupby(by, sort=False)):
+    groups = data.groupby(by, sort=False)
+    for number, (name, group) in enumerate(groups):
         summary, colour = group.groupby(x)[y].agg(["mean", "min", "max"]), COLOURS[number]
-        axes.plot(summary["mean"], color=colour, marker=MARKERS[number], markersize=4.5, label=str(name))
+        # Hollow markers that shrink, so that lines which coincide all stay visible.
+        size = 9 - 4 * (number + 1) / len(groups)
+        axes.plot(
+            summary["mean"], color=colour, marker=MARKERS[number], ms=size, fillstyle="none", label=str(name)
+        )
         if spread:
             axes.fill_between(summary.index, summary["min"], summary["max"], color=colour, alpha=0.13, lw=0)
 
@@ -46,7 +51,7 @@ def label(
     axes.grid(color="0.92")
     axes.set_axisbelow(True)
     if legend:
-        axes.legend(fontsize=8.5, frameon=False)
+        axes.legend(fontsize=8.5, edgecolor="none")
 
 
 def root_n_line(axes: Axes, data: pd.DataFrame, y: str) -> None:

@@ -35,13 +35,13 @@ def run(study: Study) -> Outcome:
     for each, (title, group) in zip(axes, data.groupby("corpus", sort=False), strict=True):
         lines(each, group, "topics", "residual", "method")
         label(each, str(title), "Topics, k", "Relative residual", whole="x")
-        each.set_ylim(0, 1.1 * data["residual"].max())
+        each.set_ylim(0, 1.1 * group["residual"].max())
     table = data[data["method"] == "stgd"].pivot(index="topics", columns="corpus", values="residual")
     on_text, on_planted = table[REAL], table.drop(columns=REAL).iloc[:, 0]
     return Outcome(
         verdict_of((on_text[on_text.index > 3] >= 1).all()),
         f"Gradient descent leaves at most {on_text.max():.2f} of the tensor's norm unexplained on real text, for k "
-        f"from 2 to {sizes[-1]}, and at most {on_planted.max():.2f} on planted topics. Rebuilding nothing would "
+        f"from 2 to {sizes[-1]}, and at most {on_planted.max():.2g} on planted topics. Rebuilding nothing would "
         "leave 1. The moments here have the corrections in docs/papers.md, which the thesis's lack.",
         [
             Plot(

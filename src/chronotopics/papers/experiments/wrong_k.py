@@ -29,6 +29,7 @@ def run(study: Study) -> Outcome:
         counted = data[data["corpus"] == documents.title].melt("topics", MEASURES)
         lines(each, counted, "topics", "value", "variable")
         each.axvline(len(documents.classes), color="0.35", ls="--", label="number of classes")
+        each.set_ylim(bottom=-0.3)
         label(each, documents.title, "Topics, k", "Count", whole="xy", legend=False)
     figure.legend(
         *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(axes), frameon=False
