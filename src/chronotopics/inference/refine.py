@@ -14,14 +14,15 @@ from chronotopics.shards import SAMPLE_TOKENS, Corpus, Documents
 from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.smoothness import Probe, first_variances, improve_variances
 
-N_PASSES = 12
+N_PASSES = 14
 TUNING_PASSES = (1, 3, 6)  # and the last, for the scales that only its knots can resolve
 FULL_PASSES = 2  # the passes before these see a sample of a large corpus
-INNER_ITERATIONS = 6
+CAREFUL_PASSES = 4
+INNER_ITERATIONS, QUICK_ITERATIONS = 8, 5  # on each document, in those last passes and before them
 START_BLUR = 0.4  # the share of word frequencies mixed into the start, so that EM can undo a clipped zero
-CONTRAST = 0.25  # pushes topics apart; it is a bias, so the last passes go without
-FAITHFUL_PASSES = 3
-DISCOUNT_TOKENS, MAX_DISCOUNT = 20.0, 2.0
+CONTRAST = 0.3  # pushes topics apart; it is a bias, so the last passes go without
+FAITHFUL_PASSES = 2
+DISCOUNT_TOKENS, MAX_DISCOUNT = 30.0, 2.0
 WORKING_KNOTS, FINAL_KNOTS = 17, 49
 MAX_TABLE_ENTRIES = 100_000_000
 
@@ -95,22 +96,18 @@ def refine(
     most_knots = MAX_TABLE_ENTRIES // table.rates[0].size
     working, final = mstep_with(min(WORKING_KNOTS, most_knots // 2)), mstep_with(min(FINAL_KNOTS, most_knots))
     fine_scales = np.setdiff1d(final.smoother.scales, working.smoother.scales)
-    scales_to_tune = dict.fromkeys(TUNING_PASSES, working.smoother.scales) | {
-        N_PASSES - 1: np.tile(fine_scales, 2)
-    }
+    scales_to_tune = dict.fromkeys(TUNING_PASSES, working.smoother.scales)
+    scales_to_tune[N_PASSES - 1] = np.tile(fine_scales, 2)
 
-    variances, mixing = (
-        first_variances(table.rates.shape[2]),
-        refinement_mixing(corpus.documents, n_topics, alpha0),
-    )
-    sample = corpus.sample(SAMPLE_TOKENS)
+    variances = first_variances(table.rates.shape[2])
+    careful = refinement_mixing(corpus.documents, n_topics, alpha0)
+    quick, sample = careful._replace(iterations=QUICK_ITERATIONS), corpus.sample(SAMPLE_TOKENS)
     overall, changes = start_topics.mean(0), []
     for step in track(range(N_PASSES), "Refining"):
         remaining = N_PASSES - step
-        mstep, documents = (
-            final if remaining == 1 else working,
-            corpus if remaining <= FULL_PASSES else sample,
-        )
+        mstep = final if remaining == 1 else working
+        mixing = careful if remaining <= CAREFUL_PASSES else quick
+        documents = corpus if remaining <= FULL_PASSES else sample
         scales = scales_to_tune.get(step, np.zeros(0, int))
         sums = expected_counts(documents, table, mixing, mstep.knots, probe.words if len(scales) else None)
         if len(scales):

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
-from chronotopics.shards.backends import Backend, Start, Threads
+from chronotopics.shards.backends import Backend, Start, Threads, in_threads
 from chronotopics.shards.hashing import keys_and_lengths, label_keys, uniform
 
 Result = TypeVar("Result")
@@ -18,6 +18,7 @@ N_FOLDS = 5
 HELD_FOLD = 0  # the one that a fit scores its own choices on
 MIN_GROUPS = 20  # with fewer sources than this, folds of whole sources are too uneven to score
 SAMPLE_TOKENS = 8_000_000  # enough to start a fit of any corpus
+MIN_SAMPLE = 1000  # documents, however long they are
 SHARD_ENTRIES = 8_000_000
 SMALL_SHARD_ENTRIES = 100_000
 MIN_SHARDS = 4
@@ -166,7 +167,8 @@ class Corpus:
             )
         cuts = np.searchsorted(entries, np.arange(1, n_shards) * counts.nnz / n_shards)
         bounds = np.unique([0, *cuts, len(order)])
-        blocks = [_InMemory(kernel_ready(counts[rows])) for rows in np.split(order, bounds[1:-1])]
+        pieces, n_threads = np.split(order, bounds[1:-1]), (backend or Threads()).n_threads
+        blocks = list(in_threads(lambda rows: _InMemory(kernel_ready(counts[rows])), pieces, n_threads))
         return cls(blocks, bounds, documents[order], counts.shape[1], backend)
 
     @classmethod
@@ -220,5 +222,5 @@ class Corpus:
 
     def sample(self, max_tokens: float) -> "Corpus":
         """About `max_tokens` tokens in whole documents, chosen by content; the corpus itself if it is no larger."""
-        share = max_tokens / max(self.documents.lengths.sum(), 1)
+        share = max(max_tokens / max(self.documents.lengths.sum(), 1), MIN_SAMPLE / len(self.documents))
         return self if share >= 1 else self.subset(uniform(self.documents.keys, salt=1) < share)

@@ -26,7 +26,7 @@ from chronotopics.temporal.kernels import covariance
 SCALES = ((2, True), (6, True), (16, True), (48, True), (2, False), (6, False), (16, False), (48, False))
 KERNEL_WIDTH = 0.65  # in cells
 KERNEL_CUTOFF = 0.05
-PSEUDO_COUNT = 0.15  # per word and topic, on average
+PSEUDO_COUNT = 0.3  # per word and topic, on average
 PSEUDO_COUNT_POWER = 0.3
 WORDS_PER_TASK = 4096
 
