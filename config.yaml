@@ -22,7 +22,7 @@ backend: local
 
 # ---- The model (docs/method.md) ----
 
-# How many topics to learn.
+# How many topics to learn; auto chooses.
 n_topics: 20
 # How mixed documents are; 0 gives each a single topic.
 alpha0: 1.0

@@ -10,13 +10,13 @@ from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.papers.settings import ThesisSettings
 from chronotopics.publish.settings import ReleaseConfig
-from chronotopics.settings import ModelSettings, check_backend
+from chronotopics.settings import RequestedSettings, check_backend
 
 ADDRESS_SOURCES = ("sotu", "gutenberg")
 _TAKEN_NAMES = {"name": ("thesis", "benchmarks", "logs"), "run": ("dataset", "release", "logs")}
 
 
-class WorkflowConfig(ModelSettings, CorpusSettings):
+class WorkflowConfig(RequestedSettings, CorpusSettings):
     """Flat, so that `--config n_topics=10` works. Each extra target has one section of its own."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)

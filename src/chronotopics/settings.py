@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
 
@@ -58,6 +58,14 @@ class ModelSettings(Section):
         from numpy.random import default_rng
 
         return default_rng([self.random_state, *stage.encode()])
+
+
+class RequestedSettings(ModelSettings):
+    """As a user gives them. `analysis.n_topics.settle` turns them into those that a fit takes."""
+
+    n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | Literal["auto"] = Field(  # type: ignore[assignment]
+        20, description="How many topics to learn; auto chooses."
+    )
 
 
 def check_backend(name: str) -> str:

@@ -54,3 +54,27 @@ rule report_answers:
     shell:
         "step answers {params.settings:q} {log:q} {threads} --model {input.model:q}"
         " --answers {input.answers:q} --out {output.out:q}"
+
+
+rule choose_n_topics:
+    """Settle n_topics=auto, before any stage needs the number."""
+    input:
+        dataset=DATASET,
+    output:
+        out=directory(N_TOPICS),
+    log:
+        f"{RUN}/logs/n_topics.log",
+    benchmark:
+        f"{RUN}/logs/n_topics.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=doubling(6000),
+        runtime=doubling(60),
+    params:
+        settings=settings(*ModelSettings.model_fields.keys() - {"n_topics"}),
+        code=lambda wildcards: code_fingerprint("n_topics"),
+    shell:
+        "step n_topics {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
+        " --out {output.out:q}"

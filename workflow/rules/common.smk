@@ -23,6 +23,8 @@ CORPUS = f"results/{OPTIONS.corpus_name}"
 DATASET = OPTIONS.corpus if setup.is_dataset(OPTIONS.corpus) else f"{CORPUS}/dataset"
 RUN = f"{CORPUS}/{OPTIONS.run}"
 SPLIT = f"{RUN}/stages/split.parquet"
+N_TOPICS = setup.n_topics_folder(OPTIONS)
+CHOICE = [N_TOPICS] if OPTIONS.n_topics == "auto" else []  # an input of each rule that uses n_topics
 # `all` is the model that the report shows; `train` is its twin for the evaluation.
 STAGE = f"{RUN}/stages/{{part}}"
 STAGE_LOG = f"{RUN}/logs/{{part}}"

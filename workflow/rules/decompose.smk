@@ -4,6 +4,7 @@ rule decompose:
         dataset=DATASET,
         split=split_for,
         moments=f"{STAGE}/moments.parquet",
+        n_topics=CHOICE,
     output:
         out=f"{STAGE}/decomposition-{{method}}.parquet",
     log:

@@ -6,6 +6,7 @@ rule refine:
         moments=f"{STAGE}/moments.parquet",
         decompositions=decompositions_for,
         paths=f"{STAGE}/paths-{OPTIONS.frame}.parquet",
+        n_topics=CHOICE,
     output:
         out=f"{STAGE}/parameters.parquet",
     log:
@@ -33,6 +34,7 @@ rule write_model:
         dataset=DATASET,
         parameters=f"{RUN}/stages/all/parameters.parquet",
         evaluation=[f"{RUN}/stages/evaluation.parquet"] if OPTIONS.evaluate else [],
+        n_topics=CHOICE,
     output:
         out=update(directory(f"{RUN}/model")),
     log:

@@ -3,6 +3,7 @@ rule pooled_moments:
     input:
         dataset=DATASET,
         split=split_for,
+        n_topics=CHOICE,
     output:
         out=f"{STAGE}/moments.parquet",
     log:

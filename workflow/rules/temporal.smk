@@ -6,6 +6,7 @@ rule algorithm1:
         moments=f"{STAGE}/moments.parquet",
         slices=f"{STAGE}/slices.parquet",
         decomposition=f"{STAGE}/decomposition-{OPTIONS.method}.parquet",
+        n_topics=CHOICE,
     output:
         out=f"{STAGE}/paths-{{variant}}.parquet",
     log:
@@ -35,6 +36,7 @@ rule separate_periods:
         dataset=DATASET,
         split=split_for,
         moments=f"{STAGE}/moments.parquet",
+        n_topics=CHOICE,
     output:
         out=f"{STAGE}/separate.parquet",
     log:
@@ -59,6 +61,7 @@ rule algorithm1_as_printed:
     """Tie the separate periods together, as the thesis does."""
     input:
         separate=f"{STAGE}/separate.parquet",
+        n_topics=CHOICE,
     output:
         out=f"{STAGE}/paths-per_slice.parquet",
     log:

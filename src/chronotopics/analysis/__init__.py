@@ -3,10 +3,26 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["ask"]
+__all__ = [
+    "ask",
+    "drift_test",
+    "number_of_topics",
+    "plot_number_of_topics",
+    "prevalence_bands",
+    "topic_stability",
+    "word_bands",
+]
 
 if TYPE_CHECKING:
-    from chronotopics.analysis.api import ask
+    from chronotopics.analysis.api import (
+        ask,
+        drift_test,
+        number_of_topics,
+        plot_number_of_topics,
+        prevalence_bands,
+        topic_stability,
+        word_bands,
+    )
 
 
 def __getattr__(name: str) -> Any:

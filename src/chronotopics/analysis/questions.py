@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
+from chronotopics.analysis import bands, drift, n_topics, stability
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study, Tables, UnanswerableError
 from chronotopics.errors import warn
@@ -17,7 +18,12 @@ class Question(NamedTuple):
     describe: Callable[[Fitted, Tables], str]  # those tables, in a few lines for a terminal
 
 
-QUESTIONS: dict[str, Question] = {}
+QUESTIONS: dict[str, Question] = {
+    "bands": Question(bands.bands, bands.describe),
+    "stability": Question(stability.stability, stability.describe),
+    "drift": Question(drift.drift, drift.describe),
+    "n_topics": Question(n_topics.n_topics, n_topics.describe),
+}
 
 
 def answer(study: Study, name: str, settings: AnalysisSettings) -> Tables:

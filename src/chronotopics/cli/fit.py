@@ -19,7 +19,9 @@ def fit(
         typer.Argument(metavar="INPUT", help="A table, a folder or archive of text, counts, or a dataset."),
     ],
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
-    topics: Annotated[str, typer.Option("--topics", metavar="K", help="How many topics to learn.")] = "20",
+    topics: Annotated[
+        str, typer.Option("--topics", metavar="K|auto", help="How many topics to learn.")
+    ] = "20",
     alpha0: Annotated[
         float, typer.Option(help="How mixed documents are; 0 gives each a single topic.")
     ] = 1.0,
@@ -54,12 +56,12 @@ def fit(
     from chronotopics.fitted import saving, tables
     from chronotopics.fitted.from_dataset import fit_dataset, open_or_build
     from chronotopics.progress import log
-    from chronotopics.settings import ModelSettings, validate
+    from chronotopics.settings import RequestedSettings, validate
     from chronotopics.shards.backends import choose_backend
     from chronotopics.storage.atomic import check_replaceable
 
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
-    model_settings = validate(ModelSettings, given | {"random_state": seed})
+    model_settings = validate(RequestedSettings, given | {"random_state": seed})
     check_replaceable(out, "model")
     runner = choose_backend(workers, backend)
     # The dataset waits on the output's disk: the system's temporary folder is often held in memory.
@@ -71,6 +73,7 @@ def fit(
     saving.save(fitted, out)
     log.info("Wrote %s, with its tables in %s", out, out / "tables")
     if as_json:
-        print(json.dumps(summary | {"topics": tables.topics(fitted).to_dict("records")}, indent=1))
+        rows = json.loads(tables.topics(fitted).to_json(orient="records"))  # a missing half-life is null
+        print(json.dumps(summary | {"topics": rows}, indent=1))
     else:
         print_overview(fitted, {})

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from chronotopics.analysis.n_topics import settle
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
@@ -22,7 +23,7 @@ from chronotopics.fitted.fingerprints import fingerprints_of
 from chronotopics.fitted.new_documents import gamma_of, transform_text
 from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.inference.stages import fit_model
-from chronotopics.settings import ModelSettings, validate
+from chronotopics.settings import ModelSettings, RequestedSettings, validate
 from chronotopics.shards import Corpus
 from chronotopics.shards.backends import Backend, choose_backend
 
@@ -54,7 +55,7 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         plain = {
             name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()
         }
-        return validate(ModelSettings, plain)
+        return validate(RequestedSettings, plain)
 
     def _backend(self) -> Backend:
         return choose_backend(self.n_jobs, self.backend)
@@ -68,13 +69,16 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         vocabulary = getattr(self, "feature_names_in_", None) if vocabulary is None else vocabulary
         words = None if vocabulary is None else check_vocabulary(vocabulary, counts.shape[1])
         corpus = Corpus.from_counts(counts, periods, groups, self._backend())
+        settings, choice = settle(corpus, settings)
         model, breaks = break_if_asked(corpus, fit_model(corpus, settings), settings, axis)
         details = {
             "n_docs": counts.shape[0],
             "n_tokens": int(counts.data.sum()),
             "versions": library_versions(),
         }
-        self._fitted = Fitted(model, settings, axis, words, None, breaks, details, fingerprints_of(corpus))
+        self._fitted = Fitted(
+            model, settings, axis, words, None, breaks | choice, details, fingerprints_of(corpus)
+        )
         return self
 
     def _periods(self, times: Any, counts: Sparse) -> Ints | None:
@@ -93,6 +97,11 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         periods = self._periods(times, counts)
         corpus = Corpus.from_counts(counts, periods, backend=self._backend())
         return completion_log_likelihood(corpus, *model.posterior(timed=periods is not None))
+
+    @property
+    def n_topics_(self) -> int:
+        """The number of topics, which `n_topics="auto"` chose or you gave."""
+        return self._state.model.n_topics
 
     @property
     def components_(self) -> Floats:

@@ -26,7 +26,9 @@ def load(folder: str | Path) -> TemporalLDA | TensorLDA:
     return _estimator(Fitted.open(folder))
 
 
-def fit(documents: str | Path | pd.DataFrame | list[str], n_topics: int = 20, **options: Any) -> TemporalLDA:
+def fit(
+    documents: str | Path | pd.DataFrame | list[str], n_topics: int | str = 20, **options: Any
+) -> TemporalLDA:
     """Read, preprocess and model dated text: a DataFrame, a file, a folder, an archive or a dataset folder.
 
     `options` are `TemporalLDA`'s parameters and the corpus options, such as `text_column`, `period` and `stem`.

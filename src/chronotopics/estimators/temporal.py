@@ -52,7 +52,7 @@ class TemporalLDA(BaseLDA):
 
     def __init__(
         self,
-        n_topics: int = 20,
+        n_topics: int | str = 20,
         *,
         period: str | float = "auto",
         alpha0: float = 1.0,

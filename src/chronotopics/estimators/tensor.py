@@ -12,7 +12,8 @@ class TensorLDA(BaseLDA):
 
     Parameters
     ----------
-    n_topics : int
+    n_topics : int or "auto"
+        "auto" chooses, and keeps its reasons in `table("n_topics")`.
     alpha0 : float
         The sum of the Dirichlet parameters: how mixed documents are. 0 gives each a single topic.
     method : str
@@ -34,13 +35,14 @@ class TensorLDA(BaseLDA):
     Attributes
     ----------
     components_ : (n_topics, n_words), rows sum to 1
+    n_topics_ : int
     weights_, alpha_ : (n_topics,), p and α0 p
     vocabulary_ : list of str, or None
     """
 
     def __init__(
         self,
-        n_topics: int = 20,
+        n_topics: int | str = 20,
         *,
         alpha0: float = 1.0,
         method: str = "als",

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from chronotopics.analysis.n_topics import settle
 from chronotopics.arrays import Floats
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.settings import CorpusSettings
@@ -76,4 +77,7 @@ def fit_dataset(
     dataset: Dataset, settings: ModelSettings, title: str, backend: Backend | None = None
 ) -> Fitted:
     corpus = dataset_corpus(dataset, backend)
-    return describe(dataset, corpus, fit_model(corpus, settings, TRACED_METHODS), settings, title)
+    settings, choice = settle(corpus, settings)
+    fitted = describe(dataset, corpus, fit_model(corpus, settings, TRACED_METHODS), settings, title)
+    fitted.tables.update(choice)
+    return fitted

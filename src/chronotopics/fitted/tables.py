@@ -7,6 +7,7 @@ from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitted.bundle import Fitted
 from chronotopics.inference.model import TopicModel
+from chronotopics.inference.pace import half_lives
 from chronotopics.knots import place
 
 DORMANT_SHARE = 0.15  # of an even share of the text
@@ -81,8 +82,17 @@ def top_words(
     )
 
 
+def _half_lives(fitted: Fitted) -> dict[str, Floats | str | None]:
+    """In the corpus's own units: those of the calendar, or of its plain numbers."""
+    if fitted.axis is None:
+        return {"half_life": half_lives(fitted.model), "half_life_unit": None}
+    others = {"decade": (10, "years"), "unit": (fitted.axis.width, "units")}
+    size, unit = others.get(fitted.axis.unit, (1, f"{fitted.axis.unit}s"))
+    return {"half_life": size * half_lives(fitted.model), "half_life_unit": unit}
+
+
 def topics(fitted: Fitted) -> pd.DataFrame:
-    """A row for each topic: a label made of its most relevant words, its share of the text, and its peak."""
+    """A row for each topic: a label made of its most relevant words, its share, its peak and its half-life."""
     model, words = fitted.model, np.array(fitted.words, object)
     return pd.DataFrame(
         {
@@ -91,6 +101,7 @@ def topics(fitted: Fitted) -> pd.DataFrame:
             "share": model.weights,
             "peak": fitted.describe_periods(model.span[model.prevalence.argmax(0)])["period"],
             "words": [" ".join(words[ids]) for ids in _overall_ids(model, 10, 1.0)],
+            **_half_lives(fitted),
         }
     )
 

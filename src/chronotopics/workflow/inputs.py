@@ -1,6 +1,7 @@
 """What most modelling jobs read."""
 
 import os
+from pathlib import Path
 
 import pandas as pd
 
@@ -17,8 +18,16 @@ from chronotopics.workflow.job import Job
 STEPS_WITH_PASSES = ("moments", "slices", "refine", "model")
 
 
+def n_topics_tables(job: Job) -> dict[str, pd.DataFrame]:
+    """What settled n_topics=auto; nothing if the number was given."""
+    files = Path(job.settings["n_topics_from"]).glob("*.parquet") if "n_topics_from" in job.settings else []
+    return {file.stem: pd.read_parquet(file) for file in files}
+
+
 def model_settings(job: Job, **overrides: object) -> ModelSettings:
     given = {name: value for name, value in job.settings.items() if name in ModelSettings.model_fields}
+    if chosen := n_topics_tables(job):
+        given["n_topics"] = int(chosen["n_topics"]["n_topics"].iloc[0])
     return validate(ModelSettings, given | overrides)
 
 

@@ -62,7 +62,14 @@ def is_dataset(path: str) -> bool:
 
 def settings_json(options: WorkflowConfig, *keys: str) -> str:
     """Just the settings that a rule uses, so that only they can make it run again."""
-    return json.dumps(options.model_dump(mode="json", include=set(keys)), sort_keys=True)
+    values = options.model_dump(mode="json", include=set(keys))
+    if values.get("n_topics") == "auto":
+        values["n_topics_from"] = n_topics_folder(options)
+    return json.dumps(values, sort_keys=True)
+
+
+def n_topics_folder(options: WorkflowConfig) -> str:
+    return f"results/{options.corpus_name}/{options.run}/stages/n_topics"
 
 
 def claim(options: WorkflowConfig) -> None:

@@ -1,0 +1,146 @@
+"""Bands on each topic's share of the text and on the paths of its words, from halves of the sources.
+
+All spreads are taken between square roots, whose noise is about the same at any level, and around the model's own
+curve. A half is smoothed more than the whole, so its distance from that curve also stands in for smoothing bias.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from chronotopics.analysis.resampling import halves
+from chronotopics.analysis.study import Study, Tables
+from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.errors import warn
+from chronotopics.fitted import Fitted
+from chronotopics.fitted.tables import LABEL_RELEVANCE, top_word_ids
+from chronotopics.inference.estep import run_estep
+from chronotopics.inference.model import TopicModel
+from chronotopics.inference.pace import usage_quantiles
+from chronotopics.inference.refine import refine
+from chronotopics.knots import interpolate
+from chronotopics.moments.stages import take_moments
+from chronotopics.progress import track
+from chronotopics.shards import Corpus
+from chronotopics.temporal.prevalence import smooth_prevalence
+
+N_HALVES = 40  # with the topics held, which is cheap
+WORDS_PER_TOPIC, WORD_DATES = 40, 12
+
+
+@dataclass(frozen=True)
+class _Shares:
+    """Smooths the topics' shares over any set of documents, as the fit does."""
+
+    periods: Ints
+    tokens: Floats  # (n_docs, n_topics)
+    span: Ints
+    kernel: str
+
+    def roots(self, half: Bools) -> Floats:
+        periods, which = np.unique(self.periods[half], return_inverse=True)
+        counts = np.column_stack([np.bincount(which, column) for column in self.tokens[half].T])
+        return np.sqrt(smooth_prevalence(periods, counts, self.span, self.kernel))
+
+
+def _listed_words(model: TopicModel) -> Ints:
+    """(n_topics, n): the words that rank best at some date of each topic's life, by probability or by relevance."""
+    n_words = min(WORDS_PER_TOPIC, model.topics.shape[1])
+    dates = usage_quantiles(model, np.linspace(0.02, 0.98, WORD_DATES))
+    distinct, which = np.unique(dates, return_inverse=True)
+    ids = np.stack([top_word_ids(model, distinct, n_words, each)[0] for each in (1.0, LABEL_RELEVANCE)])
+    by_rank = (ids[:, rows, topic].T.ravel() for topic, rows in enumerate(which.reshape(dates.shape)))
+    return np.stack([pd.unique(words)[:n_words] for words in by_rank])
+
+
+def _word_roots(topics: Floats, words: Ints) -> Floats:
+    """(n_knots, n_topics, n)."""
+    return np.sqrt(topics[:, words, np.arange(len(words))[:, None]], dtype=float)
+
+
+def _limits(roots: Floats, variance: Floats, multiplier: float) -> dict[str, Floats]:
+    margin = multiplier * np.sqrt(variance)
+    low, high = np.clip([roots - margin, roots + margin], 0, 1) ** 2
+    return {"low": low.ravel(), "high": high.ravel()}
+
+
+def _refit_spreads(
+    fitted: Fitted, corpus: Corpus, shares: _Shares, words: Ints, refits: int
+) -> tuple[Floats, Floats]:
+    """The variance that learning the topics adds to their shares, and that of the words' paths.
+
+    Each refit starts from the model, so a band belongs to this topic; `stability` asks whether it would be found.
+    """
+    model, settings = fitted.model, fitted.settings
+    frequencies, paths = model.weights @ model.average_topics, _word_roots(model.topics, words)
+    shortest = 0 if settings.length_scale == "auto" else settings.length_scale
+    of_shares, of_words = np.zeros(model.prevalence.shape), np.zeros(paths.shape)
+    for half in track(halves(corpus.documents, refits, settings.generator("refits")), "Refitting", refits):
+        again = refine(
+            corpus.subset(half), model.knots, model.topics, frequencies, model.alpha0,
+            kernel=settings.kernel, shortest=shortest,
+        )  # fmt: skip
+        smooth = smooth_prevalence(again.sums.periods, again.sums.period_counts, model.span, settings.kernel)
+        of_shares += (np.sqrt(smooth) - shares.roots(half)) ** 2
+        moved = _word_roots(again.table.probabilities(), words)
+        of_words += (interpolate(moved, again.table.knots, model.knots) - paths) ** 2
+    return of_shares / refits, of_words / refits
+
+
+def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
+    fitted, model, corpus = study.fitted, study.fitted.model, study.need_corpus()
+    draws = list(halves(corpus.documents, N_HALVES, fitted.settings.generator("bands")))
+    corpus = corpus.replace(weights=take_moments(corpus, fitted.settings).weights)
+    tokens = corpus.gather(run_estep, *model.posterior()) * corpus.documents.weights[:, None]
+    shares = _Shares(corpus.documents.periods, tokens, model.span, fitted.settings.kernel)
+    roots, found = np.sqrt(model.prevalence), {}
+    variance = sum((shares.roots(half) - roots) ** 2 for half in track(draws, "Resampling")) / N_HALVES
+    if fitted.settings.refine:
+        words = _listed_words(model)
+        of_shares, of_words = _refit_spreads(fitted, corpus, shares, words, refits)
+        variance += of_shares
+        paths = _word_roots(model.topics, words)
+        knot, topic, rank = np.indices(paths.shape).reshape(3, -1)
+        found["word_bands"] = pd.DataFrame(
+            {
+                "topic": topic,
+                "word": np.array(fitted.words, object)[words[topic, rank]],
+                "period": fitted.describe_periods(model.knots)["period"].to_numpy()[knot],
+                "probability": paths.ravel() ** 2,
+                # A half and its complement stray about equally, so a pair counts once.
+                **_limits(paths, of_words, stats.t.ppf((1 + level) / 2, refits // 2)),
+                "level": level,
+            }
+        ).sort_values(["topic", "word"], kind="stable", ignore_index=True)
+    else:
+        warn(
+            "This model was not refined, so its words get no bands, and its shares' bands take the topics as known."
+        )
+    period, topic = np.indices(roots.shape).reshape(2, -1)
+    table = {
+        "topic": topic,
+        "period": fitted.describe_periods(model.span)["period"].to_numpy()[period],
+        "share": model.prevalence.ravel(),
+        **_limits(roots, np.asarray(variance), stats.t.ppf((1 + level) / 2, N_HALVES // 2)),
+        "level": level,
+    }
+    return {"prevalence_bands": pd.DataFrame(table)} | found
+
+
+def describe(fitted: Fitted, tables: Tables) -> str:
+    table = tables["prevalence_bands"]
+    lines = [
+        f"Each topic's share of the text at the start, at its peak and at the end, with {table['level'].iloc[0] * 100:g}% bands."
+    ]
+    for topic, rows in table.groupby("topic"):
+        shown = rows.iloc[[0, int(rows["share"].argmax()), -1]] if len(rows) > 1 else rows
+        cells = [
+            f"{row['period']}: {row['share']:5.1%} ({row['low']:.1%} to {row['high']:.1%})"
+            for row in shown.to_dict("records")
+        ]
+        lines.append(
+            f"{topic:5}  " + "".join(f"{cell:{len(rows['period'].iloc[0]) + 26}}" for cell in cells).rstrip()
+        )
+    return "\n".join(lines)

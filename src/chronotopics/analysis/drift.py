@@ -1,0 +1,171 @@
+"""Has a topic's wording changed? A permutation test that flips the signs of whole sources.
+
+Word counts are regressed on each document's topic shares, and on those times a few slow waves. A topic's own waves
+then hold its change in wording, net of any change in prevalence and of its neighbours' drift. Two halves of the
+sources are regressed apart, and the test asks whether they agree about that change more than they do with random
+signs on the sources. Shuffling dates instead would also destroy the change in prevalence, and so detect that.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from chronotopics.analysis.resampling import halves, source_numbers
+from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.fitted import Fitted
+from chronotopics.inference.estep import shard_gamma
+from chronotopics.inference.pace import topic_at, usage_quantiles
+from chronotopics.knots import stretch
+from chronotopics.moments.outliers import copy_weights
+from chronotopics.progress import track
+from chronotopics.shards import SAMPLE_TOKENS, Documents
+
+N_WAVES, SOURCES_PER_WAVE = 4, 8
+MAX_WORDS = 2000
+MAX_BLOCKS = 120  # more sources than this are dealt into blocks, which are as independent as the sources are
+MAX_DESIGN_ENTRIES = 50_000_000
+MIN_FLIPS, MAX_FLIPS = 9999, 199_999
+RIDGE = 1e-8
+MAX_LEVERAGE = 0.9
+RARE_WORD_DAMPING = 0.3
+LISTED_WORDS = 6
+
+
+def holm(p_values: Floats) -> Floats:
+    """Adjusted so that the chance of any false alarm is at most the level, however the tests depend on each other."""
+    order = np.argsort(p_values, kind="stable")
+    scaled = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.asarray(np.minimum(scaled, 1)[np.argsort(order)])
+
+
+def _design(shares: Floats, documents: Documents, n_waves: int) -> Floats:
+    """Each topic's share times each wave, topic by topic; then the shares themselves."""
+    distinct, clock = stretch(documents.periods, documents.lengths)
+    waves = np.cos(np.pi * np.outer(clock, np.arange(1, n_waves + 1)))
+    moving = shares[:, :, None] * waves[np.searchsorted(distinct, documents.periods)][:, None, :]
+    return np.column_stack([moving.reshape(len(shares), -1), shares])
+
+
+class _Evidence(NamedTuple):
+    change: Floats  # (n_waves, n_words)
+    by_block: Floats  # each block's part in it, as large as if the block had not been fitted
+
+
+class _Regression:
+    """Weighted least squares of one half's counts on its design, for every word at once."""
+
+    def __init__(self, counts: Sparse, design: Floats, documents: Documents, blocks: Ints) -> None:
+        self.counts, self.documents = counts, documents
+        self.blocks = np.unique(blocks, return_inverse=True)[1]
+        self.exposure = design * documents.lengths[:, None]
+        self.weighted = design * documents.weights[:, None]
+        gram = self.weighted.T @ self.exposure
+        self.inverse = np.linalg.inv(gram + RIDGE * np.trace(gram) / len(gram) * np.eye(len(gram)))
+        self.moments = (counts.T @ self.weighted).T
+
+    def evidence(self, own: slice) -> _Evidence:
+        """About the coefficients `own`, made orthonormal, from the residuals of a fit without them."""
+        towards = self.inverse[:, own] @ np.linalg.cholesky(np.linalg.inv(self.inverse[own, own]))
+        if_still, contrasts = self.inverse - towards @ towards.T, self.weighted @ towards
+        n_docs, n_waves = contrasts.shape
+        rows = (self.blocks[:, None] * n_waves + np.arange(n_waves)).ravel()
+        gather = sp.csr_array((contrasts.ravel(), (rows, np.repeat(np.arange(n_docs), n_waves))))
+        exposure = gather @ self.exposure
+        pull = exposure @ if_still
+        residuals = (gather @ self.counts).toarray() - pull @ self.moments
+        sizes = gather.power(2) @ (self.documents.lengths / self.documents.weights)
+        leverage = np.clip((pull * exposure).sum(1) / (sizes + 1e-300), 0, MAX_LEVERAGE)
+        shape = (-1, n_waves, residuals.shape[1])
+        return _Evidence(
+            residuals.reshape(shape).sum(0), (residuals / (1 - leverage[:, None])).reshape(shape)
+        )
+
+
+def _flip_test(
+    first: _Evidence, second: _Evidence, precisions: Floats, signs: list[Floats]
+) -> tuple[float, float]:
+    """The p-value of two halves' agreement, and its distance above chance in standard deviations."""
+    observed = float((first.change * second.change * precisions).sum())
+    agreement = np.tensordot(first.by_block * precisions, second.by_block, ([1, 2], [1, 2]))
+    flipped = ((signs[0] @ agreement.astype(np.float32)) * signs[1]).sum(1)
+    spread = float(np.linalg.norm(agreement))
+    if spread < 1e-12:  # a topic with no text in one of the halves
+        return 1.0, 0.0
+    return float(1 + np.sum(flipped >= observed)) / (1 + len(flipped)), observed / spread
+
+
+def _movement(fitted: Fitted) -> pd.DataFrame:
+    """What the model says moved, between the dates by which a tenth and nine tenths of a topic's text had come."""
+    model, words, rows = fitted.model, np.array(fitted.words, object), []
+    for topic, ends in enumerate(usage_quantiles(model, np.array([0.1, 0.9]))):
+        early, late = topic_at(model, topic, ends)
+        order = np.argsort(np.sqrt(late) - np.sqrt(early), kind="stable")
+        rising, falling = " ".join(words[order[::-1][:LISTED_WORDS]]), " ".join(words[order[:LISTED_WORDS]])
+        change = float(np.abs(late - early).sum() / 2)
+        rows.append((change, *fitted.describe_periods(ends)["period"], rising, falling))
+    return pd.DataFrame(rows, columns=["change", "early", "late", "rising", "falling"])
+
+
+def drift(study: Study, *, false_alarms: float = 0.05) -> Tables:
+    study.need_time()
+    model, corpus = study.fitted.model, study.need_corpus()
+    rng, n_topics = study.fitted.settings.generator("drift"), model.n_topics
+    most_docs = MAX_DESIGN_ENTRIES / (n_topics * (N_WAVES + 1))
+    corpus = corpus.sample(min(SAMPLE_TOKENS, most_docs * corpus.documents.lengths.mean()))
+    corpus = corpus.subset(corpus.documents.lengths > 0)
+    documents = corpus.replace(weights=copy_weights(corpus)).documents
+    sources = source_numbers(documents)
+    n_waves = min(N_WAVES, len(np.unique(documents.periods)) - 1, int(sources.max()) // SOURCES_PER_WAVE)
+    n_waves = min(n_waves, len(documents) // (4 * n_topics) - 1)
+    if n_waves < 1:
+        raise UnanswerableError(
+            f"A test of {n_topics} topics needs at least {8 * n_topics} documents, from two periods or more. "
+            "Add documents, or fit fewer topics."
+        )
+    counts = sp.vstack([part.load().counts for part in corpus.parts], format="csr")
+    words = np.sort(np.argsort(-counts.sum(0), kind="stable")[:MAX_WORDS])
+    gamma = corpus.gather(shard_gamma, *model.posterior()).astype(float)
+    shares = gamma / gamma.sum(1, keepdims=True)
+    design = _design(shares, documents, n_waves)
+    regressions = [
+        _Regression(counts[half][:, words], design[half], documents[half], sources[half] // 2 % MAX_BLOCKS)
+        for half in halves(documents, 2, rng)
+    ]
+    # A word's noise goes with its rate in the documents that have the topic.
+    rates = (shares**2).T @ shares @ model.average_topics[:, words]
+    precisions = 1 / (rates / rates.mean(1, keepdims=True) + RARE_WORD_DAMPING)
+
+    n_flips = int(np.clip(10 * n_topics / false_alarms, MIN_FLIPS, MAX_FLIPS))
+    signs = [
+        rng.choice(np.array([-1, 1], np.float32), (n_flips, each.blocks.max() + 1)) for each in regressions
+    ]
+    results = []
+    for topic in track(range(n_topics), "Testing for drift"):
+        first, second = (each.evidence(slice(topic * n_waves, (topic + 1) * n_waves)) for each in regressions)
+        results.append(_flip_test(first, second, precisions[topic], signs))
+    p_values, z = np.array(results).T
+    adjusted = holm(p_values)
+    table = pd.DataFrame(
+        {"drifts": adjusted <= false_alarms, "p_adjusted": adjusted, "p_value": p_values, "z": z}
+    )
+    table = pd.concat([table, _movement(study.fitted)], axis=1).assign(false_alarms=false_alarms)
+    return {"drift": table.reset_index(names="topic")}
+
+
+def describe(fitted: Fitted, tables: Tables) -> str:
+    table = tables["drift"]
+    lines = [
+        f"The wording of {table['drifts'].sum()} of {len(table)} topics has changed by more than chance, with a "
+        f"{table['false_alarms'].iloc[0] * 100:g}% risk of any false alarm.",
+        "topic  drifts  p (Holm)      z  change",
+    ]
+    for row in table.to_dict("records"):
+        moved = f"{row['early']}: {row['falling']} → {row['late']}: {row['rising']}" if row["drifts"] else ""
+        lines.append(
+            f"{row['topic']:5}  {'yes' if row['drifts'] else 'no':6}  {row['p_adjusted']:8.3f}  {row['z']:5.1f}  "
+            f"{row['change']:6.0%}  {moved}".rstrip()
+        )
+    return "\n".join(lines)
