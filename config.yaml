@@ -168,3 +168,21 @@ thesis:
   movielens: public
   # The UCI New York Times counts: public, a path, or null.
   nytimes: null
+
+# ---- The `benchmarks` target (docs/benchmarks.md) ----
+
+benchmarks:
+  # Each is a job of its own.
+  cases: [sotu, decades, short, large, cores, documents, periods, startup]
+  # Those that are not installed are passed over.
+  peers: [tomotopy_lda, sklearn_lda, gensim_lda, tomotopy_dtm, gensim_dtm, blei_dtm]
+  # Every solver gets this many.
+  cores: 2
+  # Seconds of fitting for each peer.
+  cap: 60
+  # The same for the dynamic peers, and on the large corpus.
+  long_cap: 100
+  # The share of its cap for each trial of a peer's settings.
+  tuning: 0.08
+  # Multiplies the sizes of the corpora.
+  scale: 1.0

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ConfigDict, Field, field_validator
 
 from chronotopics.analysis.settings import AnalysisSettings
+from chronotopics.benchmarks.settings import BenchmarkSettings
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.papers.settings import ThesisSettings
 from chronotopics.publish.settings import ReleaseConfig
@@ -35,9 +36,12 @@ class WorkflowConfig(RequestedSettings, CorpusSettings):
         0.1, gt=0, le=0.3, description="The share of documents, and of sources, held out."
     )
     passages: bool = Field(True, description="Quote typical passages in the report; off for private corpora.")
-    analysis: AnalysisSettings = Field(AnalysisSettings(), description="The `analysis` target.")
+    analysis: AnalysisSettings = Field(
+        AnalysisSettings.model_validate({}), description="The `analysis` target."
+    )
     release: ReleaseConfig = Field(ReleaseConfig(), description="The `dataset` target.")
     thesis: ThesisSettings = Field(ThesisSettings(), description="The `thesis` target.")
+    benchmarks: BenchmarkSettings = Field(BenchmarkSettings(), description="The `benchmarks` target.")
     backend: str = Field(
         "local", description="Where passes run: local, out_of_core, dask, gpu, or a Dask scheduler's address."
     )

@@ -62,7 +62,7 @@ def kernel(library, name):
 
 @pytest.fixture(scope="session")
 def emulate(tmp_path_factory):
-    """Makes a device with warps of so many lanes. One lane is quick, for up to 32 columns; 32 also checks how they work together."""
+    """Makes a device with so many lanes to a warp. One is quick, for up to 32 columns; 32 checks their teamwork."""
     if not shutil.which("g++"):
         pytest.skip("running the kernels on the CPU needs g++")
     folder = tmp_path_factory.mktemp("kernels")

@@ -54,7 +54,7 @@ def open_device() -> Device:
         import cupy
     except ImportError as error:
         raise ChronotopicsError(
-            "The gpu backend needs an NVIDIA GPU and CuPy, and CuPy cannot be imported. "
+            f"The gpu backend needs an NVIDIA GPU and CuPy ({str(error).strip().splitlines()[0]}). "
             "Install it with pip install 'chronotopics[gpu]', or use the local backend."
         ) from error
     try:
