@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitted import Fitted, tables
@@ -17,9 +17,13 @@ from chronotopics.report.opening import Names, open_model
 
 WIDTH = 7.2  # inches: a journal's two columns
 BLUE, SHADE, GREY, RUST = "#14568c", "#e9e7e1", "#5d666f", "#c4520a"
-TITLE_CHARACTERS = 28
+TITLE_CHARACTERS = 26  # in one of four columns
 # Words and names are text, even between dollar signs.
 _STYLE = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+
+
+def _percent(share: float, _: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def _titles(fitted: Fitted, names: Mapping[int, str]) -> list[str]:
@@ -46,14 +50,14 @@ def _draw_prevalence(axes: Axes, fitted: Fitted, rows: Any, raw: bool, n_ticks: 
         axes.axvspan(edges[start], edges[stop], color=SHADE, linewidth=0)
     if raw:
         axes.plot(
-            times, rows["raw"], ".", color=BLUE, alpha=0.35, markersize=3, markeredgewidth=0, label="raw"
+            times, rows["raw"], ".", color=BLUE, alpha=0.4, markersize=3.5, markeredgewidth=0, label="raw"
         )
     axes.plot(times, rows["smooth"], color=BLUE, linewidth=1.3, label="smooth")
     empty = times[~rows["has_documents"].to_numpy()]
     on_axis: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False, "in_layout": False}
     axes.plot(empty, np.zeros(len(empty)), "|", color=RUST, markersize=3, label="no documents", **on_axis)
     axes.set_xlim(edges[0], edges[-1])
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_percent)
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     if in_dates:
         locator = AutoDateLocator(minticks=2, maxticks=n_ticks + 2)  # type: ignore[no-untyped-call]
@@ -69,7 +73,7 @@ def _bars(labels: list[str], values: Any, meaning: str) -> Figure:
     axes = figure.subplots()
     axes.barh(range(len(labels)), values, color=BLUE, tick_label=labels)
     axes.set(xlabel=meaning, ylim=(len(labels) - 0.4, -0.6))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(_percent)
     return figure
 
 
@@ -104,7 +108,7 @@ def plot_prevalence(
         for axes, topic in zip(panels, ids, strict=False):
             _draw_prevalence(axes, fitted, table[table["topic"] == topic], raw, 12 // n_columns)
             title = titles[topic] if len(titles[topic]) <= room else titles[topic][: room - 1] + "…"
-            axes.set_title(title, loc="left", fontsize=7.5)
+            axes.set_title(title, loc="left", fontsize=7)
         for axes in panels[: len(ids)]:
             axes.set_ylim(bottom=0)
         for axes in panels[len(ids) :]:

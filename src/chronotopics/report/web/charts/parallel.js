@@ -35,7 +35,7 @@ export function drawParallel(svg, width, model, { axes, lines, ranges, ceiling }
   const hits = add(groups, "path", { class: "hit screen-only" });
   const words = add(svg, "g").selectAll("text").data(hasWords ? lines : []).join("text").attr("class", "rank-word halo")
     .attr("x", (line) => x(axes.indexOf(line.topic)) + 13).style("fill", (line) => lineColour(hue(line.topic)))
-    .text((line) => shorten(line.word, spacing / 2 + 20));
+    .text((line) => shorten(line.word, line.topic === axes.at(-1) ? spacing / 2 : spacing - 24));
 
   const columns = add(svg, "g").selectAll("g").data(axes).join("g").attr("transform", (_, place) => `translate(${x(place)},0)`);
   add(add(columns, "g", { class: "axis" }), "path", { d: `M0,${box.top - 6}V${box.bottom}` });

@@ -18,8 +18,8 @@ const SCORES = [
   { key: "note", title: "Note" },
 ];
 const SCORES_KEY =
-  "Perplexity is how badly half of an unseen document is predicted from its other half: lower is better. Whole sources are " +
-  "the harder test. NPMI is how far a topic’s top words occur together, and diversity the share of top words that are " +
+  "Perplexity is how badly half of an unseen document is predicted from its other half: lower is better. A held-out " +
+  "source has none of its documents in the fit. NPMI is how far a topic’s top words occur together, and diversity the share of top words that are " +
   "distinct: higher is better. Smoothness is the share of top words that a topic keeps into the next period with documents. These models " +
   "were fitted without the held-out text; the one in this report was fitted on everything.";
 const OTHER_CURVES = {
