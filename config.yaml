@@ -121,13 +121,19 @@ max_words: auto
 
 analysis:
   # What to ask.
-  questions: [bands, stability, drift, n_topics]
+  questions: [bands, stability, drift, n_topics, events, groups, forecast, backtest]
   # How often a band should hold the truth.
   level: 0.9
   # Fits on resampled sources, for stability and for words' bands.
   refits: 20
-  # The accepted chance of calling any still topic a drifting one.
+  # The accepted chance of any false drift, or of any false difference in a column.
   false_alarms: 0.05
+  # The columns to compare groups by; by default, all with few values.
+  by: []
+  # How many periods to forecast.
+  horizon: 5
+  # How many of the last periods `backtest` forecasts from their past.
+  origins: 5
 
 # ---- The `dataset` target (docs/dataset.md) ----
 

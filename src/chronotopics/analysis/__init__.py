@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 __all__ = [
     "ask",
     "drift_test",
+    "find_events",
+    "forecast_prevalence",
+    "group_differences",
     "number_of_topics",
     "plot_number_of_topics",
     "prevalence_bands",
@@ -17,6 +20,9 @@ if TYPE_CHECKING:
     from chronotopics.analysis.api import (
         ask,
         drift_test,
+        find_events,
+        forecast_prevalence,
+        group_differences,
         number_of_topics,
         plot_number_of_topics,
         prevalence_bands,

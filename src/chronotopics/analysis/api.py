@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from chronotopics.analysis.groups import with_columns
 from chronotopics.analysis.questions import answer
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study, Tables
@@ -56,6 +57,32 @@ def topic_stability(model: Any, data: Any, *, refits: int = 20, **about: Any) ->
 def drift_test(model: Any, data: Any, *, false_alarms: float = 0.05, **about: Any) -> pd.DataFrame:
     """Whether each topic's wording changes by more than chance, corrected for testing them all."""
     return ask(model, "drift", data, false_alarms=false_alarms, **about)["drift"]
+
+
+def find_events(model: Any, data: Any, **about: Any) -> pd.DataFrame:
+    """Births, deaths and sudden changes, each with its period and words. `ask` gives their passages too."""
+    return ask(model, "events", data, **about)["events"]
+
+
+def group_differences(
+    model: Any, data: Any = None, *, by: Any = (), level: float = 0.9, **about: Any
+) -> pd.DataFrame:
+    """Each group's share of each topic against the other groups', net of the time trend.
+
+    `by` names columns of the documents. Or it is a Series, or a dict of named arrays, with a value for each document.
+    """
+    if isinstance(by, pd.Series):
+        by = {by.name or "group": by}
+    if not isinstance(by, dict):
+        return ask(model, "groups", data, by=by, level=level, **about)["groups"]
+    options = {name: about.pop(name) for name in AnalysisSettings.model_fields if name in about}
+    settings = validate(AnalysisSettings, options | {"by": list(map(str, by)), "level": level})
+    return answer(with_columns(Study.of(model, data, **about), by), "groups", settings)["groups"]
+
+
+def forecast_prevalence(model: Any, horizon: int = 5, *, level: float = 0.9) -> pd.DataFrame:
+    """Each topic's `share` of the coming periods, between `low` and `high`. `ask` gives their words too."""
+    return ask(model, "forecast", horizon=horizon, level=level)["forecast"]
 
 
 def number_of_topics(model: Any, data: Any = None, **about: Any) -> Tables:

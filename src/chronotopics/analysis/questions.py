@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
-from chronotopics.analysis import bands, drift, n_topics, stability
+from chronotopics.analysis import backtest, bands, drift, events, forecast, groups, n_topics, stability
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study, Tables, UnanswerableError
 from chronotopics.errors import warn
@@ -23,6 +23,10 @@ QUESTIONS: dict[str, Question] = {
     "stability": Question(stability.stability, stability.describe),
     "drift": Question(drift.drift, drift.describe),
     "n_topics": Question(n_topics.n_topics, n_topics.describe),
+    "events": Question(events.find_events, events.describe_events),
+    "groups": Question(groups.compare_groups, groups.describe_groups),
+    "forecast": Question(forecast.forecast, forecast.describe_forecast),
+    "backtest": Question(backtest.backtest, backtest.describe_backtest),
 }
 
 

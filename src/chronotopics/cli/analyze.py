@@ -25,8 +25,13 @@ def analyze(
     ] = None,
     refits: Annotated[int | None, typer.Option(metavar="N", help="Fits on resampled sources; 20.")] = None,
     false_alarms: Annotated[
-        float | None, typer.Option(metavar="P", help="The accepted chance of any false drift; 0.05.")
+        float | None, typer.Option(metavar="P", help="The accepted chance of any false finding; 0.05.")
     ] = None,
+    by: Annotated[
+        list[str] | None, typer.Option("--by", metavar="COLUMN", help="For `groups`; may repeat.")
+    ] = None,
+    horizon: Annotated[int | None, typer.Option(metavar="N", help="Periods to forecast; 5.")] = None,
+    origins: Annotated[int | None, typer.Option(metavar="N", help="Periods for `backtest`; 5.")] = None,
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
     ] = None,
@@ -42,6 +47,10 @@ def analyze(
       stability  Would other sources give the same topics, and the same paths of words?
       drift      Has each topic's wording really changed?
       n_topics   How many topics does the corpus support?
+      events     When were topics born, when did they die, and when did they change suddenly?
+      groups     Who talks about each topic, net of the time trend?
+      forecast   What comes next?
+      backtest   How well would the last periods have been forecast?
 
     \b
     Examples:
@@ -64,10 +73,14 @@ def analyze(
         "level": level,
         "refits": refits,
         "false_alarms": false_alarms,
+        "by": by or None,
+        "horizon": horizon,
+        "origins": origins,
     }
     settings = validate(AnalysisSettings, {name: value for name, value in given.items() if value is not None})
     study = Study.of(model, source, backend=choose_backend(workers), **reading)
-    fitted, answers = study.fitted, {}
+    fitted = study.fitted
+    answers: dict[str, Any] = {}
     for name in dict.fromkeys(settings.questions):
         if not (tables := (answer if ask else answer_if_possible)(study, name, settings)):
             continue

@@ -1,0 +1,119 @@
+"""How good is the forecast? Fit on the past alone, forecast the next period, and move on: a rolling origin."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.arrays import Bools, Floats, Ints, Sparse
+from chronotopics.fitted import Fitted
+from chronotopics.inference.breaks import with_breaks
+from chronotopics.inference.completion import shard_completion
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.expected import period_topic_counts
+from chronotopics.inference.forecast import MIN_PERIODS, forecast_prevalence, forecast_topics
+from chronotopics.inference.model import EVEN_SHARE
+from chronotopics.inference.stages import fit_model
+from chronotopics.moments.whitening import TooManyTopicsError
+from chronotopics.progress import track
+from chronotopics.shards import Corpus
+
+MAX_TOKENS = 20_000_000  # a larger corpus is sampled
+METHODS = {
+    "forecast": "the forecast",
+    "last_period": "the last period, carried forward",
+    "static": "a static model of the past",
+}
+
+
+def _part(corpus: Corpus, counts: Sparse, rows: Bools, words: Ints) -> Corpus:
+    chosen = corpus.documents[rows]
+    groups = chosen.sources if (chosen.sources != chosen.keys).any() else None
+    return Corpus.from_counts(counts[rows][:, words], chosen.periods, groups, corpus.backend)
+
+
+def _next_period(
+    fitted: Fitted, corpus: Corpus, counts: Sparse, period: int, level: float
+) -> list[dict[str, Any]]:
+    """A row for each method. The words are those that the past alone would have put in a vocabulary."""
+    past, now = corpus.documents.periods < period, corpus.documents.periods == period
+    least = int(fitted.preprocessing["settings"]["min_df"]) if fitted.preprocessing else 1
+    words = np.flatnonzero(np.bincount(counts[past].indices, minlength=corpus.n_words) >= max(least, 1))
+    known, coming, settings = (
+        _part(corpus, counts, past, words),
+        _part(corpus, counts, now, words),
+        fitted.settings,
+    )
+    model = fit_model(known, settings)
+    if settings.breaks:
+        model = with_breaks(known, model, settings)[0]
+    static = fit_model(known.replace(periods=np.zeros_like(known.documents.periods)), settings)
+    band, at = forecast_prevalence(model, np.array([period]), level), np.array([period])
+    guesses: dict[str, tuple[Floats, Floats]] = {
+        "forecast": (forecast_topics(model, period), band.middle[0]),
+        "last_period": (model.topics[-1].T, model.prevalence[-1]),
+        "static": (static.average_topics, static.weights),
+    }
+    rows, even = [], np.full((1, model.n_topics), 1 / model.n_topics)
+    for method, (topics, prevalence) in guesses.items():
+        table = TopicTable.of(at, topics.T[None])
+        mixing = Mixing(at, model.alpha0 * ((1 - EVEN_SHARE) * prevalence + EVEN_SHARE * even))
+        score, n_tokens = coming.sum(shard_completion, table, mixing)
+        if not n_tokens:
+            return []
+        # What happened is measured with an even prior, so that it owes nothing to the guess.
+        seen = period_topic_counts(coming, table, Mixing(at, model.alpha0 * even))[0]
+        seen /= seen.sum()
+        rows.append(
+            {
+                "period": fitted.describe_periods(at)["period"][0],
+                "method": method,
+                "perplexity": np.exp(-score / n_tokens),
+                "prevalence_error": np.abs(seen - prevalence).sum() / 2,
+                "coverage": np.mean((band.low <= seen) & (seen <= band.high))
+                if method == "forecast"
+                else np.nan,
+                "n_tokens": n_tokens,
+                "unknown_share": 1 - coming.documents.lengths.sum() / corpus.documents.lengths[now].sum(),
+            }
+        )
+    return rows
+
+
+def backtest(study: Study, *, origins: int, level: float) -> Tables:
+    study.need_time()
+    corpus, rows = study.need_corpus().sample(MAX_TOKENS), []
+    counts = sp.vstack([part.load().counts for part in corpus.parts], format="csr")
+    periods = np.unique(corpus.documents.periods[corpus.documents.lengths > 0])
+    for period in track(periods[MIN_PERIODS:][-origins:], "Forecasting the past"):
+        try:
+            rows += _next_period(study.fitted, corpus, counts, int(period), level)
+        except TooManyTopicsError:
+            continue  # the past is still too small
+    if not rows:
+        raise UnanswerableError(
+            f"Testing a forecast takes more than {MIN_PERIODS} periods, with enough text before the last for a fit."
+        )
+    return {"backtest": pd.DataFrame(rows)}
+
+
+def overall(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each method: perplexity over all the tokens, and the other scores' means over the periods."""
+    methods = table.assign(loss=np.log(table["perplexity"]) * table["n_tokens"]).groupby("method", sort=False)
+    means = methods[["prevalence_error", "coverage"]].mean()
+    return means.assign(perplexity=np.exp(methods["loss"].sum() / methods["n_tokens"].sum()))
+
+
+def describe_backtest(fitted: Fitted, answers: Tables) -> str:
+    scores, periods = overall(answers["backtest"]), answers["backtest"]["period"].unique()
+    lines = [
+        f"Each period from {periods[0]} to {periods[-1]}, forecast from its past:",
+        "perplexity  share error",
+    ]
+    lines += [
+        f"{row['perplexity']:10,.1f}  {row['prevalence_error']:11.3f}  {METHODS[str(method)]}"
+        for method, row in scores.iterrows()
+    ]
+    return "\n".join([*lines, f"The bands held {scores['coverage']['forecast']:.0%} of the shares."])

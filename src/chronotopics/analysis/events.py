@@ -1,0 +1,166 @@
+"""When did it change? Births, deaths and sudden changes, each with its date, its words and passages."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.arrays import Floats, Ints
+from chronotopics.fitted import Fitted, tables
+from chronotopics.fitted.documents import PASSAGE_CHARACTERS, SHORTNESS_PENALTY
+from chronotopics.inference import changes
+from chronotopics.inference.changes import ACTIVE_SHARE, NEARBY, Change
+from chronotopics.inference.history import History, take_history
+from chronotopics.inference.update import weighted
+from chronotopics.temporal.changepoints import MIN_POINTS, MIN_STRETCH
+
+N_WORDS = 8
+BIRTH_RATIO = 4.0
+ESTABLISHED_SHARE = 0.75  # of an even share
+N_CANDIDATES = 20
+MAX_PRINTED = 40
+COLUMNS = {
+    "topic": "int64", "kind": "str", "sudden": "bool", "period": "str", "position": "float64", "earliest": "str",
+    "latest": "str", "share_before": "float64", "share_after": "float64", "wording_moved": "float64",
+    "evidence": "float64", "words_gained": "str", "words_lost": "str",
+}  # fmt: skip
+
+
+def _gradual(history: History, prevalence: Floats, sudden: list[Change]) -> Iterator[Change]:
+    """Where smoothed prevalence passes between dormant and established, with no step on the way."""
+    n_bins, n_topics = prevalence.shape
+    states = (prevalence > ESTABLISHED_SHARE / n_topics).astype(int) - tables.dormant(prevalence)
+    for topic in range(n_topics):
+        known = np.flatnonzero(states[:, topic])
+        runs = np.split(known, np.flatnonzero(np.diff(states[known, topic])) + 1)
+        steps = np.array([each.at for each in sudden if each.topic == topic])
+        for old, new in pairwise(run for run in runs if len(run) > MIN_STRETCH):
+            last, first = old[-1], new[0]
+            if states[last, topic] == states[first, topic] or any((steps > last - 2) & (steps <= first + 2)):
+                continue
+            active = prevalence[last : first + 1, topic] > ACTIVE_SHARE / n_topics
+            at = last + int(np.argmax(active != active[0]))
+            sides = (
+                np.arange(max(last + 1 - NEARBY, 0), last + 1),
+                np.arange(first, min(first + NEARBY, n_bins)),
+            )
+            yield Change(topic, False, at, last + 1, first, np.nan, *sides)
+
+
+def _kind(change: Change, old: float, new: float, n_topics: int) -> str:
+    if change.in_wording:
+        return "wording"
+    whole = np.isnan(change.evidence) or min(old, new) < min(
+        max(old, new) / BIRTH_RATIO, ACTIVE_SHARE / n_topics
+    )
+    return ("birth" if whole else "rise") if new > old else ("death" if whole else "fall")
+
+
+def _moved_words(history: History, change: Change) -> tuple[Ints, Ints]:
+    """The words that gained and lost most: within the topic, or if its share changed, in the whole text."""
+    before, after = changes.rates_around(history, change)
+    if not change.in_wording:
+        old, new = (shares[change.topic] for shares in changes.shares_around(history, change))
+        order = np.argsort(-np.abs(after * new - before * old), kind="stable")[:N_WORDS]
+        words = history.words[change.topic, order]
+        return (words, words[:0]) if new > old else (words[:0], words)
+    scores = (after - before) * np.abs(np.sqrt(after) - np.sqrt(before))
+    gained, lost = (np.argsort(-sign * scores, kind="stable")[:N_WORDS] for sign in (1, -1))
+    words = history.words[change.topic]
+    return words[gained[scores[gained] > 0]], words[lost[scores[lost] < 0]]
+
+
+def _row(fitted: Fitted, history: History, change: Change) -> dict[str, Any]:
+    old, new = (float(shares[change.topic]) for shares in changes.shares_around(history, change))
+    dates = fitted.describe_periods(history.starts[[change.at, change.earliest, change.latest]])
+    gained, lost = (" ".join(np.take(fitted.words, ids)) for ids in _moved_words(history, change))
+    values = (
+        change.topic,
+        _kind(change, old, new, fitted.model.n_topics),
+        not np.isnan(change.evidence),
+        *dates.loc[0, ["period", "position"]],
+        *dates["period"][1:],
+        old,
+        new,
+        changes.wording_moved(history, change) if change.in_wording else np.nan,
+        change.evidence,
+        gained,
+        lost,
+    )
+    return dict(zip(COLUMNS, values, strict=True))
+
+
+def _passages(study: Study, history: History, found: list[Change], events: pd.DataFrame) -> pd.DataFrame:
+    """For each side of an event that has words: of the typical documents there, the one with most of them."""
+    corpus, documents, rows = study.need_corpus(), study.need_documents(), []
+    assert study.texts is not None
+    lengths = corpus.in_callers_order(corpus.documents.lengths)
+    bins = np.searchsorted(history.starts, study.periods, side="right") - 1
+    for event, change in enumerate(found):
+        typicality = study.shares[:, change.topic] * lengths / (lengths + SHORTNESS_PENALTY)
+        for side, near, column in (
+            ("before", change.before, "words_lost"),
+            ("after", change.after, "words_gained"),
+        ):
+            if not (words := [word.replace("_", " ").lower() for word in events[column][event].split()]):
+                continue
+            candidates = np.flatnonzero(np.isin(bins, near))
+            candidates = candidates[np.argsort(-typicality[candidates], kind="stable")[:N_CANDIDATES]]
+            texts = [
+                text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…"
+                for text in study.texts(candidates) or []
+            ]
+            if texts:
+                hits = np.array([sum(word in text.lower() for word in words) for text in texts])
+                best = int(np.argmax((1 + hits) * typicality[candidates]))
+                rows.append((event, side, candidates[best], texts[best]))
+    table = pd.DataFrame(rows, columns=["event", "side", "row", "text"]).astype(
+        {"event": "int64", "row": "int64"}
+    )
+    sources = documents.iloc[table["row"]][["period", "doc_id", "source_id"]].reset_index(drop=True)
+    return pd.concat([table[["event", "side"]], sources, table["text"]], axis=1)
+
+
+def find_events(study: Study) -> Tables:
+    study.need_time()
+    fitted, model = study.fitted, study.fitted.model
+    history = take_history(weighted(study.need_corpus(), fitted.settings), model)
+    if len(history.starts) < MIN_POINTS:
+        raise UnanswerableError(
+            f"Telling a break from a trend takes {MIN_POINTS} periods with documents, and there are "
+            f"{len(history.starts)}. Fit with a shorter period."
+        )
+    found = changes.prevalence_changes(history)
+    found += [*_gradual(history, model.prevalence_at(history.starts), found)]
+    found += changes.wording_changes(history, model)
+    found.sort(key=lambda each: (each.at, each.topic, each.in_wording))
+    events = pd.DataFrame([_row(fitted, history, each) for each in found], columns=list(COLUMNS)).astype(
+        COLUMNS
+    )
+    answers = {"events": events.reset_index(names="event")}
+    if study.texts is not None and study.texts([]) is not None:
+        answers["event_passages"] = _passages(study, history, found, events)
+    return answers
+
+
+def describe_events(fitted: Fitted, answers: Tables) -> str:
+    events, labels = answers["events"], tables.topics(fitted)["label"]
+    if events.empty:
+        return "Events: no birth, death or sudden change stands out from the noise."
+    lines = [f"Events: {len(events)}, of which {events['sudden'].sum()} are sudden."]
+    for event in (
+        events.sort_values("evidence", ascending=False)[:MAX_PRINTED].sort_index().to_dict("records")
+    ):
+        what = f"{event['share_before']:.1%} to {event['share_after']:.1%}"
+        if event["kind"] == "wording":
+            lost, gained = (" ".join(event[name].split()[:4]) for name in ("words_lost", "words_gained"))
+            what = f"from {lost} to {gained}"
+        pace = "" if event["sudden"] else f", gradually over {event['earliest']} to {event['latest']}"
+        topic = f"topic {event['topic']} ({labels[event['topic']]})"
+        lines.append(f"  {event['period']}  {event['kind']:7}  {topic}: {what}{pace}")
+    if len(events) > MAX_PRINTED:
+        lines.append(f"  The table `events` has {len(events) - MAX_PRINTED} more.")
+    return "\n".join(lines)
