@@ -42,7 +42,7 @@ class _Shares:
     def roots(self, half: Bools) -> Floats:
         periods, which = np.unique(self.periods[half], return_inverse=True)
         counts = np.column_stack([np.bincount(which, column) for column in self.tokens[half].T])
-        return np.sqrt(smooth_prevalence(periods, counts, self.span, self.kernel))
+        return np.sqrt(smooth_prevalence(periods, counts.astype(float), self.span, self.kernel))
 
 
 def _listed_words(model: TopicModel) -> Ints:
@@ -96,7 +96,9 @@ def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
     tokens = corpus.gather(run_estep, *model.posterior()) * corpus.documents.weights[:, None]
     shares = _Shares(corpus.documents.periods, tokens, model.span, fitted.settings.kernel)
     roots, found = np.sqrt(model.prevalence), {}
-    variance = sum((shares.roots(half) - roots) ** 2 for half in track(draws, "Resampling")) / N_HALVES
+    variance = np.zeros(roots.shape)
+    for half in track(draws, "Resampling"):
+        variance += (shares.roots(half) - roots) ** 2 / N_HALVES
     if fitted.settings.refine:
         words = _listed_words(model)
         of_shares, of_words = _refit_spreads(fitted, corpus, shares, words, refits)
@@ -123,7 +125,7 @@ def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
         "topic": topic,
         "period": fitted.describe_periods(model.span)["period"].to_numpy()[period],
         "share": model.prevalence.ravel(),
-        **_limits(roots, np.asarray(variance), stats.t.ppf((1 + level) / 2, N_HALVES // 2)),
+        **_limits(roots, variance, stats.t.ppf((1 + level) / 2, N_HALVES // 2)),
         "level": level,
     }
     return {"prevalence_bands": pd.DataFrame(table)} | found
@@ -132,7 +134,8 @@ def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
 def describe(fitted: Fitted, tables: Tables) -> str:
     table = tables["prevalence_bands"]
     lines = [
-        f"Each topic's share of the text at the start, at its peak and at the end, with {table['level'].iloc[0] * 100:g}% bands."
+        f"Each topic's share of the text at the start, at its peak and at the end, "
+        f"with {table['level'].iloc[0] * 100:g}% bands."
     ]
     for topic, rows in table.groupby("topic"):
         shown = rows.iloc[[0, int(rows["share"].argmax()), -1]] if len(rows) > 1 else rows

@@ -78,10 +78,9 @@ class _Sweep:
 
     @property
     def has_peak(self) -> bool:
-        """More topics predict worse, and both halves find the same ones."""
+        """Whether more topics predict worse."""
         perplexities = self.table["perplexity"]
-        turned = perplexities.iloc[-1] > TIE * perplexities.min()
-        return bool(turned and self.scores[self.fewest_that_fit][2] >= STABLE)
+        return bool(perplexities.iloc[-1] > TIE * perplexities.min())
 
 
 def _sweep(corpus: Corpus, settings: ModelSettings, spectrum: Spectrum) -> tuple[Choice, pd.DataFrame]:
@@ -97,13 +96,13 @@ def _sweep(corpus: Corpus, settings: ModelSettings, spectrum: Spectrum) -> tuple
         sweep.add(spectrum.gap)
     if len(sweep.scores) < 2:
         sweep.add(1)
-    if sweep.has_peak:
-        for _ in range(BISECTIONS):
-            best, tried = sweep.fewest_that_fit, [0, *sorted(sweep.scores)]
-            for neighbour in tried[tried.index(best) - 1 :][:3]:
-                sweep.add((best + neighbour + 1) // 2)
-        best = sweep.fewest_that_fit
-        verdict = f"The spectrum has no clear gap, but held-out fit stops improving at about {best} topics."
+    for _ in range(BISECTIONS if sweep.has_peak else 0):
+        best, tried = sweep.fewest_that_fit, [0, *sorted(sweep.scores)]
+        for neighbour in tried[tried.index(best) - 1 :][:3]:
+            sweep.add((best + neighbour + 1) // 2)
+    best = sweep.fewest_that_fit
+    if sweep.has_peak and sweep.scores[best][2] >= STABLE:
+        verdict = f"The spectrum has no clear gap, but held-out fit stops improving at about k = {best}."
         return Choice(best, "held-out fit", verdict), sweep.table
     table = sweep.table
     merits = table[["npmi", "stability"]].assign(fit=-np.log(table["perplexity"]))

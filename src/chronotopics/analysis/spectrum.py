@@ -56,7 +56,7 @@ def window_sums(shard: Shard, basis: Floats, starts: Ints) -> tuple[Floats, Floa
         means[window] = weights.single[rows] @ projected[rows]
         pairs[window] = (projected[rows].T * weights.pair[rows]) @ projected[rows]
         pairs[window] -= (basis.T * diagonals[window]) @ basis
-    return np.bincount(windows, weights.document, n_windows), means, pairs
+    return np.bincount(windows, weights.document, n_windows).astype(float), means, pairs
 
 
 def windowed_spectrum(corpus: Corpus, alpha0: float, n_directions: int, rng: np.random.Generator) -> Spectrum:

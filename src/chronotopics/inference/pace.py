@@ -29,7 +29,7 @@ def half_lives(model: TopicModel) -> Floats:
     """
     found, (first, second) = np.full(model.n_topics, np.nan), np.triu_indices(N_DATES, 1)
     for topic, dates in enumerate(usage_quantiles(model, (np.arange(N_DATES) + 0.5) / N_DATES)):
-        dates = dates if np.ptp(dates) else np.linspace(*model.periods[[0, -1]], N_DATES)
+        dates = dates if np.ptp(dates) else np.linspace(model.periods[0], model.periods[-1], N_DATES)
         wording = topic_at(model, topic, dates)
         lost = np.abs(wording[first] - wording[second]).sum(1, dtype=float) / 2
         if lost.max() > LEAST_CHANGE:
