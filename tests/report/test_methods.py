@@ -59,3 +59,11 @@ def test_it_tells_of_updates(fitted):
 
 def test_every_method_has_a_name():
     assert set(METHOD_NAMES) == set(Method.__args__)
+
+
+def test_it_tells_of_breaks(fitted):
+    settings, breaks = fitted.settings.model_copy(update={"breaks": True}), pd.DataFrame({"topic": [0, 3]})
+    assert "2 sudden changes" in methods_paragraph(
+        replace(fitted, settings=settings, tables={"breaks": breaks})
+    )
+    assert "sudden" not in methods_paragraph(fitted)

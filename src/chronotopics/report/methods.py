@@ -154,6 +154,13 @@ def _refinement(fitted: Fitted) -> str:
     return text + ", by amounts chosen for each topic from the data."
 
 
+def _breaks(fitted: Fitted) -> str:
+    if not fitted.settings.breaks or len(fitted.model.periods) == 1:
+        return ""
+    found = _count(len(fitted.tables.get("breaks", ())), "sudden change")
+    return f"A search found {found} in the topics' prevalence or wording; the model could step at any that it found."
+
+
 def _updates(fitted: Fitted) -> str:
     updates = fitted.tables.get("updates")
     if updates is None:
@@ -195,6 +202,7 @@ def methods_paragraph(fitted: Fitted) -> str:
         _moments(fitted),
         _algorithm1(fitted),
         _refinement(fitted),
+        _breaks(fitted),
         _updates(fitted),
         _prevalence(fitted),
         _software(fitted),

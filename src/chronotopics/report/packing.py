@@ -26,7 +26,7 @@ def pack_floats(values: Floats) -> dict[str, Any]:
     return _pack(np.asarray(values, "<f4"), "float32")
 
 
-def _pack_signed(values: NDArray[np.int16]) -> dict[str, Any]:
+def _pack_signed(values: NDArray[Any]) -> dict[str, Any]:
     """With the sign in the lowest bit, small numbers have a second byte of zero."""
     return _pack(((values << 1) ^ (values >> 15)).astype("<u2"), "int16")
 

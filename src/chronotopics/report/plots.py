@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
 from chronotopics.errors import ChronotopicsError
@@ -19,10 +20,10 @@ WIDTH = 7.2  # inches: a journal's two columns
 BLUE, SHADE, GREY, RUST = "#14568c", "#e9e7e1", "#5d666f", "#c4520a"
 TITLE_CHARACTERS = 26  # in one of four columns
 # Words and names are text, even between dollar signs.
-_STYLE = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+_STYLE: Any = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
 
-def _percent(share: float, _: int) -> str:
+def _percent(share: float, _: float) -> str:
     return f"{100 * share:g}%"
 
 
@@ -34,7 +35,8 @@ def _titles(fitted: Fitted, names: Mapping[int, str]) -> list[str]:
 
 def _figure(height: float) -> Figure:
     """Made through pyplot, which sets a notebook up to show figures, and then released, so that it shows once."""
-    figure = plt.figure(figsize=(WIDTH, height), layout="constrained")
+    # The layout ignores the width of titles, so the last column's get a margin.
+    figure = plt.figure(figsize=(WIDTH, height), layout=ConstrainedLayoutEngine(rect=(0, 0, 0.975, 1)))
     plt.close(figure)
     return figure
 
