@@ -5,8 +5,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from chronotopics.analysis.study import Tables
-from chronotopics.report.plots import BLUE, RUST, WIDTH
 
+# Not taken from `report`: the workflow would then choose again, and refit, whenever the page changed.
+WIDTH, BLUE, RUST = 7.2, "#14568c", "#c4520a"
 SWEEP_TITLES = {"perplexity": "Held-out perplexity", "npmi": "Coherence (NPMI)", "stability": "Stability"}
 
 
