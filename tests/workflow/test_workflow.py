@@ -19,7 +19,7 @@ import chronotopics
 from chronotopics.corpus.planted import plant
 from chronotopics.workflow.fingerprints import PACKAGE, files_behind
 
-CORPUS = "my {articles}; 2020.csv"
+CORPUS = "my $articles; '2020.csv"
 RUN = Path("results/my-articles-2020/default")
 ARTICLES = as_articles(plant(900, 150, 3, 6, length=40))
 
@@ -45,6 +45,7 @@ def finished(tmp_path_factory):
     """A run that was killed in the middle of its moments, and started again."""
     folder = tmp_path_factory.mktemp("workflow")
     ARTICLES.to_csv(folder / CORPUS, index=False)
+    (folder / "a{b}.csv").touch()
     with subprocess.Popen(command(), cwd=folder, stderr=subprocess.DEVNULL, start_new_session=True) as first:
         while first.poll() is None and not list(folder.glob(f"{RUN}/logs/*/moments.log")):
             time.sleep(0.05)
@@ -121,6 +122,7 @@ def test_data_files_are_fingerprinted():
     [
         ({"n_topcs": 4}, "Did you mean 'n_topics'?"),
         ({"corpus": "absent.csv"}, "There is no file or folder absent.csv"),
+        ({"corpus": "a{b}.csv"}, "braces in a{b}.csv"),
         ({"corpus": ".", "name": RUN.parts[1]}, "holds the results for my"),
     ],
 )

@@ -43,6 +43,10 @@ def checked_config(values: Mapping[str, Any]) -> WorkflowConfig:
             raise ChronotopicsError(
                 f"There is no file or folder {missing[0]}. Paths start from {Path.cwd()}."
             )
+        if braced := [path for path in inputs if re.search("[{}]", str(path))]:
+            raise ChronotopicsError(
+                f"Snakemake would read the braces in {braced[0]} as a pattern. Rename it."
+            )
         record = _source_file(options)
         if record.exists() and (earlier := record.read_text("utf-8").strip()) != _source(options):
             raise ChronotopicsError(
