@@ -7,6 +7,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
 MARKERS = "os^DvPX*"
+# The ticks in each decade, for an axis whose ends are at least this far apart.
+LOG_MARKS = ((300, (1,)), (25, (1, 3)), (5, (1, 2, 5)), (0, (1, 1.5, 2, 3, 4, 6, 8)))
 
 
 def panels(
@@ -42,7 +44,7 @@ def label(
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         if name in log:
             low, high = axis.get_view_interval()
-            marks = (1,) if high > 150 * low else (1, 2, 5) if high > 5 * low else (1, 1.5, 2, 3, 4, 5, 6, 8)
+            marks = next(marks for ratio, marks in LOG_MARKS if high >= ratio * low)
             axis.set_major_locator(LogLocator(subs=marks))
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.8f}".rstrip("0").rstrip(".")))
             axis.set_minor_formatter(NullFormatter())

@@ -15,7 +15,18 @@ from chronotopics.papers.outcome import Outcome, Plot, verdict_of
 from chronotopics.papers.study import Study, timeless
 
 N_SHOWN, N_WORDS = 5, 10
+REPEAT_COST = 0.05  # in NPMI; a word in two lists can show only one of its colours
 EARLY_FRAMES = (0, 1, 3)
+
+
+def _choose(topics: Floats, scores: Floats) -> dict[int, Ints]:
+    """The most coherent topics and their top words, passing over those that repeat words already chosen."""
+    top, chosen = best_words(topics, N_WORDS), list[int]()
+    for _ in range(N_SHOWN):
+        repeats = np.isin(top, top[chosen]).sum(1)
+        merit = np.where(np.isin(np.arange(len(top)), chosen), -np.inf, scores - REPEAT_COST * repeats)
+        chosen.append(int(merit.argmax()))
+    return {topic: top[topic] for topic in sorted(chosen)}
 
 
 def _draw(axes: Axes, topics: Floats, words: dict[int, Ints], vocabulary: list[str]) -> pd.DataFrame:
@@ -28,6 +39,7 @@ def _draw(axes: Axes, topics: Floats, words: dict[int, Ints], vocabulary: list[s
         drawn[0].set_label(f"Topic {topic}: {', '.join(vocabulary[word] for word in chosen)}")
         rows += [(vocabulary[w], topic, axis, topics[axis, w]) for w in chosen for axis in range(len(topics))]
     axes.set_xticks(range(len(topics)))
+    axes.tick_params(labelsize=8.5)
     return pd.DataFrame(rows, columns=["word", "chosen for", "topic", "probability"])
 
 
@@ -38,8 +50,7 @@ def run(study: Study) -> Outcome:
     found = decompose(corpus, pooled, settings)
     frames = [*EARLY_FRAMES, -1]
     stages = onto_simplex(pooled.whitening.colouring @ found.iterates[frames], pooled.mean).swapaxes(1, 2)
-    shown = np.sort(np.argsort(-coherence(corpus, stages[-1]))[:N_SHOWN])
-    words = {int(topic): best_words(stages[-1][topic], N_WORDS) for topic in shown}
+    words = _choose(stages[-1], coherence(corpus, stages[-1]))
 
     overview, (single,) = panels(width=9.5, height=5)
     last = _draw(single, stages[-1], words, vocabulary)
@@ -68,7 +79,7 @@ def run(study: Study) -> Outcome:
         [
             Plot(
                 "figure-6",
-                "The top ten words of the five most coherent topics, on every topic.",
+                "The top ten words of five coherent topics, on every topic.",
                 overview,
                 last,
             ),

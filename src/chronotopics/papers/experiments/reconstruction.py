@@ -14,6 +14,9 @@ from chronotopics.shards.backends import Threads
 
 METHODS = ("stgd", "als", "power")
 REAL = "State of the Union"
+CAPTION = (
+    "‖T - Σ v⊗v⊗v‖ / ‖T‖. A planted corpus has k true topics. At k = 2, V has as many free entries as T."
+)
 
 
 def run(study: Study) -> Outcome:
@@ -43,11 +46,7 @@ def run(study: Study) -> Outcome:
         f"Gradient descent leaves at most {on_text.max():.2f} of the tensor's norm unexplained on real text, for k "
         f"from 2 to {sizes[-1]}, and at most {on_planted.max():.2g} on planted topics. Rebuilding nothing would "
         "leave 1. The moments here have the corrections in docs/papers.md, which the thesis's lack.",
-        [
-            Plot(
-                "residual-against-k", "‖T - Σ v⊗v⊗v‖ / ‖T‖. A planted corpus has k true topics.", figure, data
-            )
-        ],
+        [Plot("residual-against-k", CAPTION, figure, data)],
         [
             Table(
                 "residuals",

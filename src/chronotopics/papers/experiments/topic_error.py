@@ -61,7 +61,7 @@ def run(study: Study) -> Outcome | None:
     if corpora[0].title == REAL:
         runs = _runs(study, _simulate(corpora[0], study.rng()), corpora[0].class_topics())
         caption = "Against a held-out fold, as in the report, and against the topics that drew the documents."
-        plots.append(_plot("figure-3", caption, pd.DataFrame(list(runs), columns=columns)))
+        plots.append(_plot("figure-3", caption, pd.DataFrame(sorted(runs), columns=columns)))
     data = pd.concat([plot.data for plot in plots])
     table = slopes(data, ["corpus", "method"])
     table["accuracy there"] = slopes(data, ["corpus", "method"], "accuracy")["error there"]
@@ -69,12 +69,17 @@ def run(study: Study) -> Outcome | None:
     rates, ratios = by_corpus["slope"].mean(), by_corpus["error there"].max() / by_corpus["error there"].min()
     titles = [documents.title for documents in corpora]
     checks = [*rates[titles].between(-0.5, 0), *(ratios[titles] < ALIKE)]
+    remark = ""
     if SIMULATED in rates:
         checks.append(abs(rates[SIMULATED] + 0.5) < abs(rates[REAL] + 0.5))
+        remark = (
+            f"Scored as in the report, the simulation is {'closer' if checks[-1] else 'no closer'} to that rate than "
+            "CLASSIC3. The held-out fold is itself a sample, which puts a floor under the error. "
+        )
     return Outcome(
         verdict_of(*checks),
         f"Mean slopes, where 1/√N has -0.5: {'; '.join(f'{name} {rate:.2f}' for name, rate in rates.items())}. "
-        "On all documents, the worst method's error is "
+        f"{remark}On all documents, the worst method's error is "
         f"{' and '.join(f'{ratios[name]:.2f} times the best on {name}' for name in titles)}.",
         plots,
         [

@@ -46,5 +46,11 @@ def run(study: Study) -> Outcome:
         f"{over[MEASURES[1]].sum() / over['topics'].sum():.0%} of the topics are mixed or empty. With too few, "
         f"{under[MEASURES[1]].sum() / under['topics'].sum():.0%} are: the documents of the lost classes join them.",
         [Plot("classes-against-k", caption, figure, data)],
-        [Table("fits", "Purity is the share of documents that are of their topic's largest class.", data)],
+        [
+            Table(
+                "fits",
+                "Every fit. Purity is the share of documents that are of their topic's largest class.",
+                data,
+            )
+        ],
     )
