@@ -23,14 +23,18 @@ from chronotopics.corpus.dataset import write_counts
 from chronotopics.corpus.spool import SHARD_NONZEROS
 
 FORMAT_VERSION = 1
+MAX_BATCH_ENTRIES = 10_000_000  # batch EM may win on the tuning sample, and then not finish one pass
 LOOP_STEPS = 10_000_000
 _LIBRARIES = ("chronotopics", "numpy", "scipy", "numba", "scikit-learn", "tomotopy", "gensim")
 
 
 def _peers(bench: Bench, settings: BenchmarkSettings, names: tuple[str, ...], cap: float) -> Iterator[Run]:
-    for name in names:
-        if name in settings.peers:
-            yield bench.tuned(solvers.PEERS[name], cap, settings.tuning)
+    assert bench.split
+    for solver in (solvers.PEERS[name] for name in names if name in settings.peers):
+        if bench.split.train.counts.nnz > MAX_BATCH_ENTRIES:
+            online = tuple(each for each in solver.candidates if each != solvers.WHOLE_BATCH)
+            solver = replace(solver, candidates=online)
+        yield bench.tuned(solver, cap, settings.tuning)
 
 
 def _named(run: Run, suffix: str) -> Run:

@@ -1,6 +1,7 @@
 """A solver's stopwatch. It stands still while a checkpoint is written, and ends the process at the cap."""
 
 import json
+import os
 import re
 import resource
 import signal
@@ -35,8 +36,8 @@ def static(topics: Floats) -> Topics:
 
 
 class Clock:
-    def __init__(self, folder: Path, cap: float | None) -> None:
-        self.folder, self.cap = folder, cap
+    def __init__(self, folder: Path, cap: float | None, limit: float | None = None) -> None:
+        self.folder, self.cap, self.limit = folder, cap, limit  # in seconds, and in iterations
         self._elapsed = self._saved_at = self._resumed_at = 0.0
         self._n_saved = 0
 
@@ -51,10 +52,13 @@ class Clock:
         piece = time.perf_counter() - self._resumed_at
         signal.setitimer(signal.ITIMER_REAL, 0)
         self._elapsed += piece
+        enough = self.limit is not None and iterations >= self.limit
         near_cap = self.cap is not None and self._elapsed + 2 * piece > self.cap
-        if last or near_cap or self._elapsed > max(SPACING * self._saved_at, (self.cap or 0) / 200):
+        if last or enough or near_cap or self._elapsed > max(SPACING * self._saved_at, (self.cap or 0) / 200):
             self._saved_at = self._elapsed
             self.record(self._elapsed, iterations, topics)
+        if enough:
+            os._exit(0)  # a peer's pool of workers would keep an ordinary exit waiting
         if not last:
             self.start()
 

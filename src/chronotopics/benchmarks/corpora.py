@@ -8,7 +8,6 @@ import numpy as np
 import scipy.sparse as sp
 
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
-from chronotopics.corpus.build import build_dataset
 from chronotopics.corpus.planted import Planted, plant
 from chronotopics.storage.atomic import atomic_file
 
@@ -90,6 +89,8 @@ class Split:
 
 def addresses(table: Path, scale: float) -> Split:
     """The State of the Union as the workflow reads it, with each document's year as its period."""
+    from chronotopics.corpus.build import build_dataset  # not in the solvers, whose memory is measured
+
     with tempfile.TemporaryDirectory() as scratch:
         dataset = build_dataset(table, Path(scratch, "dataset"), workers=1)
         years = dataset.documents["time"].dt.year.to_numpy(np.int64)

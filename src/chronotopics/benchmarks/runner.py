@@ -123,6 +123,7 @@ class Bench:
         cap: float | None = None,
         options: dict[str, Any] | None = None,
         trial: bool = False,
+        limit: float | None = None,
     ) -> Run:
         if not solver.installed:
             return Run(solver.label, "not installed", self.cores)
@@ -133,7 +134,7 @@ class Bench:
             "cores": self.cores,
             "cap": cap,
         }
-        task |= {"n_topics": self.split.n_topics if self.split else 0, "options": options}
+        task |= {"n_topics": self.split.n_topics if self.split else 0, "options": options, "limit": limit}
         with tempfile.TemporaryDirectory(dir=self.scratch) as name:
             folder = Path(name).resolve()
             (folder / "task.json").write_text(json.dumps(task), encoding="utf-8")

@@ -239,7 +239,7 @@ def _own_client(where: str | int) -> Client:
     if isinstance(where, int):
         cluster = local_cluster(where)
         atexit.register(cluster.close)
-        client = Client(cluster, set_as_default=False)
+        client = Client(cluster, set_as_default=False, direct_to_workers=True)
     else:
         try:
             client = Client(where, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -40,6 +40,7 @@ class Solver:
         )
 
 
+WHOLE_BATCH = {"batch_size": None}
 PEERS = {
     "tomotopy_lda": Solver(
         "tomotopy LDAModel",
@@ -50,7 +51,7 @@ PEERS = {
     "sklearn_lda": Solver(
         "scikit-learn LDA",
         "sklearn_models.lda",
-        ({"batch_size": None}, {"batch_size": 512}, {"batch_size": 2048, "learning_decay": 0.51}),
+        (WHOLE_BATCH, {"batch_size": 512}, {"batch_size": 2048, "learning_decay": 0.51}),
     ),
     "gensim_lda": Solver(
         "gensim LdaMulticore",

@@ -1,6 +1,7 @@
 """scikit-learn's variational LDA, in batch or online."""
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.decomposition import LatentDirichletAllocation
 
 from chronotopics.benchmarks.clock import Clock, static
@@ -19,6 +20,7 @@ def lda(task: Task, clock: Clock) -> None:
         task.n_topics, total_samples=n_docs, n_jobs=task.cores, random_state=0, **options
     )
     size = max(model.batch_size, 2048)
+    clone(model).partial_fit(counts[:100])  # its worker processes start off the clock
     clock.start()
     for done in range(PASSES):
         for start in range(0, n_docs, size):
