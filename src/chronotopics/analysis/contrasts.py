@@ -35,7 +35,7 @@ class Sources(NamedTuple):
 
 def spells(mass: Floats) -> Ints:
     """Numbers the runs of bins in which the same group has the most text."""
-    return np.cumsum(np.diff(mass.argmax(1), prepend=-1) != 0) - 1
+    return np.asarray(np.cumsum(np.diff(mass.argmax(1), prepend=-1) != 0) - 1)
 
 
 def _trends(times: Floats, spell: Ints) -> Iterator[Floats]:
@@ -84,7 +84,7 @@ def net_differences(sources: Sources, contrasts: Floats) -> tuple[Floats, Floats
 
 
 def _unequal_noise(sources: Sources, mass: Floats, contrasts: Floats, pooled: Floats) -> Floats:
-    """How much noisier than average the sources are that inform each contrast: a share varies more where it is large."""
+    """How much noisier than average the sources behind each contrast are: a large share varies more."""
     order = np.lexsort((sources.bins, sources.groups))
     groups, weights, bins = sources.groups[order], sources.weights[order], sources.bins[order]
     pairs = np.flatnonzero(groups[1:] == groups[:-1])  # neighbours in time, so the trend nearly cancels

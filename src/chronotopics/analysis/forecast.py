@@ -47,7 +47,8 @@ def describe_forecast(fitted: Fitted, answers: Tables) -> str:
         "topic    now   next  band",
     ]
     lines += [
-        f"{row['topic']:5}  {now:5.1%}  {row['share']:5.1%}  {row['low']:5.1%} to {row['high']:5.1%}  {labels[row['topic']]}"
+        f"{row['topic']:5}  {now:5.1%}  {row['share']:5.1%}  {row['low']:5.1%} to {row['high']:5.1%}  "
+        f"{labels[row['topic']]}"
         for row, now in zip(rows, fitted.model.prevalence[-1], strict=True)
     ]
     return "\n".join(lines)

@@ -71,7 +71,7 @@ def _new_rows(fitted: Fitted, counts: Sparse, periods: Ints) -> Bools:
 def _stacked(old: pd.DataFrame | None, new: pd.DataFrame | None) -> pd.DataFrame:
     """Rows of both. A column with numbers in one and text in the other becomes text, which Parquet can hold."""
     both = pd.concat([each for each in (old, new) if each is not None], ignore_index=True)
-    mixed = [name for name in both.select_dtypes("object", exclude="str") if both[name].notna().any()]
+    mixed = [name for name, column in both.items() if column.dtype == object and column.notna().any()]
     return both.astype(dict.fromkeys(mixed, "str"))
 
 

@@ -42,7 +42,7 @@ def _word_probabilities(shard: Shard, table: TopicTable, mixing: Mixing) -> Floa
     """Of each stored entry, under its document's mixture."""
     gamma, words = shard_gamma(shard, table, mixing), shard.counts.indices
     rows = np.repeat(np.arange(len(gamma)), np.diff(shard.counts.indptr))
-    left, right, fraction = (each[rows] for each in place(shard.documents.periods, table.knots))
+    left, right, fraction = place(shard.documents.periods[rows], table.knots)
     topics, mixtures = table.probabilities(), (gamma / gamma.sum(1, keepdims=True))[rows]
     earlier, later = (np.einsum("ek,ek->e", topics[knot, words], mixtures) for knot in (left, right))
     return np.asarray(earlier + fraction * (later - earlier))

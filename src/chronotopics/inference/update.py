@@ -48,7 +48,8 @@ def _thinned(knots: Ints, clock: Floats, kept: Ints, limit: int) -> Ints:
         gaps = np.where(np.isin(knots[1:-1], kept), np.inf, clock[2:] - clock[:-2])
         if not np.isfinite(gaps).any():
             break
-        knots, clock = (np.delete(each, gaps.argmin() + 1) for each in (knots, clock))
+        dropped = gaps.argmin() + 1
+        knots, clock = np.delete(knots, dropped), np.delete(clock, dropped)
     return knots
 
 

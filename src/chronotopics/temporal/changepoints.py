@@ -53,7 +53,7 @@ class StepScan:
         steps = self.scale * np.tri(len(times))  # the step at 0 is the level
         self.trends = []
         for kernel, length in TRENDS:
-            matrix = self.scale * covariance(kernel, times, length * np.ptp(times)) * self.scale.T
+            matrix = self.scale * covariance(kernel, times, length * float(np.ptp(times))) * self.scale.T
             values, basis = np.linalg.eigh(matrix * np.median(variances))
             self.trends.append((basis, basis.T @ steps, 1 / (1 + np.outer(SIGNAL_TO_NOISE, values.clip(0)))))
 

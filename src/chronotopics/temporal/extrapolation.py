@@ -21,7 +21,7 @@ def extrapolate(
     scale, freedom = np.sqrt(np.median(variances) / variances)[:, None], len(times) - 1
     fits, scores = [], []
     for kernel, length in TRENDS:
-        whole = covariance(kernel, np.concatenate([times, at]), length * np.ptp(times))
+        whole = covariance(kernel, np.concatenate([times, at]), length * float(np.ptp(times)))
         past, future = slice(len(times)), slice(len(times), None)
         values, basis = np.linalg.eigh(scale * whole[past, past] * scale.T)
         ones, observed, links = (basis.T @ (scale * each) for each in (1, series, whole[past, future]))

@@ -1,0 +1,128 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import chronotopics
+from chronotopics import ChronotopicsError, TemporalLDA, load
+from chronotopics.analysis import ask, find_events
+from chronotopics.analysis.events import describe_events
+from chronotopics.corpus.planted import draw_documents, plant
+from chronotopics.corpus.planted_events import PlantedEvent, plant_events
+from chronotopics.evaluate.recovery import match_topics
+from chronotopics.inference import history
+
+PLANTED = [
+    PlantedEvent("birth", 0, 12),
+    PlantedEvent("wording", 3, 17),
+    PlantedEvent("rise", 2, 22),
+    PlantedEvent("death", 1, 30),
+]
+CORPUS = plant_events(PLANTED, 6000, 400, 6, 40, factor=4, seed=5)
+
+
+def fitted(corpus, **options):
+    model = TemporalLDA(corpus.topics.shape[1], n_jobs=1, **options).fit(corpus.counts, times=corpus.times)
+    usage = corpus.prevalence[:, :, None]
+    return model, match_topics((corpus.topics * usage).sum(0) / usage.sum(0), model.components_)[0]
+
+
+def listed(model, ids, corpus):
+    events = find_events(model, corpus.counts, times=corpus.times)
+    return [(row.kind, np.argsort(ids)[row.topic], int(row.period)) for row in events.itertuples()], events
+
+
+@pytest.fixture(scope="module")
+def smooth():
+    return fitted(CORPUS)
+
+
+def test_planted_events_are_found_with_their_dates_and_words(smooth):
+    found, events = listed(*smooth, CORPUS)
+    assert found == PLANTED
+    assert (events["earliest"].astype(int) <= events["position"]).all()
+    assert (events["position"] <= events["latest"].astype(int)).all()
+    jump = CORPUS.topics[17, 3] - CORPUS.topics[16, 3]
+    assert f"word_{jump.argmax()}" in events["words_gained"][1].split()
+    assert f"word_{jump.argmin()}" in events["words_lost"][1].split()
+    assert f"word_{CORPUS.topics[12, 0].argmax()}" in events["words_gained"][0].split()
+
+
+@pytest.mark.parametrize("jitter", [0, 0.2])
+def test_smooth_change_and_noise_make_no_events(jitter):
+    corpus = plant_events([], 4000, 400, 6, 40, drift=1.0, jitter=jitter, seed=2)
+    model, ids = fitted(corpus)
+    found, events = listed(model, ids, corpus)
+    assert found == []
+    assert "no birth" in describe_events(model._state, {"events": events})
+
+
+def test_a_slow_birth_is_called_gradual():
+    base, rng = plant(1, 300, 4, 40, drift=0, sway=0, seed=0), np.random.default_rng(0)
+    base.prevalence[:, 0] *= np.clip((np.arange(40) - 10) / 24, 1e-6, 1) ** 2 * 1.5
+    shares = base.prevalence / base.prevalence.sum(1, keepdims=True)
+    corpus = draw_documents(base.topics, shares, rng.integers(40, size=4000), np.full(4000, 80), 1.0, rng)
+    ((kind, topic, period),), events = listed(*fitted(corpus), corpus)
+    assert (kind, topic, events["sudden"][0]) == ("birth", 0, False)
+    assert abs(period - np.argmax(shares[:, 0] > 0.3 / 4)) <= 2
+
+
+def test_many_periods_are_judged_in_runs(smooth, monkeypatch):
+    monkeypatch.setattr(history, "MAX_BINS", 20)
+    assert {PLANTED[0], PLANTED[3]} <= set(listed(*smooth, CORPUS)[0])
+
+
+def steps_of(model, ids):
+    """The shares of the true jumps, in wording and in prevalence, that the model makes between the two periods."""
+    true = CORPUS.topics[17, 3] - CORPUS.topics[16, 3]
+    wording = np.diff(model.topics_at([16, 17])[:, ids[3]], axis=0)[0] @ true / (true @ true)
+    return wording, np.diff(model.prevalence_at([11, 12])[:, ids[0]])[0] / CORPUS.prevalence[12, 0]
+
+
+def test_breaks_are_sharp_and_stay_so_through_saving_and_an_update(smooth, tmp_path):
+    model, ids = fitted(CORPUS, breaks=True)
+    assert max(steps_of(*smooth)) < 0.7
+    assert min(steps_of(model, ids)) > 0.8
+    errors = [
+        match_topics(CORPUS.topics[15:19, [3]], each.topics_at(range(15, 19)))[1]
+        for each in (model, smooth[0])
+    ]
+    assert errors[0] < errors[1]
+    assert sorted(model.table("breaks")["period"]) == ["12", "17", "22", "30"]
+    model.save(tmp_path / "model")
+    last = CORPUS.counts[CORPUS.times == 39]
+    later = load(tmp_path / "model").update(last, times=40 + np.arange(last.shape[0]) % 30)
+    assert min(steps_of(later, ids)) > 0.8
+
+
+def test_breaks_change_nothing_where_there_are_none():
+    corpus = plant(2000, 200, 4, 20, seed=1)
+    plain, stepped = (fitted(corpus, breaks=each)[0] for each in (False, True))
+    assert stepped.table("breaks").empty
+    assert np.array_equal(plain.topics_at([7]), stepped.topics_at([7]))
+
+
+def test_the_merged_start_finds_a_topic_that_lives_for_a_twentieth_of_the_span():
+    brief = [PlantedEvent("birth", 0, 20), PlantedEvent("death", 0, 22)]
+    corpus = plant_events(brief, 5000, 400, 4, 40, seed=0)
+    model, ids = fitted(corpus, refine_from="merged")
+    assert listed(model, ids, corpus)[0] == brief
+    assert match_topics(corpus.topics[20, [0]], model.topics_at([20])[0, [ids[0]]])[1] < 0.25
+
+
+def test_passages_come_from_the_right_side_of_their_event():
+    corpus = plant_events([PlantedEvent("wording", 0, 8)], 1600, 100, 3, 16, jump=1.2, seed=3)
+    words = np.array([f"zo{first}{second}" for first in "bcdfghklmn" for second in "aeioubcdfg"])
+    texts = [" ".join(np.repeat(words, row)) for row in corpus.counts.toarray()]
+    table = pd.DataFrame({"year": 2000 + corpus.times, "text": texts})
+    answers = ask(chronotopics.fit(table, 3), "events", table)
+    (event,) = answers["events"].itertuples()
+    before, after = answers["event_passages"].itertuples()
+    assert int(before.period) < int(event.period) == 2008 <= int(after.period)
+    assert after.text == texts[after.doc_id]
+    assert event.words_gained.split()[0] in after.text
+
+
+def test_too_few_periods_are_explained():
+    corpus = plant(600, 100, 3, 4)
+    with pytest.raises(ChronotopicsError, match="takes 8 periods"):
+        find_events(fitted(corpus)[0], corpus.counts, times=corpus.times)
