@@ -49,7 +49,10 @@ class WorkflowConfig(RequestedSettings, CorpusSettings):
     @field_validator("backend")
     @classmethod
     def _known_backend(cls, value: str) -> str:
-        return check_backend(value)
+        try:
+            return check_backend(value)
+        except ValueError:
+            raise ValueError(f"choose {', '.join(BACKENDS)} or a scheduler's tcp:// address") from None
 
     @field_validator("name", "run")
     @classmethod

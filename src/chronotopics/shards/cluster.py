@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from distributed import Client, Future, KilledWorker, LocalCluster, default_client
 
@@ -20,6 +20,7 @@ from chronotopics.shards.corpus import Part, Shard, add_results
 from chronotopics.shards.identity import ByIdentity
 
 Result = TypeVar("Result")
+Remote: TypeAlias = "Future[_Parcel]"
 
 MAX_LOSSES = 5  # in a row: a shard that kills every worker must not go round for ever
 CONNECT_SECONDS, WORKER_SECONDS = 10, 600  # a batch system may take minutes to start the first worker
@@ -64,7 +65,7 @@ def _add_pair(first: _Parcel, second: _Parcel) -> _Parcel:
 
 class _Held(NamedTuple):
     worker: str
-    future: Future
+    future: Remote
 
 
 @dataclass
@@ -102,16 +103,16 @@ class Dask:
             time.sleep(0.2)
         return dict(workers)
 
-    def _send(self, value: Any, worker: str) -> tuple[Future, int]:
+    def _send(self, value: Any, worker: str) -> tuple[Remote, int]:
         parcel = _Parcel(value)
         return self.client.scatter([parcel], workers=[worker], hash=False)[0], parcel.n_bytes
 
-    def _submit(self, worker: str, function: Callable[..., _Parcel], *inputs: Future) -> _Held:
+    def _submit(self, worker: str, function: Callable[..., _Parcel], *inputs: Remote) -> _Held:
         return _Held(worker, self.client.submit(function, *inputs, workers=[worker], pure=False))
 
     def _settle(
         self, parts: Sequence[Part], workers: dict[str, int], traffic: Traffic
-    ) -> list[tuple[str, Future, Future]]:
+    ) -> list[tuple[str, Remote, Remote]]:
         """Each part's home, counts and documents. Only what no living worker has is sent."""
 
         def usable(held: _Held | None) -> _Held | None:
@@ -135,13 +136,13 @@ class Dask:
             settled.append((counts.worker, counts.future, documents.future))
         return settled
 
-    def _share(self, call: tuple[Any, ...], homes: list[str], traffic: Traffic) -> Future:
+    def _share(self, call: tuple[Any, ...], homes: list[str], traffic: Traffic) -> Remote:
         future, n_bytes = self._send(call, homes[0])
         traffic.arguments += n_bytes
         traffic.between_workers += n_bytes * (len(set(homes)) - 1)
         return future
 
-    def _fetch(self, future: Future, needed: set[str]) -> _Parcel:
+    def _fetch(self, future: Remote, needed: set[str]) -> _Parcel:
         """A task that is bound to a dead worker would wait for ever, so keep an eye on the workers."""
         while True:
             try:

@@ -29,7 +29,8 @@ def _read_topics(files: list[Path], n_periods: int, n_words: int) -> Floats | No
     texts = [file.read_text() for file in files]
     if any(text.count("\n") != n_periods * n_words for text in texts):
         return None
-    return np.exp(np.array([text.split() for text in texts], float).reshape(len(files), n_words, n_periods)).T
+    logs = np.array([text.split() for text in texts], float).reshape(len(files), n_words, n_periods)
+    return np.asarray(np.exp(logs).T)
 
 
 def dtm(task: Task, clock: Clock) -> None:

@@ -15,8 +15,8 @@ from chronotopics.corpus.planted import plant
 from chronotopics.estimators.temporal import TemporalLDA
 from chronotopics.estimators.tensor import TensorLDA
 from chronotopics.fitted.from_dataset import gamma_on_disk
+from chronotopics.inference.model import TopicModel
 from chronotopics.inference.stages import fit_model
-from chronotopics.settings import ModelSettings
 from chronotopics.shards.backends import Threads
 from chronotopics.shards.datasets import streamed_corpus
 
@@ -28,7 +28,7 @@ def _warm_up(n_topics: int) -> Sample:
 
 def _measure(task: Task, clock: Clock, fit: Callable[[Sample], Any]) -> None:
     fit(_warm_up(task.n_topics))
-    sample, latest = task.sample(), []
+    sample, latest = task.sample(), list[TopicModel]()
 
     def work() -> None:
         latest.clear()  # two models at once would count against our memory
@@ -57,9 +57,10 @@ def streamed(task: Task, clock: Clock) -> None:
     listing = json.loads(task.data.read_text("utf-8"))
     shards = [CountShard(task.data.with_name(name), *rest) for name, *rest in listing["shards"]]
     periods = np.array(listing.pop("periods"))
+    settings = TemporalLDA(task.n_topics)._settings()
 
     def work() -> None:
         corpus = streamed_corpus(shards, periods, None, Threads(task.cores, streams=True), task.folder)
-        gamma_on_disk(fit_model(corpus, ModelSettings(n_topics=task.n_topics)), corpus, task.folder)
+        gamma_on_disk(fit_model(corpus, settings), corpus, task.folder)
 
     clock.record(*median_seconds(work))
