@@ -31,6 +31,7 @@ MIN_FLIPS, MAX_FLIPS = 9999, 199_999
 RIDGE = 1e-8
 MAX_LEVERAGE = 0.9
 RARE_WORD_DAMPING = 0.3
+WORDS_PER_LEAK = 4  # so that most directions in the space of words stay in the test
 LISTED_WORDS = 6
 
 
@@ -84,12 +85,22 @@ class _Regression:
         )
 
 
-def _flip_test(
-    first: _Evidence, second: _Evidence, precisions: Floats, signs: list[Floats]
-) -> tuple[float, float]:
+def _without(evidence: _Evidence, others: Floats, precisions: Floats) -> _Evidence:
+    """Weigh the words, and remove whatever is a blend of the rows of `others`.
+
+    Shares are estimates, so a little of each neighbour's wording and change leaks into a topic's coefficients.
+    """
+    gram = (others * precisions) @ others.T
+    blend = np.linalg.solve(gram + (RIDGE * np.diag(gram) + 1e-300) * np.eye(len(gram)), others)
+    weighted = (part.reshape(-1, len(precisions)) * precisions for part in evidence)
+    cleaned = (rows - (rows @ others.T) @ blend * precisions for rows in weighted)
+    return _Evidence(*(rows.reshape(part.shape) for rows, part in zip(cleaned, evidence, strict=True)))
+
+
+def _flip_test(first: _Evidence, second: _Evidence, signs: list[Floats]) -> tuple[float, float]:
     """The p-value of two halves' agreement, and its distance above chance in standard deviations."""
-    observed = float((first.change * second.change * precisions).sum())
-    agreement = np.tensordot(first.by_block * precisions, second.by_block, ([1, 2], [1, 2]))
+    observed = float((first.change * second.change).sum())
+    agreement = np.tensordot(first.by_block, second.by_block, ([1, 2], [1, 2]))
     flipped = ((signs[0] @ agreement.astype(np.float32)) * signs[1]).sum(1)
     spread = float(np.linalg.norm(agreement))
     if spread < 1e-12:  # a topic with no text in one of the halves
@@ -142,10 +153,13 @@ def drift(study: Study, *, false_alarms: float = 0.05) -> Tables:
     signs = [
         rng.choice(np.array([-1, 1], np.float32), (n_flips, each.blocks.max() + 1)) for each in regressions
     ]
-    results = []
+    results, coefficients = [], regressions[0].inverse @ regressions[0].moments
     for topic in track(range(n_topics), "Testing for drift"):
-        first, second = (each.evidence(slice(topic * n_waves, (topic + 1) * n_waves)) for each in regressions)
-        results.append(_flip_test(first, second, precisions[topic], signs))
+        own = slice(topic * n_waves, (topic + 1) * n_waves)
+        first, second = (each.evidence(own) for each in regressions)
+        # From the first half alone, so that the second stays independent of it; the largest topics come first.
+        others = np.delete(coefficients, own, axis=0)[: len(words) // WORDS_PER_LEAK]
+        results.append(_flip_test(_without(first, others, precisions[topic]), second, signs))
     p_values, z = np.array(results).T
     adjusted = holm(p_values)
     table = pd.DataFrame(
