@@ -45,7 +45,7 @@ PEERS = {
     "tomotopy_lda": Solver(
         "tomotopy LDAModel",
         "tomotopy_models.lda",
-        ({"alpha": 0.1, "eta": 0.01}, {"alpha": 0.1, "eta": 0.05}, {"alpha": 0.1, "eta": 0.2}),
+        tuple({"alpha": 0.1, "eta": eta} for eta in (0.01, 0.05, 0.2, 0.6)),
         "tomotopy",
     ),
     "sklearn_lda": Solver(
