@@ -17,7 +17,13 @@ from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.report.packing import pack_floats, pack_json, records
 from chronotopics.report.words import word_payload
 
-SHIPPED_TABLES = ("evaluation",)  # of `Fitted.tables`; each reaches the page as model.tables[name]
+SHIPPED_TABLES = (
+    "evaluation",
+    "events",
+    "groups",
+    "forecast",
+    "backtest",
+)  # of `Fitted.tables`; each reaches the page as model.tables[name]
 TOP_WORDS = 10
 MAX_ITERATE_VALUES = 500_000  # for each method
 MAX_SOURCE_FIELDS, FIELD_CHARACTERS = 5, 80
@@ -118,6 +124,16 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
     }
 
 
+def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
+    """Tables that the page gets only in part, or only if it may quote documents."""
+    chosen = {}
+    if passages and "event_passages" in fitted.tables:
+        chosen["event_passages"] = fitted.tables["event_passages"]
+    if "forecast_words" in fitted.tables:
+        chosen["forecast_words"] = fitted.tables["forecast_words"].query("ahead == 1")[["topic", "word"]]
+    return {name: records(table) for name, table in chosen.items()}
+
+
 def title_of(fitted: Fitted) -> str:
     return str(fitted.details.get("title") or "Topics")
 
@@ -162,5 +178,6 @@ def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> d
         "iterations": _iterations(model, top_ids),
         "passages": _passages(fitted, time["labels"]) if passages else None,
         "quality": _quality(fitted),
-        "tables": {name: records(fitted.tables[name]) for name in SHIPPED_TABLES if name in fitted.tables},
+        "tables": {name: records(fitted.tables[name]) for name in SHIPPED_TABLES if name in fitted.tables}
+        | _excerpts(fitted, passages),
     }

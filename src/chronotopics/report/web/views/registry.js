@@ -1,9 +1,12 @@
 // The views, in the order of their tabs. A view is {id, title, render(model, state), available?(model)}.
 import convergence from "./convergence.js";
 import documentView from "./document.js";
+import events from "./events.js";
+import forecast from "./forecast.js";
+import groups from "./groups.js";
 import overview from "./overview.js";
 import quality from "./quality.js";
 import topic from "./topic.js";
 import word from "./word.js";
 
-export const VIEWS = [overview, topic, word, documentView, convergence, quality];
+export const VIEWS = [overview, topic, word, documentView, events, groups, forecast, convergence, quality];

@@ -1,0 +1,99 @@
+"""The views of events, groups and the forecast in Chromium, against the tables that they show."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import as_articles
+
+import chronotopics
+from chronotopics.analysis import ask, backtest
+from chronotopics.corpus.planted_events import PlantedEvent, plant_events
+from chronotopics.report import write_report
+
+expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the explorer").expect
+
+
+@pytest.fixture(scope="module")
+def answered(awkward):
+    events = [PlantedEvent("birth", 0, 6), PlantedEvent("wording", 1, 12)]
+    corpus = plant_events(events, 1800, 150, 4, 18, jump=1.2, seed=0)
+    leans = corpus.mixtures[:, 2] + np.random.default_rng(0).normal(0, 0.5, 1800) > 0.5
+    articles = as_articles(corpus, 1901).assign(
+        desk=np.where(leans, awkward, "news"), era=np.where(corpus.times < 9, "early", "late")
+    )
+    model = chronotopics.fit(articles, 4, n_jobs=1)
+    tables = model._state.tables.copy()
+    for question in ("events", "groups", "forecast", "backtest"):
+        tables |= ask(model, question, articles, by=["desk", "era"], origins=1, horizon=3)
+    tables["event_passages"]["text"] = f"{awkward} " + tables["event_passages"]["text"]
+    return replace(model._state, tables=tables)
+
+
+@pytest.fixture(scope="module")
+def page_path(answered, tmp_path_factory):
+    write_report(answered, path := tmp_path_factory.mktemp("answers") / "index.html")
+    return path
+
+
+def test_the_views_appear_only_with_their_answers(reader, page_path):
+    titles = {"Events", "Groups", "Forecast"}
+    assert not titles & set(reader.open().locator("nav a").all_text_contents())
+    assert titles <= set(reader.open(path=page_path).locator("nav a").all_text_contents())
+
+
+def test_each_event_can_be_chosen_and_shows_its_words_and_passages(reader, answered, page_path):
+    page, (birth, wording) = reader.open("view=events", page_path), answered.tables["events"].itertuples()
+    assert reader.csv("events")["period"].tolist() == ["1907", "1913"]
+    page.locator(".event").nth(1).press("Enter")
+    expect(page.locator(".event-details h2")).to_contain_text(f"1913: {wording.topic} · ")
+    moved = [words.replace(" ", ", ") for words in (wording.words_lost, wording.words_gained)]
+    assert page.locator(".moved").all_text_contents() == moved
+    passages = answered.tables["event_passages"].query("event == 1")["text"].tolist()
+    assert page.locator("blockquote").all_text_contents() == passages
+    assert set(page.locator('[data-side="after"] mark').all_text_contents()) <= set(
+        wording.words_gained.split()
+    )
+
+    reader.control("Event").select_option("0")
+    expect(page.locator(".event-details .note")).to_contain_text(f"to {birth.share_after:.1%}")
+    expect(page.locator('.event[aria-pressed="true"]')).to_have_accessible_name(
+        page.locator("h2").text_content()
+    )
+    expect(reader.open(reader.address, page_path).locator("h2")).to_contain_text("is born")
+
+
+def test_a_private_page_has_no_passages_and_no_events_are_said(reader, answered, tmp_path):
+    write_report(answered, path := tmp_path / "private.html", passages=False)
+    page = reader.open("view=events", path)
+    assert (page.locator(".moved").count() > 0, page.locator("blockquote").count()) == (True, 0)
+    assert answered.tables["event_passages"]["text"][0][-80:] not in path.read_text()
+    write_report(replace(answered, tables={"events": answered.tables["events"][:0]}), path)
+    expect(reader.open("view=events", path).locator(".notice")).to_contain_text("No birth")
+
+
+def test_a_groups_differences_and_a_group_that_cannot_be_tested(reader, answered, page_path, awkward):
+    page = reader.open("view=groups", page_path)
+    reader.control("Group").select_option(awkward)
+    rows = answered.tables["groups"].query("group == @awkward").sort_values("difference", ascending=False)
+    np.testing.assert_allclose(reader.csv("groups")[["topic", "low", "high"]], rows[["topic", "low", "high"]])
+    assert page.locator(".differs").count() == rows["differs"].sum() > 0
+    places = [float(dot.get_attribute("cx")) for dot in page.locator(".difference circle").all()]
+    assert np.corrcoef(places, rows["difference"])[0, 1] == pytest.approx(1)
+    reader.control("Column").select_option("era")
+    expect(page.locator(".notice")).to_contain_text("Not tested")
+
+
+def test_the_forecast_and_its_record(reader, answered, page_path):
+    page, columns = reader.open("view=forecast", page_path), ["topic", "period", "share", "low", "high"]
+    forecast = answered.tables["forecast"]
+    pd.testing.assert_frame_equal(reader.csv("forecast")[columns], forecast[columns])
+    assert page.locator(".coming").count() == 12
+    page.locator(".coming").first.hover()
+    first = forecast.iloc[0]
+    expect(page.locator("#tooltip")).to_have_text(
+        f"1919{first['share']:.1%} ({first.low:.1%} to {first.high:.1%})"
+    )
+    scores = backtest.overall(answered.tables["backtest"])
+    np.testing.assert_allclose(reader.csv("backtest")["perplexity"], scores["perplexity"], rtol=1e-6)
