@@ -102,11 +102,6 @@ def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd
     codes, names = pd.factorize(_labels(study.need_documents()[column]), sort=True)
     sources = _sources(study, codes)
     mass, n_sources = sources.by_cell(sources.weights), np.bincount(sources.groups)
-    others = (1 - np.eye(len(names))) * mass.sum(0)
-    contrasts = np.eye(len(names)) - others / others.sum(1, keepdims=True)
-    raw = sources.by_cell(sources.weights[:, None] * sources.shares).sum(0) / mass.sum(0)[:, None]
-    difference, error = net_differences(sources, contrasts)
-
     rest = mass.sum(1, keepdims=True) - mass
     shared = np.minimum(mass, rest).sum(0) / np.minimum(mass.sum(0), rest.sum(0))
     n_spells = np.bincount(
@@ -119,15 +114,19 @@ def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd
         "confounded with time",
     )
     freedom = np.where(shared >= MIN_SHARED, fewest - 1, 2 * n_spells - 2).clip(1)[:, None]
-    difference[~np.isin(basis, ["within periods", "across time"])] = np.nan
+
+    # A group is set against the others that can be compared, lest one bygone party blur every contrast.
+    tested = np.isin(basis, ["within periods", "across time"])
+    others = (1 - np.eye(len(names))) * mass.sum(0) * (tested | (tested.sum() < 2))
+    contrasts = np.eye(len(names)) - others / others.sum(1, keepdims=True)
+    raw = sources.by_cell(sources.weights[:, None] * sources.shares).sum(0) / mass.sum(0)[:, None]
+    difference, error = net_differences(sources, contrasts)
+    difference[~tested] = np.nan
     margin = stats.t.ppf((1 + level) / 2, freedom) * error
     p_values = 2 * stats.t.sf(np.abs(difference) / error.clip(1e-12), freedom)
-    # With two groups, the second's test is the first's.
-    adjusted = (
-        np.tile(_holm(p_values[0]), 2)
-        if len(names) == 2 and len(set(basis)) == 1
-        else _holm(p_values.ravel())
-    )
+    adjusted = _holm(p_values.ravel()).reshape(p_values.shape)
+    if tested.sum() == 2:  # the second group's test is the first's
+        adjusted[tested] = _holm(p_values[tested].max(0))
     group, topic = np.indices(raw.shape).reshape(2, -1)
     return pd.DataFrame(
         {
@@ -141,8 +140,8 @@ def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd
             "low": (difference - margin).ravel(),
             "high": (difference + margin).ravel(),
             "level": level,
-            "p_adjusted": adjusted,
-            "differs": adjusted <= false_alarms,
+            "p_adjusted": adjusted.ravel(),
+            "differs": adjusted.ravel() <= false_alarms,
             "basis": basis[group],
         }
     )
@@ -160,7 +159,7 @@ def compare_groups(study: Study, *, by: Sequence[str], level: float, false_alarm
 def describe_groups(fitted: Fitted, answers: Tables) -> str:
     labels, lines = tables.topics(fitted)["label"], []
     for column, rows in answers["groups"].groupby("column", sort=False):
-        found = rows[rows["differs"] & ((rows["difference"] > 0) | (rows["group"].nunique() > 2))]
+        found = rows[rows["differs"] & ((rows["difference"] > 0) | (rows.dropna()["group"].nunique() != 2))]
         lines.append(
             f"By {column}, net of time: {len(found) or 'no'} clear difference{'s' * (len(found) != 1)}."
         )
