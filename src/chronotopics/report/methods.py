@@ -187,6 +187,36 @@ def _prevalence(fitted: Fitted) -> str:
     )
 
 
+_CHOICES = {
+    "spectrum": "a gap in the spectrum of the second moment, averaged over windows of time",
+    "held-out fit": "held-out likelihood, on two halves of the sources",
+    "compromise": "a compromise between held-out likelihood, coherence and stability, since no number stood out",
+}
+
+
+def _certainty(fitted: Fitted) -> str:
+    first = {name: table.iloc[0] for name, table in fitted.tables.items() if len(table)}
+    sentences = []
+    if "n_topics" in first and first["n_topics"]["n_topics"] == fitted.model.n_topics:
+        sentences.append(f"The number of topics is that given by {_CHOICES[first['n_topics']['basis']]}.")
+    if "prevalence_bands" in first:
+        sentences.append(
+            f"Pointwise {100 * first['prevalence_bands']['level']:g}% bands come from half-samples of whole "
+            "sources, balanced in time."
+        )
+    if "stability" in first:
+        sentences.append(
+            "A topic's stability is the mean Dice overlap of its held-out text with that of its match in "
+            f"{first['stability']['refits']} fits from scratch on half of the sources."
+        )
+    if "drift" in first:
+        sentences.append(
+            "Change in each topic's wording was tested, net of prevalence, by a sign-flipping permutation test over "
+            f"whole sources, with Holm's correction at the {100 * first['drift']['false_alarms']:g}% level."
+        )
+    return " ".join(sentences)
+
+
 def _software(fitted: Fitted) -> str:
     versions = {str(name).lower(): value for name, value in fitted.details.get("versions", {}).items()}
     text = f"We used chronotopics {versions.get('chronotopics', '')}".rstrip()
@@ -205,6 +235,7 @@ def methods_paragraph(fitted: Fitted) -> str:
         _breaks(fitted),
         _updates(fitted),
         _prevalence(fitted),
+        _certainty(fitted),
         _software(fitted),
     ]
     return " ".join(filter(None, sentences))

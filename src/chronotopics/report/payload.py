@@ -12,6 +12,7 @@ from chronotopics.fitted import Fitted, tables
 from chronotopics.fitted.documents import topic_columns
 from chronotopics.inference.model import TopicModel
 from chronotopics.inference.stages import runs_algorithm1
+from chronotopics.report.certainty import certainty_payload
 from chronotopics.report.eras import eras
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.report.packing import pack_floats, pack_json, records
@@ -178,6 +179,7 @@ def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> d
         "iterations": _iterations(model, top_ids),
         "passages": _passages(fitted, time["labels"]) if passages else None,
         "quality": _quality(fitted),
+        "certainty": certainty_payload(fitted, summary),
         "tables": {name: records(fitted.tables[name]) for name in SHIPPED_TABLES if name in fitted.tables}
         | _excerpts(fitted, passages),
     }

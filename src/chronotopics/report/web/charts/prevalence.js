@@ -1,4 +1,5 @@
 // A topic's share of the text over time: raw points under the smooth curve.
+import { levelText, shareBand, shareBandText } from "../lib/certainty.js";
 import { count, percent, shorten, tickPercent } from "../lib/format.js";
 import { runs } from "../lib/model.js";
 import { address } from "../lib/router.js";
@@ -7,7 +8,8 @@ import { add, periodAt, periodScale, thinned, timeAxis, valueGrid } from "./axes
 
 /** Room for the curve and for all but the wildest points, which are drawn as arrowheads at the top. */
 export function ceilingOf(model, topic) {
-  return Math.min(Math.max(1.2 * d3.max(model.smooth(topic)), d3.quantile(model.raw(topic), 0.98)), 1);
+  const band = d3.max(shareBand(model, topic)?.high ?? [0]);
+  return Math.min(Math.max(1.2 * d3.max(model.smooth(topic)), band, d3.quantile(model.raw(topic), 0.98)), 1);
 }
 
 export function shadeDormant(parent, model, topic, x, box) {
@@ -47,7 +49,9 @@ export function drawPrevalence(parent, model, topic, box, { ceiling = ceilingOf(
   const periods = thinned(model.nPeriods, box.right - box.left);
   const area = d3.area(x, y(0), (period) => y(smooth[period])).digits(1);
   shadeDormant(parent, model, topic, x, box);
-  add(parent, "path", { class: "area", d: area(periods) });
+  const band = shareBand(model, topic);
+  const between = d3.area(x, (period) => y(band.low[period]), (period) => y(band.high[period])).digits(1);
+  add(parent, "path", band ? { class: "interval", d: between(periods) } : { class: "area", d: area(periods) });
   drawPoints(parent, raw, x, y);
   valueGrid(parent, y, box, y.ticks(Math.max((box.bottom - box.top) / 45, 2)).slice(1), tickPercent, true);
   add(parent, "path", { class: "smooth", d: area.lineY1().digits(1)(periods) });
@@ -61,6 +65,7 @@ export function drawPrevalence(parent, model, topic, box, { ceiling = ceilingOf(
         event,
         model.time.labels[period],
         `Smoothed: ${percent(smooth[period])}${model.isDormant(topic, period) ? " (dormant)" : ""}`,
+        ...(band ? [shareBandText(model, topic, period)] : []),
         raw[period] >= 0 ? `Raw: ${percent(raw[period])}, in ${count(nDocs, "document")}` : "No documents",
       );
     })
@@ -93,6 +98,7 @@ export function prevalenceRows(model, topics) {
       n_docs: model.time.documents[index],
       raw: model.raw(topic)[index],
       smooth: model.smooth(topic)[index],
+      ...(model.certainty.shareBands && { low: shareBand(model, topic).low[index], high: shareBand(model, topic).high[index] }),
       dormant: model.isDormant(topic, index),
     })),
   );
@@ -103,6 +109,7 @@ export function prevalenceKey(model) {
   return (
     `Each dot is the topic’s share of one ${unit}’s tokens, so long documents count for more than short ones; the curve is ` +
     `the smoothed share, and arrowheads are dots above the scale. In grey stretches the topic is dormant (under ${d3.format(".2~p")(dormantShare)}).` +
+    (model.certainty.shareBands ? ` The curve lies in its ${levelText(model.certainty.shareBands)} band, from resampling whole sources.` : "") +
     (documents.includes(0) ? ` Orange marks on the axis are ${unit}s with no documents.` : "")
   );
 }

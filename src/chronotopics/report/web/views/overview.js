@@ -3,6 +3,7 @@ import { add } from "../charts/axes.js";
 import { drawBars } from "../charts/bars.js";
 import { drawPrevalence, drawSmallMultiples, prevalenceKey, prevalenceRows } from "../charts/prevalence.js";
 import { drawStream } from "../charts/stream.js";
+import { verdicts } from "../lib/certainty.js";
 import { choice } from "../lib/controls.js";
 import { h, heading, section } from "../lib/dom.js";
 import { figure, redraw } from "../lib/figure.js";
@@ -129,6 +130,7 @@ function entry(model, { id, share }) {
     { class: "entry", "data-topic": id },
     h("h3", {}, h("span", { class: "topic-id" }, id), link({ view: "topic", topic: id }, {}, model.names.of(id))),
     h("p", { class: "facts" }, facts),
+    verdicts(model, id),
     !model.isStatic && entryChart(model, id),
     eraColumns(model, id),
     h("div", { class: "passages" }, passagesAcrossTime(model, id, 3).map((passage) => passageCard(model, passage))),

@@ -1,4 +1,5 @@
 // The views, in the order of their tabs. A view is {id, title, render(model, state), available?(model)}.
+import certainty from "./certainty.js";
 import convergence from "./convergence.js";
 import documentView from "./document.js";
 import events from "./events.js";
@@ -9,4 +10,4 @@ import quality from "./quality.js";
 import topic from "./topic.js";
 import word from "./word.js";
 
-export const VIEWS = [overview, topic, word, documentView, events, groups, forecast, convergence, quality];
+export const VIEWS = [overview, topic, word, documentView, events, groups, forecast, convergence, certainty, quality];

@@ -3,6 +3,8 @@ import { add, thinned } from "../charts/axes.js";
 import { drawBars, drawMessage, ROW_HEIGHT } from "../charts/bars.js";
 import { drawPrevalence, prevalenceKey, prevalenceRows } from "../charts/prevalence.js";
 import { drawRanks } from "../charts/ranks.js";
+import { wordBandsFigure } from "../charts/word-bands.js";
+import { verdicts } from "../lib/certainty.js";
 import { button, choice, field, slider, toolbar, topicOptions } from "../lib/controls.js";
 import { fill, h, heading, notice, section } from "../lib/dom.js";
 import { figure, redraw } from "../lib/figure.js";
@@ -112,6 +114,7 @@ function header(model, topic) {
   const { share, label } = model.topics[topic];
   const peak = model.isStatic ? "" : `, and at its highest in ${model.time.labels[model.peak(topic)]}`;
   const top = heading(`Topic ${topic}`, model.names.of(topic), `${percent(share)} of the text${peak}.`);
+  top.append(verdicts(model, topic) || "");
   const picker = choice("Topic", topicOptions(model), topic, (next) => {
     go({ view: "topic", topic: next });
     document.querySelector("[aria-label=Topic]").focus();
@@ -174,7 +177,7 @@ function render(model, state) {
     `${labels[period]} · ${percent(model.smooth(topic)[period])} · ${documents[period] ? count(documents[period], "document") : "no documents"}`;
   const time = slider(capitalise(unit), { max: model.nPeriods - 1, value: now.period, describe, oninput: setPeriod });
   const share = shareFigure(model, now, setPeriod);
-  return [header(model, topic), share, h("div", { class: "toolbar sliders" }, time, relevance), h("div", { class: "pair" }, words, changed), typical, ranks];
+  return [header(model, topic), share, h("div", { class: "toolbar sliders" }, time, relevance), h("div", { class: "pair" }, words, changed), typical, ranks, wordBandsFigure(model, topic, state)];
 }
 
 export default { id: "topic", title: "Topic", render };
