@@ -18,13 +18,12 @@ from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.report.packing import pack_floats, pack_json, records
 from chronotopics.report.words import word_payload
 
-SHIPPED_TABLES = (
-    "evaluation",
-    "events",
+# Of `Fitted.tables`; each reaches the page as model.tables[name].
+SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest")
+QUOTING_TABLES = (
+    "event_passages",
     "groups",
-    "forecast",
-    "backtest",
-)  # of `Fitted.tables`; each reaches the page as model.tables[name]
+)  # these hold documents' text or columns, so they go with passages
 TOP_WORDS = 10
 MAX_ITERATE_VALUES = 500_000  # for each method
 MAX_SOURCE_FIELDS, FIELD_CHARACTERS = 5, 80
@@ -127,9 +126,7 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
 
 def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
     """Tables that the page gets only in part, or only if it may quote documents."""
-    chosen = {}
-    if passages and "event_passages" in fitted.tables:
-        chosen["event_passages"] = fitted.tables["event_passages"]
+    chosen = {name: fitted.tables[name] for name in QUOTING_TABLES if passages and name in fitted.tables}
     if "forecast_words" in fitted.tables:
         chosen["forecast_words"] = fitted.tables["forecast_words"].query("ahead == 1")[["topic", "word"]]
     return {name: records(table) for name, table in chosen.items()}

@@ -21,7 +21,7 @@ const KINDS = {
 const WORD = /([\p{L}\p{M}\p{N}]+)/u;
 
 const wordsOf = (text) => (text ? text.split(" ") : []);
-const titleOf = (model, event) => `${event.period}: ${model.titleOf(event.topic)} ${KINDS[event.kind].verb}`;
+const titleOf = (model, event) => `${event.period}: topic ${event.topic} (${model.names.of(event.topic)}) ${KINDS[event.kind].verb}`;
 
 function facts(event) {
   const size =

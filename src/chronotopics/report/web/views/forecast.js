@@ -17,10 +17,10 @@ function drawPanel(panel, model, rows, box) {
   const ceiling = d3.max([...past.flatMap((period) => [raw[period], smooth[period]]), ...rows.map((row) => row.high)]);
   const x = d3.scaleLinear([past[0] - 0.5, last + rows.length + 0.5], [box.left, box.right]);
   const y = d3.scaleLinear([0, 1.1 * ceiling], [box.bottom, box.top]);
-  valueGrid(panel, y, box, y.ticks(2).slice(1), tickPercent, true);
   add(panel, "path", { class: "smooth", d: d3.line(x, (period) => y(smooth[period]))(past) });
   const dots = past.filter((period) => raw[period] >= 0).map((period) => `M${x(period)},${y(raw[period])}h0`);
   add(panel, "path", { class: "raw", d: dots.join(""), "stroke-width": 3.5 });
+  valueGrid(panel, y, box, y.ticks(2).slice(1), tickPercent, true);
   for (const row of rows) {
     const [left, width] = [x(last + row.ahead - 0.5), x(1) - x(0)];
     add(panel, "rect", { class: "coming", x: left, width, y: y(row.high), height: y(row.low) - y(row.high), fill: "#d55e00", "fill-opacity": 0.2 })
@@ -50,7 +50,7 @@ function panels(model) {
         add(panel, "text", { class: "label", x: left, y: top + 14 }).text(shorten(model.titleOf(topic), panelWidth));
         const coming = (words.get(topic) ?? []).map((row) => row.word).join(", ");
         add(panel, "text", { class: "aside", x: left, y: top + 29 }).text(shorten(coming && `Next: ${coming}`, panelWidth, 11));
-        drawPanel(panel, model, rows, { left, right: left + panelWidth, top: top + 42, bottom: top + PANEL_HEIGHT - 36 });
+        drawPanel(panel, model, rows, { left, right: left + panelWidth, top: top + 46, bottom: top + PANEL_HEIGHT - 36 });
       }
       return Math.ceil(model.topics.length / nColumns) * PANEL_HEIGHT - 12;
     },
