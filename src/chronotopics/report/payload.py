@@ -20,10 +20,7 @@ from chronotopics.report.words import word_payload
 
 # Of `Fitted.tables`; each reaches the page as model.tables[name].
 SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest")
-QUOTING_TABLES = (
-    "event_passages",
-    "groups",
-)  # these hold documents' text or columns, so they go with passages
+QUOTING_TABLES = ("event_passages", "groups")  # with documents' text or columns: sent only with passages
 TOP_WORDS = 10
 MAX_ITERATE_VALUES = 500_000  # for each method
 MAX_SOURCE_FIELDS, FIELD_CHARACTERS = 5, 80
