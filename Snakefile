@@ -1,4 +1,4 @@
-"""How the topics of a dated corpus change. The settings are in config.yaml, and the science in src/."""
+# How the topics of a dated corpus change. The settings are in config.yaml, and the science in src/.
 
 from pathlib import Path
 

@@ -40,8 +40,10 @@ class WorkflowConfig(RequestedSettings, CorpusSettings):
         AnalysisSettings.model_validate({}), description="The `analysis` target."
     )
     release: ReleaseConfig = Field(ReleaseConfig(), description="The `dataset` target.")
-    thesis: ThesisSettings = Field(ThesisSettings(), description="The `thesis` target.")
-    benchmarks: BenchmarkSettings = Field(BenchmarkSettings(), description="The `benchmarks` target.")
+    thesis: ThesisSettings = Field(default_factory=ThesisSettings, description="The `thesis` target.")
+    benchmarks: BenchmarkSettings = Field(
+        default_factory=BenchmarkSettings, description="The `benchmarks` target."
+    )
     backend: str = Field(
         "local", description="Where passes run: local, out_of_core, dask, gpu, or a Dask scheduler's address."
     )

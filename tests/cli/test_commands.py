@@ -100,3 +100,17 @@ def test_help_loads_no_science():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"numpy", "pandas", "numba", "pydantic", "sklearn"} & set(loaded)
+
+
+def test_the_commands_own_columns_in_the_input_are_kept_under_other_names(folder):
+    ARTICLES[:3].assign(topic_0="a", topic_0_original="b", note="c").to_csv(folder / "own.csv", index=False)
+    row = json.loads(run("transform", folder / "model", folder / "own.csv", "--json"))[0]
+    assert [row[name] for name in ("topic_0_original_original", "topic_0_original", "note_original")] == list(
+        "abc"
+    )
+
+
+def test_explore_does_not_overwrite_a_file_that_is_no_page(folder):
+    with pytest.raises(ChronotopicsError, match=r"must end in \.html"):
+        run("explore", folder / "model", "--out", folder / "articles.csv")
+    assert len(pd.read_csv(folder / "articles.csv")) == 600

@@ -37,7 +37,7 @@ def exact_problem(topics, weights, alpha0, rng):
     third = second[:, :, None] * (alpha0 * p + eye[:, None, :] + eye[None, :, :]) / (alpha0 + 2)
     mean = topics @ p
     matrix = (alpha0 + 1) * topics @ second @ topics.T - alpha0 * np.outer(mean, mean)
-    whitening = whiten(Exact(mean, matrix, np.zeros(len(mean))), len(p), rng, solver="simultaneous")
+    whitening = whiten(Exact(mean, matrix, np.zeros(len(mean))), len(p), rng)
     seen = whitening.matrix.T @ topics
     third = np.einsum("ijl,ai,bj,cl->abc", third, seen, seen, seen, optimize=True)
     return Problem(centre(seen @ p, seen @ second @ seen.T, third, alpha0), whitening), mean

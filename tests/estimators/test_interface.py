@@ -11,12 +11,17 @@ import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import as_articles, random_counts
+from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_transformer_get_feature_names_out,
+    check_transformer_get_feature_names_out_pandas,
+    parametrize_with_checks,
+)
 
-from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA, TensorLDA
+from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA, TensorLDA, load
 from chronotopics.corpus.planted import plant
 
 PLANTED = plant(600, 120, 3, 6, length=40)
@@ -135,6 +140,56 @@ def spoilt(value):
 def test_bad_input_names_its_cause(counts, arguments, message):
     with pytest.raises(ChronotopicsError, match=message):
         TemporalLDA(3).fit(counts, **arguments)
+
+
+def test_a_failed_refit_leaves_no_model_behind():
+    model = TemporalLDA(3).fit(X, times=YEARS)
+    wide = sp.hstack([X[:2], X[:2]], "csr")
+    with pytest.raises(ChronotopicsError):
+        model.fit(wide)
+    with pytest.raises(NotFittedError):
+        model.transform(wide)
+
+
+def test_column_names_and_the_period_survive_saving(tmp_path):
+    table = pd.DataFrame(X.toarray()).add_prefix("w")
+    TemporalLDA(3, period=np.int64(2)).fit(table, times=YEARS).save(tmp_path / "model")
+    loaded = load(tmp_path / "model")
+    assert loaded.period == 2
+    with pytest.raises(ValueError, match="same order"):
+        loaded.transform(table[table.columns[::-1]])
+
+
+@pytest.mark.parametrize(
+    "check", [check_transformer_get_feature_names_out, check_transformer_get_feature_names_out_pandas]
+)
+@pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
+def test_feature_names(check):
+    check("TemporalLDA", TemporalLDA(1))
+
+
+def test_later_times_are_read_as_the_first_were():
+    days = pd.Series(pd.to_datetime([f"2021-03-{10 + time} 02:00" for time in PLANTED.times]))
+    tokyo = TemporalLDA(3, period="day").fit(X, times=days.dt.tz_localize("Asia/Tokyo"))
+    assert tokyo.top_words(1, times=["2021-03-11T20:00Z"])["period"][0] == "2021-03-12"
+    day_first = TemporalLDA(3, period="day").fit(X, times=days.dt.strftime("%d/%m/%Y"))
+    assert day_first.top_words(1, times=["11/03/2021"])["period"][0] == "2021-03-11"
+
+
+def test_times_that_the_model_cannot_use_get_a_warning(model):
+    with pytest.warns(ChronotopicsWarning, match="fitted without times"):
+        TemporalLDA(3).fit(X, YEARS).topics_at([2001])
+    with pytest.warns(ChronotopicsWarning, match="1700 is outside"):
+        model.top_words(times=[1700])
+    dates = pd.Series(pd.date_range("2020-01-01", periods=600, freq="12h"))
+    with pytest.warns(ChronotopicsWarning, match="Nearly all documents fall in 2002 and 2020"):
+        TemporalLDA(3).fit(X, times=dates.mask(dates.index == 0, pd.Timestamp("2002-01-01")))
+
+
+def test_groups_may_be_any_labels():
+    pairs = TemporalLDA(3).fit(X, times=YEARS, groups=[("a", n % 30) for n in range(600)])
+    texts = TemporalLDA(3).fit(X, times=YEARS, groups=[str(("a", n % 30)) for n in range(600)])
+    np.testing.assert_array_equal(pairs.components_, texts.components_)
 
 
 def test_fractions_get_a_warning():

@@ -93,3 +93,10 @@ def test_too_many_topics_names_the_number_that_would_work():
     topics = np.random.default_rng(0).dirichlet(np.ones(30), 3)
     with pytest.raises(ChronotopicsError, match=r"Cannot learn 5 topics.* to 3 or fewer"):
         whiten(DenseMoment(topics.T @ topics / 3, topics.mean(0)), 5, np.random.default_rng(0))
+
+
+def test_an_eigenvalue_far_below_the_first_is_still_found():
+    basis = np.linalg.qr(np.random.default_rng(0).standard_normal((200, 4)))[0]
+    moment = DenseMoment(basis * [1, 1e-2, 1e-3, 1e-5] @ basis.T, np.ones(200))
+    spectrum = whiten(moment, 4, np.random.default_rng(0), scale_words=False).spectrum
+    np.testing.assert_allclose(spectrum[:4], [1, 1e-2, 1e-3, 1e-5], rtol=1e-6)

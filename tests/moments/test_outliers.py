@@ -40,3 +40,10 @@ def test_copies_and_a_repeated_word_take_no_topic(refine):
 
     assert error(dirty) < 1.1 * error(planted.counts)
     assert error(dirty, robust=False) > 2 * error(planted.counts)
+
+
+@pytest.mark.parametrize(("n_docs", "n_freaks"), [(80, 1), (600, 8)])
+def test_freaks_are_capped_when_they_pass_one_in_a_hundred(n_docs, n_freaks):
+    counts = plant(n_docs, 300, 4).counts
+    freaks = sp.csr_array(np.outer(5000 + np.arange(n_freaks), np.eye(300, dtype=int)[250]))
+    assert TensorLDA(4).fit(sp.vstack([counts, freaks], "csr")).components_[:, 250].max() < 0.05

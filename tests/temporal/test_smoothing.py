@@ -54,3 +54,20 @@ def test_smoothed_prevalence_is_nearer_the_truth_than_raw_and_fills_gaps(kernel,
     smooth = smooth_prevalence(periods, counts, span, kernel)
     np.testing.assert_allclose(smooth.sum(1), 1)
     assert np.abs(smooth - truth).mean() < 0.6 * np.abs(counts / 100 - truth[periods]).mean()
+
+
+def test_a_burst_on_one_day_is_kept_and_does_not_spread():
+    rng, days = np.random.default_rng(0), np.arange(730)
+    counts = 80 * rng.dirichlet([0.3, 0.3, 0.02], (730, 3)).sum(1)
+    counts[400, 2] += 80 * 400
+    smooth = smooth_prevalence(days, counts, days)[:, 2]
+    assert smooth[400] > 0.95
+    assert np.delete(smooth, 400).max() < 0.1
+
+
+def test_a_long_gap_gets_no_peak_and_does_not_flatten_its_sides():
+    periods = np.r_[0:30, 1000:1030]
+    share = 0.5 + 0.3 * np.sin(periods / 4)
+    smooth = smooth_prevalence(periods, 1e4 * np.column_stack([share, 1 - share]), np.arange(1030))[:, 0]
+    np.testing.assert_allclose(smooth[periods], share, atol=0.02)
+    np.testing.assert_allclose(smooth[29:1001], np.linspace(smooth[29], smooth[1000], 972), atol=1e-3)

@@ -1,13 +1,4 @@
-"""This package beside its peers (docs/benchmarks.md)."""
-
-from chronotopics.benchmarks.settings import CORPUS_OF_CASE
-
-BENCHMARKS = "results/benchmarks"
-
-
-def benchmark_corpus_for(wildcards):
-    name = CORPUS_OF_CASE[wildcards.case]
-    return [f"{BENCHMARKS}/corpora/{name}"] if name else []
+# This package beside its peers (docs/benchmarks.md).
 
 
 rule benchmarks:

@@ -1,14 +1,14 @@
-"""Settings, paths and helpers for all rules.
-
-A rule's shell text is `step NAME SETTINGS LOG THREADS --name PATH...`, which runs `run(job)` in
-src/chronotopics/workflow/steps/NAME.py. Its params are the settings that it uses and a fingerprint of that
-module and its imports, so that a change to either runs it again.
-"""
+# Settings, paths and helpers for all rules.
+#
+# A rule's shell text is `step NAME SETTINGS LOG THREADS --name PATH...`, which runs `run(job)` in
+# src/chronotopics/workflow/steps/NAME.py. Its params are the settings that it uses and a fingerprint of that
+# module and its imports, so that a change to either runs it again.
 
 import shlex
 import sys
 import time
 
+from chronotopics.benchmarks.settings import CORPUS_OF_CASE
 from chronotopics.config import ADDRESS_SOURCES
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.settings import TRACED_METHODS, ModelSettings
@@ -22,6 +22,7 @@ ENVIRONMENT = "../envs/chronotopics.yaml"
 CORPUS = f"results/{OPTIONS.corpus_name}"
 DATASET = OPTIONS.corpus if setup.is_dataset(OPTIONS.corpus) else f"{CORPUS}/dataset"
 RUN = f"{CORPUS}/{OPTIONS.run}"
+BENCHMARKS = "results/benchmarks"
 SPLIT = f"{RUN}/stages/split.parquet"
 N_TOPICS = setup.n_topics_folder(OPTIONS)
 CHOICE = [N_TOPICS] if OPTIONS.n_topics == "auto" else []  # an input of each rule that uses n_topics
@@ -55,6 +56,17 @@ def corpus_source(wildcards):
 def decompositions_for(wildcards):
     methods = dict.fromkeys([OPTIONS.method, *(TRACED_METHODS if wildcards.part == "all" else ())])
     return [f"{RUN}/stages/{wildcards.part}/decomposition-{method}.parquet" for method in methods]
+
+
+def benchmark_corpus_for(wildcards):
+    name = CORPUS_OF_CASE[wildcards.case]
+    return [f"{BENCHMARKS}/corpora/{name}"] if name else []
+
+
+def thesis_addresses(wildcards):
+    source = OPTIONS.release.thesis_source
+    source = OPTIONS.corpus if source == "auto" else source
+    return [f"data/{source}.parquet"] if source in ADDRESS_SOURCES else []
 
 
 def doubling(amount):

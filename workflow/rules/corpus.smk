@@ -44,4 +44,4 @@ rule build_dataset:
         code=code_fingerprint("dataset"),
         contents=lambda wildcards, input: folder_fingerprint(input.source),
     shell:
-        "step dataset {params.settings:q} {log:q} {threads} --source {input.source:q}" " --out {output.out:q}"
+        "step dataset {params.settings:q} {log:q} {threads} --source {input.source:q} --out {output.out:q}"

@@ -18,7 +18,7 @@ rule split_documents:
         settings=settings("held_out"),
         code=code_fingerprint("split"),
     shell:
-        "step split {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}" " --out {output.out:q}"
+        "step split {params.settings:q} {log:q} {threads} --dataset {input.dataset:q} --out {output.out:q}"
 
 
 rule evaluate:

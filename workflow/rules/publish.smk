@@ -1,12 +1,6 @@
 RELEASE = f"{CORPUS}/release"
 
 
-def thesis_addresses(wildcards):
-    source = OPTIONS.release.thesis_source
-    source = OPTIONS.corpus if source == "auto" else source
-    return [f"data/{source}.parquet"] if source in ADDRESS_SOURCES else []
-
-
 rule dataset:
     """A release of the corpus that others can download, check and cite. Nothing is uploaded."""
     input:

@@ -22,7 +22,9 @@ rule algorithm1:
         mem_mb=doubling(4000),
         runtime=doubling(30),
     params:
-        settings=settings("n_topics", "alpha0", "theta", "kernel", "length_scale", "prior_strength", "prior_mean"),
+        settings=settings(
+            "n_topics", "alpha0", "theta", "kernel", "length_scale", "prior_strength", "prior_mean"
+        ),
         code=code_fingerprint("algorithm1"),
     shell:
         "step algorithm1 {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
@@ -78,5 +80,4 @@ rule algorithm1_as_printed:
         settings=settings("n_topics", "alpha0", "theta", "kernel", "length_scale", "prior_strength"),
         code=code_fingerprint("tie"),
     shell:
-        "step tie {params.settings:q} {log:q} {threads} --separate {input.separate:q}"
-        " --out {output.out:q}"
+        "step tie {params.settings:q} {log:q} {threads} --separate {input.separate:q} --out {output.out:q}"

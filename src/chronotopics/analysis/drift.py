@@ -19,7 +19,7 @@ from chronotopics.fitted import Fitted
 from chronotopics.inference.estep import shard_gamma
 from chronotopics.inference.pace import topic_at, usage_quantiles
 from chronotopics.knots import stretch
-from chronotopics.moments.outliers import copy_weights
+from chronotopics.moments.outliers import screening_weights
 from chronotopics.progress import track
 from chronotopics.shards import SAMPLE_TOKENS, Documents
 
@@ -127,7 +127,7 @@ def drift(study: Study, *, false_alarms: float = 0.05) -> Tables:
     most_docs = MAX_DESIGN_ENTRIES / (n_topics * (N_WAVES + 1))
     corpus = corpus.sample(min(SAMPLE_TOKENS, most_docs * corpus.documents.lengths.mean()))
     corpus = corpus.subset(corpus.documents.lengths > 0)
-    documents = corpus.replace(weights=copy_weights(corpus)).documents
+    documents = corpus.replace(weights=screening_weights(corpus)).documents
     sources = source_numbers(documents)
     n_waves = min(N_WAVES, len(np.unique(documents.periods)) - 1, int(sources.max()) // SOURCES_PER_WAVE)
     n_waves = min(n_waves, len(documents) // (4 * n_topics) - 1)

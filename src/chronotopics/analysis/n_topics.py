@@ -14,7 +14,7 @@ from chronotopics.errors import warn
 from chronotopics.evaluate.metrics import word_scores
 from chronotopics.fitted import Fitted
 from chronotopics.inference.completion import completion_log_likelihood
-from chronotopics.moments.outliers import copy_weights
+from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
@@ -120,7 +120,7 @@ def choose(corpus: Corpus, settings: ModelSettings) -> Tables:
     """`n_topics` has one row, the choice; `n_topics_sweep` has none where the spectrum settles it."""
     log.info("Choosing the number of topics")
     sample = corpus.sample(SAMPLE_TOKENS)
-    sample = sample.replace(weights=copy_weights(sample)) if settings.robust else sample
+    sample = sample.replace(weights=screening_weights(sample)) if settings.robust else sample
     if sample.n_words < 3 or len(np.unique(sample.documents.keys)) < DOCUMENTS_PER_TOPIC:
         raise UnanswerableError(
             f"Choosing the number of topics needs {DOCUMENTS_PER_TOPIC} different documents and 3 words. "

@@ -22,16 +22,18 @@ CORPUS_OF_CASE: dict[str, str | None] = {
 
 
 class BenchmarkSettings(Section):
-    cases: tuple[Case, ...] = Field(get_args(Case), min_length=1, description="Each is a job of its own.")
-    peers: tuple[Peer, ...] = Field(
-        get_args(Peer), description="Those that are not installed are passed over."
+    cases: tuple[Case, ...] = Field(
+        default=get_args(Case), min_length=1, description="Each is a job of its own."
     )
-    cores: PositiveInt = Field(2, description="Every solver gets this many.")
-    cap: PositiveFloat = Field(60, description="Seconds of fitting for each peer.")
+    peers: tuple[Peer, ...] = Field(
+        default=get_args(Peer), description="Those that are not installed are passed over."
+    )
+    cores: PositiveInt = Field(default=2, description="Every solver gets this many.")
+    cap: PositiveFloat = Field(default=60, description="Seconds of fitting for each peer.")
     long_cap: PositiveFloat = Field(
-        100, description="The same for the dynamic peers, and on the large corpus."
+        default=100, description="The same for the dynamic peers, and on the large corpus."
     )
     tuning: float = Field(
-        0.08, ge=0, le=1, description="The share of its cap for each trial of a peer's settings."
+        default=0.08, ge=0, le=1, description="The share of its cap for each trial of a peer's settings."
     )
-    scale: float = Field(1.0, ge=0.001, le=10, description="Multiplies the sizes of the corpora.")
+    scale: float = Field(default=1.0, ge=0.001, le=10, description="Multiplies the sizes of the corpora.")

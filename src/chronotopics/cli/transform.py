@@ -46,8 +46,11 @@ def transform(
         print(table.to_json(orient="records", date_format="iso", indent=1))
     elif out is None:
         spreadsheet_safe(table).to_csv(sys.stdout, index=False, lineterminator="\n")
-    if len(set_aside) and out is not None:
-        write_csv(set_aside, listing := out.with_name(f"{out.stem}.set_aside.csv"))
-        warn(f"The rows that were set aside are listed in {listing}.")
+    if out is not None:
+        listing = out.with_name(f"{out.stem}.set_aside.csv")
+        if len(set_aside) or listing.exists():  # an earlier run's list must not pass for this one's
+            write_csv(set_aside, listing)
+        if len(set_aside):
+            warn(f"The rows that were set aside are listed in {listing}.")
     elif len(set_aside):
         print(spreadsheet_safe(set_aside).to_csv(index=False, lineterminator="\n"), end="", file=sys.stderr)

@@ -1,7 +1,7 @@
 """The time axis: equal periods that follow the calendar, or equal steps along a plain number line."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from chronotopics.corpus.times import DATE, decimal_years, look_like_years, require_times, years_to_dates
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 
 CALENDAR_UNITS = ("day", "week", "month", "quarter", "year", "decade")
 MAX_PERIODS = 50_000
@@ -33,6 +33,9 @@ class TimeAxis:
 
     unit: str
     width: float = 1.0
+    # How the first times were read, so that later ones are read alike.
+    date_order: str = field(default="auto", compare=False)
+    timezone: str = field(default="auto", compare=False)
 
     @property
     def is_calendar(self) -> bool:
@@ -77,11 +80,13 @@ class TimeAxis:
                 f"From {ends[0]} to {ends[1]} there are {last - first + 1:,} periods, and the limit is "
                 f"{MAX_PERIODS:,}. Choose a longer period, or correct the times at either end."
             )
-        return axis
+        if choice == "auto":
+            _warn_if_crowded(axis, values)
+        return replace(axis, date_order=read.date_order, timezone=read.timezone)
 
     def index(self, times: Any) -> NDArray[np.int64]:
         """The number of the period that holds each time."""
-        read = require_times(times, "auto" if self.is_calendar else "number")
+        read = require_times(times, "auto" if self.is_calendar else "number", self.date_order, self.timezone)
         if not len(read.values):
             return np.empty(0, np.int64)
         if self.is_calendar:
@@ -123,11 +128,24 @@ class TimeAxis:
         return str(int(value)) if value % 1 == 0 else f"{value:.15g}"
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if value != "auto"}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(str(stored["unit"]), float(stored["width"]))
+        return cls(**stored)
+
+
+def _warn_if_crowded(axis: TimeAxis, times: NDArray[Any]) -> None:
+    """A stray date or a long silence makes "auto" choose periods so long that little change can show."""
+    periods, sizes = np.unique(axis.index(times), return_counts=True)
+    fullest = np.argsort(sizes)[-2:]
+    if (
+        np.ptp(periods) > 2
+        and sizes[fullest].sum() >= max(0.9 * len(times), 100)
+        and len(np.unique(times)) >= 20
+    ):
+        labels = " and ".join(axis.table(np.sort(periods[fullest]))["period"])
+        warn(f"Nearly all documents fall in {labels}. Choose a shorter period, or correct any stray times.")
 
 
 def _check_period(period: str | float) -> str | float:

@@ -183,6 +183,8 @@ def read_times(
     column, zone = _as_series(times), None if timezone == "auto" else _zone(timezone)
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert(zone) if zone else column
+        if timezone == "auto" and isinstance(column.dt.tz, ZoneInfo | dt.timezone):
+            timezone = str(column.dt.tz)
         return Times(column.dt.tz_localize(None).to_numpy(DATE), timezone=timezone)
     if column.dtype.kind == "M" and isinstance(column.dtype, np.dtype):
         return Times(column.to_numpy(DATE), timezone=timezone)
@@ -233,9 +235,11 @@ def read_times(
     return Times(dates[codes], time_format, date_order, timezone)
 
 
-def require_times(times: Any, time_format: str = "auto") -> Times:
+def require_times(
+    times: Any, time_format: str = "auto", date_order: str = "auto", timezone: str = "auto"
+) -> Times:
     """`read_times`, for callers that cannot set a document aside."""
-    read = read_times(times, time_format=time_format)
+    read = read_times(times, time_format=time_format, date_order=date_order, timezone=timezone)
     if not read.known.all():
         bad = np.flatnonzero(~read.known)
         raise ChronotopicsError(

@@ -66,8 +66,12 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         settings = self._settings()
         if groups is not None:
             check_length("groups", groups, counts.shape[0], "rows")
-        vocabulary = getattr(self, "feature_names_in_", None) if vocabulary is None else vocabulary
+        columns = getattr(self, "feature_names_in_", None)
+        vocabulary = columns if vocabulary is None else vocabulary
         words = None if vocabulary is None else check_vocabulary(vocabulary, counts.shape[1])
+        if columns is not None and words != list(columns):
+            raise ChronotopicsError("vocabulary differs from X's column names. Give only one of them.")
+        period = getattr(self, "period", "auto")
         corpus = Corpus.from_counts(counts, periods, groups, self._backend())
         settings, choice = settle(corpus, settings)
         model, breaks = break_if_asked(corpus, fit_model(corpus, settings), settings, axis)
@@ -75,6 +79,8 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             "n_docs": counts.shape[0],
             "n_tokens": int(counts.data.sum()),
             "versions": library_versions(),
+            "period": period if isinstance(period, str) else float(period),
+            "named_columns": columns is not None,
         }
         self._fitted = Fitted(
             model, settings, axis, words, None, breaks | choice, details, fingerprints_of(corpus)
@@ -124,7 +130,13 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._state.vocabulary
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
-        return np.array(topic_columns(self._state.model.n_topics), object)
+        names = np.array(topic_columns(self._state.model.n_topics), object)
+        if input_features is not None:
+            if not np.array_equal(input_features, getattr(self, "feature_names_in_", input_features)):
+                raise ChronotopicsError("input_features is not equal to feature_names_in_.")
+            if len(input_features) != self.n_features_in_:
+                raise ChronotopicsError(f"input_features should have length equal to {self.n_features_in_}.")
+        return names
 
     def top_words(self, n_words: int = 10, *, times: Any = None, relevance: float = 1.0) -> pd.DataFrame:
         """The best words of each topic, at each of `times` or over all time.
@@ -160,5 +172,5 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def save(self, folder: str | Path) -> None:
         """Write a folder of Parquet, JSON and CSV that `load` reads. An earlier model there is replaced in one step."""
-        own = {"estimator": type(self).__name__, "period": getattr(self, "period", "auto")}
-        saving.save(replace(self._state, details=self._state.details | own), folder)
+        details = self._state.details | {"estimator": type(self).__name__}
+        saving.save(replace(self._state, details=details), folder)

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from chronotopics.corpus.settings import CorpusSettings
@@ -18,6 +19,8 @@ def _estimator(fitted: Fitted) -> TemporalLDA | TensorLDA:
     stored = fitted.settings.model_dump() | {"period": fitted.details.get("period", "auto")}
     estimator.set_params(**{name: stored[name] for name in estimator.get_params() if name in stored})
     estimator._fitted, estimator.n_features_in_ = fitted, fitted.model.topics.shape[1]
+    if fitted.details.get("named_columns"):
+        estimator.feature_names_in_ = np.array(fitted.words, object)
     return estimator
 
 

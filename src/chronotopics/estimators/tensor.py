@@ -73,6 +73,12 @@ class TensorLDA(BaseLDA):
         """Each document's mixture, (n_docs, n_topics); with `normalize=False`, its Dirichlet parameters γ."""
         return self._transform(X, None, normalize)
 
+    def fit_transform(
+        self, X: Any, y: Any = None, *, vocabulary: Any = None, normalize: bool = True
+    ) -> Floats:
+        """`fit`, then `transform`."""
+        return self.fit(X, vocabulary=vocabulary)._transform(X, None, normalize)
+
     def score(self, X: Any, y: Any = None) -> float:
         """Log likelihood per token of half of each document, given the other half. Perplexity is exp(-score)."""
         return self._score(X, None)

@@ -13,6 +13,8 @@ from chronotopics.errors import ChronotopicsError, warn
 
 def check_counts(estimator: Any, X: Any, *, reset: bool) -> Sparse:
     """A CSR matrix with sorted, distinct, non-zero entries. The caller's matrix is never changed."""
+    if reset:  # a fit that fails must not leave the old topics beside the new number of columns
+        vars(estimator).pop("_fitted", None)
     if len(getattr(X, "shape", ())) == 2 and X.shape[0] == 0:
         raise ChronotopicsError(
             "X has no documents (0 sample(s)). Give a matrix with a row for each document."

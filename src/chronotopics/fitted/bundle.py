@@ -14,7 +14,7 @@ import pandas as pd
 from chronotopics import __version__
 from chronotopics.arrays import Ints
 from chronotopics.corpus.periods import TimeAxis
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.inference.model import TopicModel
 from chronotopics.settings import ModelSettings, validate
 from chronotopics.storage.atomic import read_manifest
@@ -50,7 +50,10 @@ class Fitted:
     def periods_of(self, times: Any) -> Ints:
         """A static model is the same at any time."""
         times = [times] if np.ndim(times) == 0 else times
-        return np.zeros(len(times), np.int64) if self.axis is None else self.axis.index(times)
+        if self.axis is None:
+            warn("This model was fitted without times, so it is the same at any time. Fit it with times=...")
+            return np.zeros(len(times), np.int64)
+        return self.axis.index(times)
 
     def describe_periods(self, periods: Ints) -> pd.DataFrame:
         """`period` (a label), `start`, `end` and `position` (for plotting)."""

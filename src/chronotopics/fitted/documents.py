@@ -21,6 +21,16 @@ def topic_columns(n_topics: int) -> list[str]:
     return [f"topic_{topic}" for topic in range(n_topics)]
 
 
+def make_room(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Rename the user's columns that have one of our `names`."""
+    for name in set(names) & set(table.columns):
+        free = name
+        while free in table.columns:
+            free += "_original"
+        table = table.rename(columns={name: free})
+    return table
+
+
 def mixture_table(documents: pd.DataFrame, gamma: Floats, scratch: Path | None = None) -> pd.DataFrame:
     """The documents' own columns, then `main_topic` and each topic's share, which stay on disk if given a folder."""
     shape = gamma.shape[::-1]
@@ -30,8 +40,7 @@ def mixture_table(documents: pd.DataFrame, gamma: Floats, scratch: Path | None =
         columns[:, start : start + ROWS_AT_ONCE] = some.T / some.sum(1)
     shares = pd.DataFrame(np.asarray(columns).T, columns=topic_columns(gamma.shape[1]), copy=False)
     shares.insert(0, "main_topic", gamma.argmax(1))
-    taken = {name: f"{name}_original" for name in documents.columns if name in shares.columns}
-    return pd.concat([documents.rename(columns=taken).reset_index(drop=True), shares], axis=1)
+    return pd.concat([make_room(documents, shares.columns).reset_index(drop=True), shares], axis=1)
 
 
 def _most_typical(gamma: Floats, cells: Ints, n_each: int) -> pd.DataFrame:

@@ -65,6 +65,7 @@ def describe(
         "n_docs": dataset.n_docs,
         "n_sources": int(dataset.documents["source_id"].nunique()),
         "n_tokens": dataset.n_tokens,
+        "period": dataset.preprocessing.settings.period,
         "versions": library_versions(),
     }
     words, preprocessing = dataset.vocabulary, dataset.preprocessing.to_dict()

@@ -9,7 +9,7 @@ import pandas as pd
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.fitted.bundle import Fitted
-from chronotopics.fitted.documents import mixture_table
+from chronotopics.fitted.documents import make_room, mixture_table
 from chronotopics.shards import Corpus
 from chronotopics.shards.backends import Backend
 
@@ -48,9 +48,7 @@ def transform_text(
     new = read_new_documents(source, preprocessing, fitted.words, axis=fitted.axis, **reading)
     timed = fitted.axis is not None and new.documents["time"].notna().all()
     periods = fitted.periods_of(new.documents["time"]) if timed else None
-    table = mixture_table(
-        new.documents.rename(columns={"note": "note_original"}), gamma_of(fitted, new.counts, periods)
-    )
+    table = mixture_table(make_room(new.documents, ["note"]), gamma_of(fitted, new.counts, periods))
     notes = pd.Series(
         "" if timed or fitted.axis is None else "; no time, so the time-averaged topics were used",
         table.index,

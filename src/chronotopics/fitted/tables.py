@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Bools, Floats, Ints
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.fitted.bundle import Fitted
 from chronotopics.inference.model import TopicModel
 from chronotopics.inference.pace import half_lives
@@ -68,6 +68,8 @@ def top_words(
     else:
         ids, probabilities = top_word_ids(model, periods, n_words, relevance)
         labels = fitted.describe_periods(periods)["period"].to_numpy()
+        if outside := labels[(periods < model.periods[0]) | (periods > model.periods[-1])].tolist():
+            warn(f"{outside[0]} is outside the corpus's span, so it shows the words of the nearer end.")
         asleep = dormant(model.prevalence_at(periods)) & (len(model.periods) > 1)
     period, topic, rank = np.indices(ids.shape).reshape(3, -1)
     return pd.DataFrame(

@@ -54,6 +54,7 @@ def _log_likelihoods(
 
 def log_likelihoods(counts: Sparse, periods: Ints, table: TopicTable, gamma: Floats) -> Floats:
     """Of each row of `counts`, under the mean of its γ."""
+    table.check_columns(counts)
     mixtures = gamma / gamma.sum(1, keepdims=True)
     csr, at = (counts.indptr, counts.indices, counts.data), place(periods, table.knots)
     return _log_likelihoods(

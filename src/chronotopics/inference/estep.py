@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chronotopics import simd
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.knots import Placement, interpolate, place
 from chronotopics.shards import Corpus, Shard
 from chronotopics.simd import LOOK_AHEAD, Width, kernel, load, maximum, prefetch, store, total, zeros
@@ -29,6 +29,11 @@ class TopicTable:
         """From probabilities of shape (n_knots, n_words, n_topics)."""
         n_topics = topics.shape[2]
         return cls(knots, simd.padded(topics), simd.padded(np.ones((len(knots), n_topics))), n_topics)
+
+    def check_columns(self, counts: Sparse) -> None:
+        """The kernels check no bounds."""
+        if counts.shape[1] != self.rates.shape[1]:
+            raise ValueError(f"counts have {counts.shape[1]} words, and the topics {self.rates.shape[1]}")
 
     def probabilities(self, order: Ints | None = None) -> Floats:
         """(n_knots, n_words, n_topics), with the topics in `order`."""
@@ -182,6 +187,7 @@ def _estep(
 def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | None = None) -> Floats:
     """Each document's tokens by topic, γ - α."""
     at, counts = place(shard.documents.periods, table.knots), shard.counts
+    table.check_columns(counts)
     if to is None:
         nothing = np.zeros((0, 0, 0), np.float32)
         to = Scatter(

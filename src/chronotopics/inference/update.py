@@ -13,33 +13,27 @@ from chronotopics.inference.expected import expected_counts
 from chronotopics.inference.model import TopicModel
 from chronotopics.inference.refine import FINAL_KNOTS, MAX_TABLE_ENTRIES, MStep, refinement_mixing
 from chronotopics.knots import choose_knots, interpolate, place, shares, stretch
-from chronotopics.moments.outliers import copy_weights
+from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import word_counts
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import Corpus, Shard
+from chronotopics.shards import Corpus
 from chronotopics.shards.backends import one_blas_thread
 from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.steps import Break, step_knots, stepped_prevalence, with_steps
 
 N_PASSES = 3
 START_BLUR = 0.4  # of the batch's word frequencies, so that a word can move to a topic that never had it
-MAX_REPEATS = 50  # of one word, in a document that has little else
 
 
 def shortest_scale(settings: ModelSettings) -> float:
     return 0 if settings.length_scale == "auto" else settings.length_scale
 
 
-def _repetition_weights(shard: Shard) -> Floats:
-    most = shard.counts.max(axis=1).toarray().ravel()
-    return np.asarray(np.minimum(np.maximum(shard.documents.lengths - most, MAX_REPEATS) / most.clip(1), 1))
-
-
 def weighted(corpus: Corpus, settings: ModelSettings) -> Corpus:
     """Down-weight near-copies, and documents that mostly repeat one word, without the fit's whitening."""
     if not settings.robust:
         return corpus
-    return corpus.replace(weights=copy_weights(corpus) * corpus.gather(_repetition_weights))
+    return corpus.replace(weights=screening_weights(corpus))
 
 
 def _thinned(knots: Ints, clock: Floats, kept: Ints, limit: int) -> Ints:

@@ -13,7 +13,9 @@ from chronotopics.shards.hashing import N_MINHASHES, minhashes
 BAND = 3
 MIN_AGREEMENT = 0.45  # independent draws from one topic share under a fifth of their (word, count) pairs
 MIN_DISTINCT_WORDS = 8  # shorter documents coincide by chance
+MAX_REPEATS = 50  # of one word, in a document that has little else
 LEVERAGE_QUANTILE = 0.99
+LEVERAGE_SPREAD = 10  # times the 90th percentile, for when the 99th is itself a freak's
 
 
 def signatures(shard: Shard) -> Ints:
@@ -45,6 +47,17 @@ def copy_weights(corpus: Corpus) -> Floats:
     return np.asarray(1 / np.bincount(clusters)[clusters])
 
 
+def repetition_weights(shard: Shard) -> Floats:
+    """Cap a document that is mostly one word: in a small corpus it would own the whitening's frame."""
+    most = shard.counts.max(axis=1).toarray().ravel()
+    return np.asarray(np.minimum(np.maximum(shard.documents.lengths - most, MAX_REPEATS) / most.clip(1), 1))
+
+
+def screening_weights(corpus: Corpus) -> Floats:
+    """The weights that need no whitening."""
+    return np.asarray(copy_weights(corpus) * corpus.gather(repetition_weights))
+
+
 def leverage(shard: Shard, matrix: Floats) -> Floats:
     """s = L ‖Wᵀc / L‖², a document's pull on the whitened moments, for a padded W."""
     whitened = project(shard.counts, matrix)
@@ -54,5 +67,6 @@ def leverage(shard: Shard, matrix: Floats) -> Floats:
 def leverage_weights(corpus: Corpus, matrix: Floats) -> Floats:
     """min(1, q / s)^1.5, where q is the 99th percentile of s. A document's third moment grows as s^1.5."""
     scores = corpus.gather(leverage, simd.padded(matrix)).astype(float)
-    cap = np.quantile(scores[scores > 0], LEVERAGE_QUANTILE)
+    high, highest = np.quantile(scores[scores > 0], [0.9, LEVERAGE_QUANTILE])
+    cap = min(highest, LEVERAGE_SPREAD * high)
     return np.asarray((cap / np.maximum(scores, cap)) ** 1.5)

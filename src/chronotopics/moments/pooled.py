@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.moments.outliers import copy_weights, leverage_weights
+from chronotopics.moments.outliers import leverage_weights, screening_weights
 from chronotopics.moments.second import MIN_TOKENS, EmpiricalSecondMoment
 from chronotopics.moments.third import whitened_tensor
 from chronotopics.moments.whitening import TooManyTopicsError, Whitening, whiten
@@ -56,7 +56,7 @@ def pooled_moments(
     check_size(corpus, n_topics)
     log.info("Whitening %d documents", len(corpus.documents))
     if robust:
-        corpus = corpus.replace(weights=corpus.documents.weights * copy_weights(corpus))
+        corpus = corpus.replace(weights=corpus.documents.weights * screening_weights(corpus))
     sample = corpus.sample(max_tokens)
     eras = era_starts(sample.documents)
     moment = EmpiricalSecondMoment.of(sample, alpha0, eras)

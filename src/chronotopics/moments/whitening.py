@@ -13,6 +13,7 @@ from chronotopics.simd import LANES
 
 SPARE_COLUMNS = 8
 CHEBYSHEV_DEGREE = 4
+MOST_GROWTH = 1e10  # of the top eigenvector in one round; with more, rounding would drown the small ones
 NEGLIGIBLE_EIGENVALUE = 1e-9  # relative to the largest
 
 
@@ -39,12 +40,14 @@ def word_scale(mean: Floats) -> Floats:
 
 
 def _chebyshev_filter(
-    apply: Callable[[Floats], Floats], basis: Floats, image: Floats, low: float, high: float
+    apply: Callable[[Floats], Floats], basis: Floats, image: Floats, low: float, high: float, top: float
 ) -> Floats:
     """A polynomial in the operator that stays small between `low` and `high` and grows fastest above."""
     centre, radius = (high + low) / 2, (high - low) / 2
-    previous, current = basis, np.asarray((image - centre * basis) / radius)
-    for _ in range(CHEBYSHEV_DEGREE - 1):
+    degree = int(np.log(MOST_GROWTH) / np.log(2 * max((top - centre) / radius, 1)))
+    previous: Floats = basis
+    current: Floats = (image - centre * basis) / radius
+    for _ in range(min(degree, CHEBYSHEV_DEGREE) - 1):
         following = apply(current)
         following -= centre * current
         following *= 2 / radius
@@ -103,8 +106,8 @@ def leading_eigenpairs(
                 image - floor / 2 * basis
             )  # the shift puts every positive eigenvalue ahead of the negative
         else:
-            cut = max(values[-1], floor + 0.02 * (values[0] - floor))
-            basis = _chebyshev_filter(apply, basis, image, floor, cut)
+            cut = max(values[-1], floor + NEGLIGIBLE_EIGENVALUE * max(abs(values[0]), -floor))
+            basis = _chebyshev_filter(apply, basis, image, floor, cut, values[0])
     else:
         return found
     return values, basis, image

@@ -57,7 +57,13 @@ def model_names(folder: str | Path, n_topics: int) -> dict[int, str]:
     path, topics = Path(folder) / NAMES_FILE, Path(folder) / "tables" / "topics.parquet"
     if not path.is_file():
         return {}
-    names, named_as = read_names(path, n_topics), _read(path).get("labels")
+    stored = _read(path)
+    if stored.get("n_topics", n_topics) != n_topics:
+        warn(
+            f"{path} is for a model of {stored['n_topics']} topics, and was not used. Name the topics again."
+        )
+        return {}
+    names, named_as = read_names(path, n_topics), stored.get("labels")
     if isinstance(named_as, dict) and topics.is_file():
         labels = pd.read_parquet(topics)["label"]
         changed = [

@@ -53,6 +53,8 @@ def render_report(fitted: Fitted, *, passages: bool = True, names: Mapping[int, 
 def write_page(page: str, path: str | Path) -> None:
     if Path(path).is_dir():
         raise ChronotopicsError(f"{path} is a folder. Name the file, such as {Path(path) / 'index.html'}.")
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise ChronotopicsError(f"The page's name must end in .html, and {path} does not.")
     with atomic_file(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
 

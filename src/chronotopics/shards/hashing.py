@@ -1,8 +1,9 @@
 """Keys drawn from what a document says, so that no sample or fold depends on the order of the rows."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.simd import kernel
@@ -41,9 +42,9 @@ def keys_and_lengths(counts: Sparse) -> tuple[Ints, Floats]:
     return _keys_and_lengths(counts.indptr, counts.indices, counts.data)
 
 
-def label_keys(labels: ArrayLike) -> Ints:
+def label_keys(labels: Any) -> Ints:
     """A 64-bit hash of each label's text."""
-    codes, distinct = pd.factorize(np.asarray(labels, dtype=object), use_na_sentinel=False)
+    codes, distinct = pd.factorize(pd.Series(labels, dtype=object), use_na_sentinel=False)
     return np.asarray(pd.util.hash_array(np.array([str(label) for label in distinct], dtype=object))[codes])
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.temporal.kernels import covariance
 
 MAX_POINTS = 300
@@ -10,43 +10,71 @@ LENGTH_SCALES = (1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)  # of the span
 SIGNAL_TO_NOISE = np.logspace(-3, 4, 22)
 SATURATION = 3.0  # periods differ for reasons of their own, so more text than this many medians adds little
 FLOOR = 1e-6
+LONG_GAP, LONG_GAP_SHARE = 10, 0.1  # a gap is long past this many median gaps, and this share of the rest
+BURST_SIGMAS, BURST_JUMP, BURST_PERIODS = 8.0, 0.25, 20
 
 
-def _coarsen(periods: Ints, counts: Floats) -> tuple[Floats, Floats]:
+def _coarsen(times: Floats, counts: Floats) -> tuple[Floats, Floats]:
     """Merge runs of periods until few enough are left for an exact fit."""
-    starts = np.unique(np.linspace(0, len(periods), MAX_POINTS, endpoint=False).astype(int))
+    starts = np.unique(np.linspace(0, len(times), MAX_POINTS, endpoint=False).astype(int))
     tokens = counts.sum(1)
-    return np.add.reduceat(periods * tokens, starts) / np.add.reduceat(tokens, starts), np.add.reduceat(
-        counts, starts
-    )
+    centres = np.add.reduceat(times * tokens, starts) / np.add.reduceat(tokens, starts)
+    return centres, np.add.reduceat(counts, starts)
+
+
+def _regress(times: Floats, counts: Floats, at: Floats, kernel: str) -> Floats:
+    """Square roots of the shares, whose noise is about the same at any level.
+
+    Each topic gets the length scale and signal-to-noise ratio with the greatest marginal likelihood.
+    """
+    times, counts = _coarsen(times, counts)
+    tokens = counts.sum(1)
+    roots = np.sqrt(counts / tokens[:, None])
+    if len(times) < 4:  # too few points to tell signal from noise
+        return np.column_stack([np.interp(at, times, column) for column in roots.T])
+    precision = np.sqrt(1 / (np.median(tokens) / tokens + 1 / SATURATION))[:, None]
+    mean = np.average(roots, axis=0, weights=precision[:, 0] ** 2)
+    fitted, best = np.zeros((len(at), len(mean))), np.full(len(mean), np.inf)
+    for length_scale in np.ptp(times) * np.array(LENGTH_SCALES):
+        values, basis = np.linalg.eigh(precision * covariance(kernel, times, length_scale) * precision.T)
+        rotated = basis.T @ (precision * (roots - mean))
+        variances = 1 + np.outer(SIGNAL_TO_NOISE, np.maximum(values, 0))
+        costs = len(times) * np.log((1 / variances) @ rotated**2 + 1e-300) + np.log(variances).sum(1)[:, None]
+        choice, cost = costs.argmin(0), costs.min(0)
+        weights = precision * (basis @ (rotated * SIGNAL_TO_NOISE[choice] / variances[choice].T))
+        curves = mean + covariance(kernel, times, length_scale, at) @ weights
+        fitted, best = np.where(cost < best, curves, fitted), np.minimum(cost, best)
+    return np.maximum(fitted, 0)
+
+
+def _without_long_gaps(periods: Ints) -> Floats:
+    """A clock on which a long silence is short, so that it does not set the length scales."""
+    gaps = np.diff(periods)
+    usual = LONG_GAP * np.median(gaps) if len(gaps) else 0
+    return np.cumsum([0.0, *np.minimum(gaps, max(usual, LONG_GAP_SHARE * gaps[gaps <= usual].sum()))])
+
+
+def _bursts(counts: Floats, roots: Floats) -> Bools:
+    """Periods that differ from the curve by much, and by far more than their amount of text can explain."""
+    tokens = counts.sum(1, keepdims=True)
+    surprise = tokens * (np.sqrt(counts / tokens) - roots) ** 2
+    usual = np.sort(surprise.mean(1))[: len(counts) - len(counts) // BURST_PERIODS].mean()
+    far = (surprise > BURST_SIGMAS**2 * usual) & (counts / tokens - roots**2 > BURST_JUMP)
+    return np.asarray(far.any(1))
 
 
 def smooth_prevalence(periods: Ints, counts: Floats, at: Ints, kernel: str = "rbf") -> Floats:
     """Shares of shape (len(at), n_topics) from each period's tokens by topic, of shape (n_periods, n_topics).
 
-    The fit is to the square roots of the shares, whose noise is about the same at any level. Each topic gets the
-    length scale and signal-to-noise ratio with the greatest marginal likelihood.
+    The curve is fitted where there are documents, and is straight in between. A burst keeps its raw shares.
     """
     used = counts.sum(1) > 0
-    times, counts = _coarsen(periods[used], counts[used])
-    tokens = counts.sum(1)
-    roots = np.sqrt(counts / tokens[:, None])
-    if len(times) < 4:  # too few points to tell signal from noise
-        fitted = np.column_stack([np.interp(at, times, column) for column in roots.T])
-    else:
-        precision = np.sqrt(1 / (np.median(tokens) / tokens + 1 / SATURATION))[:, None]
-        mean = np.average(roots, axis=0, weights=precision[:, 0] ** 2)
-        fitted, best = np.zeros((len(at), len(mean))), np.full(len(mean), np.inf)
-        for length_scale in np.ptp(times) * np.array(LENGTH_SCALES):
-            values, basis = np.linalg.eigh(precision * covariance(kernel, times, length_scale) * precision.T)
-            rotated = basis.T @ (precision * (roots - mean))
-            variances = 1 + np.outer(SIGNAL_TO_NOISE, np.maximum(values, 0))
-            costs = (
-                len(times) * np.log((1 / variances) @ rotated**2 + 1e-300) + np.log(variances).sum(1)[:, None]
-            )
-            choice, cost = costs.argmin(0), costs.min(0)
-            weights = precision * (basis @ (rotated * SIGNAL_TO_NOISE[choice] / variances[choice].T))
-            curves = mean + covariance(kernel, times, length_scale, at.astype(float)) @ weights
-            fitted, best = np.where(cost < best, curves, fitted), np.minimum(cost, best)
-    shares = np.maximum(fitted, 0) ** 2 + FLOOR
+    periods, counts = periods[used], counts[used]
+    clock = _without_long_gaps(periods)
+    roots = _regress(clock, counts, clock, kernel)
+    if (bursts := _bursts(counts, roots)).any():
+        roots = _regress(clock[~bursts], counts[~bursts], clock, kernel)
+    shares = np.column_stack([np.interp(at, periods, column) for column in roots.T**2]) + FLOOR
+    at_burst = np.isin(at, periods[bursts])
+    shares[at_burst] = counts[np.searchsorted(periods, at[at_burst])] + FLOOR
     return np.asarray(shares / shares.sum(1, keepdims=True))
