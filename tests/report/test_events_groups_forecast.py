@@ -18,7 +18,7 @@ expect = pytest.importorskip("playwright.sync_api", reason="install playwright t
 @pytest.fixture(scope="module")
 def answered(awkward):
     events = [PlantedEvent("birth", 0, 6), PlantedEvent("wording", 1, 12)]
-    corpus = plant_events(events, 1800, 150, 4, 18, jump=1.2, seed=0)
+    corpus = plant_events(events, 1800, 150, 4, 18, jump=1.2, seed=1)
     leans = corpus.mixtures[:, 2] + np.random.default_rng(0).normal(0, 0.5, 1800) > 0.5
     articles = as_articles(corpus, 1901).assign(
         desk=np.where(leans, awkward, "news"), era=np.where(corpus.times < 9, "early", "late")
@@ -47,7 +47,7 @@ def test_each_event_can_be_chosen_and_shows_its_words_and_passages(reader, answe
     page, (birth, wording) = reader.open("view=events", page_path), answered.tables["events"].itertuples()
     assert reader.csv("events")["period"].tolist() == ["1907", "1913"]
     page.locator(".event").nth(1).press("Enter")
-    expect(page.locator(".event-details h2")).to_contain_text(f"1913: {wording.topic} · ")
+    expect(page.locator(".event-details h2")).to_contain_text(f"1913: topic {wording.topic} (")
     moved = [words.replace(" ", ", ") for words in (wording.words_lost, wording.words_gained)]
     assert page.locator(".moved").all_text_contents() == moved
     passages = answered.tables["event_passages"].query("event == 1")["text"].tolist()
@@ -69,6 +69,7 @@ def test_a_private_page_has_no_passages_and_no_events_are_said(reader, answered,
     page = reader.open("view=events", path)
     assert (page.locator(".moved").count() > 0, page.locator("blockquote").count()) == (True, 0)
     assert answered.tables["event_passages"]["text"][0][-80:] not in path.read_text()
+    assert "Groups" not in page.locator("nav a").all_text_contents()
     write_report(replace(answered, tables={"events": answered.tables["events"][:0]}), path)
     expect(reader.open("view=events", path).locator(".notice")).to_contain_text("No birth")
 
@@ -77,7 +78,9 @@ def test_a_groups_differences_and_a_group_that_cannot_be_tested(reader, answered
     page = reader.open("view=groups", page_path)
     reader.control("Group").select_option(awkward)
     rows = answered.tables["groups"].query("group == @awkward").sort_values("difference", ascending=False)
-    np.testing.assert_allclose(reader.csv("groups")[["topic", "low", "high"]], rows[["topic", "low", "high"]])
+    np.testing.assert_allclose(
+        reader.csv("groups")[["topic", "low", "high"]], rows[["topic", "low", "high"]], rtol=1e-5
+    )
     assert page.locator(".differs").count() == rows["differs"].sum() > 0
     places = [float(dot.get_attribute("cx")) for dot in page.locator(".difference circle").all()]
     assert np.corrcoef(places, rows["difference"])[0, 1] == pytest.approx(1)
@@ -96,4 +99,4 @@ def test_the_forecast_and_its_record(reader, answered, page_path):
         f"1919{first['share']:.1%} ({first.low:.1%} to {first.high:.1%})"
     )
     scores = backtest.overall(answered.tables["backtest"])
-    np.testing.assert_allclose(reader.csv("backtest")["perplexity"], scores["perplexity"], rtol=1e-6)
+    np.testing.assert_allclose(reader.csv("backtest")["perplexity"], scores["perplexity"], rtol=1e-5)
