@@ -6,6 +6,8 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints
 
+ENTRIES_AT_ONCE = 100_000  # topics at many times are large, and need no copies of that size
+
 
 class Placement(NamedTuple):
     """A time lies `fraction` of the way from knot `left` to knot `right`."""
@@ -24,8 +26,10 @@ def place(times: Floats | Ints, knots: Floats | Ints) -> Placement:
 def interpolate(values: Floats, knots: Floats | Ints, times: Floats | Ints) -> Floats:
     """`values` has the knots on its first axis; the result has the times."""
     result = np.empty((len(times), *values.shape[1:]), values.dtype)
-    for index, (left, right, fraction) in enumerate(zip(*place(times, knots), strict=True)):
-        result[index] = values[left] + fraction * (values[right] - values[left])
+    at, step = place(times, knots), max(ENTRIES_AT_ONCE // max(values[0].size, 1), 1)
+    for rows in (slice(start, start + step) for start in range(0, len(times), step)):
+        left, fraction = values[at.left[rows]], at.fraction[rows].reshape(-1, *[1] * (values.ndim - 1))
+        result[rows] = left + fraction * (values[at.right[rows]] - left)
     return result
 
 

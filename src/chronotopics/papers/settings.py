@@ -18,13 +18,19 @@ TITLES = {
 
 class ThesisSettings(Section):
     size: Literal["full", "small"] = Field(
-        "full", description="small is a quick check, too small to judge by."
+        default="full", description="small is a quick check, too small to judge by."
     )
-    download: bool = Field(True, description="Whether a corpus that is set to public may be downloaded.")
-    classic: str | None = Field(PUBLIC, description="CACM, CISI, CRAN and MED: public, a path, or null.")
-    newsgroups: str | None = Field(PUBLIC, description="20 Newsgroups: public, a path, or null.")
-    movielens: str | None = Field(PUBLIC, description="MovieLens 100K: public, a path, or null.")
-    nytimes: str | None = Field(None, description="The UCI New York Times counts: public, a path, or null.")
+    download: bool = Field(
+        default=True, description="Whether a corpus that is set to public may be downloaded."
+    )
+    classic: str | None = Field(
+        default=PUBLIC, description="CACM, CISI, CRAN and MED: public, a path, or null."
+    )
+    newsgroups: str | None = Field(default=PUBLIC, description="20 Newsgroups: public, a path, or null.")
+    movielens: str | None = Field(default=PUBLIC, description="MovieLens 100K: public, a path, or null.")
+    nytimes: str | None = Field(
+        default=None, description="The UCI New York Times counts: public, a path, or null."
+    )
 
     @field_validator("classic", "newsgroups", "movielens", "nytimes")
     @classmethod
