@@ -14,7 +14,7 @@ from chronotopics.inference.merging import merged_topics
 from chronotopics.inference.model import Diagnostics, TopicModel
 from chronotopics.inference.paths import pooled_paths, shared_frame_paths
 from chronotopics.inference.refine import refine
-from chronotopics.inference.update import plain_weights
+from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import PooledMoments
 from chronotopics.moments.stages import take_moments, take_slice_moments
 from chronotopics.moments.whitening import TooManyTopicsError, word_scale
@@ -97,7 +97,7 @@ def finish(
     if settings.refine:
         if settings.refine_from == "merged":
             # To the leverage cap, a small topic's documents look like freaks, so only the other weights apply.
-            corpus = corpus.replace(weights=np.maximum(pooled.weights, plain_weights(corpus)))
+            corpus = corpus.replace(weights=np.maximum(pooled.weights, screening_weights(corpus)))
             start = _merged_start(corpus, start, settings)
         shortest = 0 if settings.length_scale == "auto" else settings.length_scale
         refined = refine(

@@ -36,10 +36,6 @@ def weighted(corpus: Corpus, settings: ModelSettings) -> Corpus:
     return corpus.replace(weights=screening_weights(corpus))
 
 
-def plain_weights(corpus: Corpus) -> Floats:
-    return weighted(corpus, ModelSettings()).documents.weights
-
-
 def _thinned(knots: Ints, clock: Floats, kept: Ints, limit: int) -> Ints:
     """Drop the knots whose neighbours are closest, but for the two ends and those in `kept`."""
     while len(knots) > limit:
