@@ -1,6 +1,6 @@
 """Events, breaks and group differences on planted corpora: the figures in docs/events.md.
 
-python benchmarks/events.py [events] [brief] [groups] [--first-seed N]
+python benchmarks/events.py [events] [brief] [steps] [groups] [--first-seed N]
 """
 
 import argparse
@@ -68,6 +68,24 @@ def brief(first: int) -> None:
         print(f"{start}: its birth and its death are found in {found} of {len(corpora)}", flush=True)
 
 
+def steps(first: int) -> None:
+    """How much of a true jump the model makes between the two periods on either side of it."""
+    planted = [PlantedEvent("birth", 0, 12), PlantedEvent("wording", 1, 25)]
+    for breaks in (False, True):
+        made = []
+        for seed in range(first, first + 8):
+            corpus = plant_events(planted, *SIZES, seed=seed)
+            model, ids = fitted(corpus, breaks=breaks)
+            true = corpus.topics[25, 1] - corpus.topics[24, 1]
+            wording = np.diff(model.topics_at([24, 25])[:, ids[1]], axis=0)[0] @ true / (true @ true)
+            birth = np.diff(model.prevalence_at([11, 12])[:, ids[0]])[0] / corpus.prevalence[12, 0]
+            made.append((wording, birth))
+        print(
+            f"breaks={breaks}: median share of the jump in wording, and of a birth",
+            np.median(made, 0).round(2),
+        )
+
+
 def groups(first: int) -> None:
     for in_turns in (False, True):
         for effect in (1.0, 2.0):
@@ -92,7 +110,7 @@ def groups(first: int) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"events": events, "brief": brief, "groups": groups}
+    parts = {"events": events, "brief": brief, "steps": steps, "groups": groups}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--first-seed", type=int, default=1000)

@@ -80,3 +80,12 @@ def test_under_a_wild_trend_the_estimate_is_that_of_fixed_period_effects(seed):
     estimate, error = net_differences(sources, np.array([[-1.0, 1.0]]))
     assert estimate.item() == pytest.approx(fit[0], abs=0.02)
     assert 0.95 * exact < error.item() < 1.3 * exact
+
+
+@pytest.mark.filterwarnings("error::chronotopics.ChronotopicsWarning")
+def test_without_times_the_difference_is_the_raw_one():
+    corpus, sources, groups = plant_groups(2.5, False)
+    model = TemporalLDA(5, n_jobs=1).fit(corpus.counts)
+    table = group_differences(model, corpus.counts, groups=sources, by={"party": groups})
+    np.testing.assert_allclose(table["difference"], table["raw_difference"], atol=1e-6)
+    assert table["differs"].any()

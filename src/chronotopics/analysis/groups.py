@@ -74,9 +74,10 @@ def _labels(column: "pd.Series[str]") -> "pd.Series[str]":
 
 def _sources(study: Study, groups: Ints) -> Sources:
     """The pieces of one text are one observation."""
-    periods = np.unique(study.periods)
+    dates = study.periods if study.fitted.axis else np.zeros(len(groups), np.int64)
+    periods = np.unique(dates)
     starts = periods[np.unique(np.linspace(0, len(periods), MAX_BINS, endpoint=False).astype(int))]
-    bins = np.searchsorted(starts, study.periods, side="right") - 1
+    bins = np.searchsorted(starts, dates, side="right") - 1
     grouped = pd.DataFrame(study.shares).groupby(
         [bins, groups, pd.factorize(study.need_documents()["source_id"])[0]]
     )

@@ -49,6 +49,11 @@ def align_words(fitted: Fitted, counts: Sparse, words: list[str] | None) -> tupl
     return aligned.sorted_indices(), vocabulary
 
 
+def _periods(fitted: Fitted, times: "pd.Series[Any]") -> Ints:
+    undated = fitted.axis is None and times.isna().all()
+    return np.zeros(len(times), np.int64) if undated else fitted.periods_of(times)
+
+
 def _new_rows(fitted: Fitted, counts: Sparse, periods: Ints) -> Bools:
     filled = np.diff(counts.indptr) > 0
     if not filled.any():
@@ -90,14 +95,12 @@ def _grown_tables(fitted: Fitted, model: TopicModel, new: dict[str, pd.DataFrame
     documents = grown["documents"].fillna({"update": 0}).astype({"update": np.int64})
     grown["documents"] = documents[[*documents.columns.drop(mixture), *mixture]]
     typical = grown["typical_documents"]
-    grown["typical_documents"] = _best(
-        typical, fitted.periods_of(typical["time"]), listing.TYPICAL_PER_PERIOD
-    )
+    grown["typical_documents"] = _best(typical, _periods(fitted, typical["time"]), listing.TYPICAL_PER_PERIOD)
     if "passages" in grown:
         each = listing.PASSAGES_PER_ERA
         n_eras = min(listing.PASSAGE_ERAS, listing.MAX_PASSAGES // (each * model.n_topics))
         edges = choose_knots(model.periods, model.period_counts.sum(1), n_eras)
-        eras = np.searchsorted(edges, fitted.periods_of(grown["passages"]["time"]))
+        eras = np.searchsorted(edges, _periods(fitted, grown["passages"]["time"]))
         grown["passages"] = _best(grown["passages"], eras, each if eras.any() else 3 * each)
     return grown
 
@@ -111,7 +114,7 @@ def update_fitted(
     backend: Backend | None = None,
 ) -> Fitted:
     """`counts` has the model's words first. `documents` has a `source_id` and a `time` for each of its rows."""
-    periods = fitted.periods_of(documents["time"])
+    periods = _periods(fitted, documents["time"])
     rows = np.flatnonzero(_new_rows(fitted, counts, periods))
     counts, periods, documents = counts[rows], periods[rows], documents.iloc[rows].reset_index(drop=True)
     batch = Corpus.from_counts(counts, periods, backend=backend)
