@@ -150,7 +150,7 @@ def describe_events(fitted: Fitted, answers: Tables) -> str:
     events, labels = answers["events"], tables.topics(fitted)["label"]
     if events.empty:
         return "Events: no birth, death or sudden change stands out from the noise."
-    lines = [f"Events: {len(events)}, of which {events['sudden'].sum()} are sudden."]
+    lines = [f"Events: {events['sudden'].sum()} sudden and {(~events['sudden']).sum()} gradual."]
     for event in (
         events.sort_values("evidence", ascending=False)[:MAX_PRINTED].sort_index().to_dict("records")
     ):
