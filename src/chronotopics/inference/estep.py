@@ -9,10 +9,22 @@ from chronotopics import simd
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.knots import Placement, interpolate, place
 from chronotopics.shards import Corpus, Shard
+from chronotopics.shards.backends import by_rows
 from chronotopics.simd import LOOK_AHEAD, Width, kernel, load, maximum, prefetch, store, total, zeros
 
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
 LEAST_ALPHA = 1e-6
+
+
+def reordered(table: Floats, order: Ints, factor: Floats | float = 1.0, n_threads: int = 1) -> Floats:
+    """The topics `order` of a table of shape (n_knots, n_words, columns), times `factor`."""
+    result = np.empty((*table.shape[:2], len(order)), table.dtype)
+    by_rows(
+        lambda words: np.multiply(table[:, words].take(order, 2), factor, result[:, words]),
+        table.shape[1],
+        n_threads,
+    )
+    return result
 
 
 @dataclass(frozen=True)
@@ -35,12 +47,10 @@ class TopicTable:
         if counts.shape[1] != self.rates.shape[1]:
             raise ValueError(f"counts have {counts.shape[1]} words, and the topics {self.rates.shape[1]}")
 
-    def probabilities(self, order: Ints | None = None) -> Floats:
+    def probabilities(self, order: Ints | None = None, n_threads: int = 1) -> Floats:
         """(n_knots, n_words, n_topics), with the topics in `order`."""
         order = np.arange(self.n_topics) if order is None else order
-        result = np.take(self.rates, order, axis=2)
-        result *= self.scales[:, None, order]
-        return result
+        return reordered(self.rates, order, self.scales[:, None, order], n_threads)
 
 
 class Mixing(NamedTuple):

@@ -10,6 +10,7 @@ from chronotopics.arrays import Floats, Ints
 from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
 from chronotopics.knots import Placement, place
 from chronotopics.shards import HELD_FOLD, Corpus, Shard
+from chronotopics.shards.backends import by_rows
 
 
 @dataclass
@@ -24,9 +25,17 @@ class ExpectedCounts:
     held_period_counts: Floats
 
     def __iadd__(self, part: "ExpectedCounts") -> "ExpectedCounts":
+        return self.add(part)
+
+    def add(self, part: "ExpectedCounts", n_threads: int = 1) -> "ExpectedCounts":
         """Add a part whose knots and periods are among these."""
         start = part.first_knot - self.first_knot
-        self.counts[start : start + len(part.counts)] += part.counts
+        band = self.counts[start : start + len(part.counts)]
+        by_rows(
+            lambda words: np.add(band[:, words], part.counts[:, words], band[:, words]),
+            band.shape[1],
+            n_threads,
+        )
         self.held_counts[start : start + len(part.counts)] += part.held_counts
         rows = np.searchsorted(self.periods, part.periods)
         self.period_counts[rows] += part.period_counts
@@ -68,7 +77,7 @@ def expected_counts(
     empty = partial(_empty, table, 0, len(knots), len(probe_words), np.unique(corpus.documents.periods))
     sums = empty()
     for part in corpus.partial_sums(shard_expected_counts, table, mixing, knots, probe_words, start=empty):
-        sums += part
+        sums.add(part, corpus.backend.n_threads)
     return sums
 
 

@@ -32,7 +32,7 @@ class Refinement:
     table: TopicTable
     sums: ExpectedCounts
     variances: Floats  # (len(SCALES), n_topics)
-    changes: Floats  # after each pass, the share of a topic's overall word distribution that moved
+    changes: Floats  # after each pass, about how much of a topic's overall word distribution moved
 
 
 def refinement_mixing(documents: Documents, n_topics: int, alpha0: float) -> Mixing:
@@ -69,6 +69,12 @@ class MStep:
         return improve_variances(self.smoother, scales, variances, probe, self.prior, rest, held)
 
 
+def _overall(sums: ExpectedCounts, probe: Probe) -> Floats:
+    """The probe words' probabilities in each topic, over all time."""
+    totals = sums.period_counts.sum(0)
+    return np.asarray(sums.counts[:, probe.words, : len(totals)].sum(0) / np.maximum(totals, 1e-9))
+
+
 def refine(
     corpus: Corpus,
     start_knots: Ints,
@@ -102,7 +108,7 @@ def refine(
     variances = first_variances(table.rates.shape[2])
     careful = refinement_mixing(corpus.documents, n_topics, alpha0)
     quick, sample = careful._replace(iterations=QUICK_ITERATIONS), corpus.sample(SAMPLE_TOKENS)
-    overall, changes = start_topics.mean(0), []
+    overall, changes = start_topics[:, probe.words].mean(0), []
     for step in track(range(N_PASSES), "Refining"):
         remaining = N_PASSES - step
         mstep = final if remaining == 1 else working
@@ -113,7 +119,6 @@ def refine(
         if len(scales):
             variances = mstep.tune(sums, variances, probe, scales)
         table = mstep(sums.counts, variances, CONTRAST if remaining > FAITHFUL_PASSES else 0)
-        previous, overall = overall, sums.counts.sum(0)[:, :n_topics] + np.float32(1e-9)
-        overall /= overall.sum(0)
-        changes.append(np.abs(overall - previous).sum(0).mean() / 2)
+        previous, overall = overall, _overall(sums, probe)
+        changes.append((probe.weights @ np.abs(overall - previous)).mean() / 2)
     return Refinement(table, sums, variances[:, :n_topics], np.array(changes, float))

@@ -8,7 +8,7 @@ from chronotopics.decompose.base import relative_residual, unit_columns
 from chronotopics.decompose.stage import Decomposition, decompose
 from chronotopics.decompose.topics import mixing_weights
 from chronotopics.errors import warn
-from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.estep import Mixing, TopicTable, reordered
 from chronotopics.inference.expected import period_topic_counts
 from chronotopics.inference.merging import merged_topics
 from chronotopics.inference.model import Diagnostics, TopicModel
@@ -112,8 +112,12 @@ def finish(
         counts, curves["refinement"] = refined.sums.period_counts, refined.changes
         weights = (counts.sum(0) + 1e-9) / (counts.sum() + n_topics * 1e-9)
         order = np.argsort(-weights, kind="stable")
-        knots, topics = refined.table.knots, refined.table.probabilities(order)
-        expected, variances = np.take(refined.sums.counts, order, axis=2), refined.variances[:, order]
+        n_threads = corpus.backend.n_threads
+        knots, topics = refined.table.knots, refined.table.probabilities(order, n_threads)
+        expected, variances = (
+            reordered(refined.sums.counts, order, 1.0, n_threads),
+            refined.variances[:, order],
+        )
     else:
         if len(periods) == 1:
             weights = mixing_weights(start.topics[0].T, pooled.mean, word_scale(pooled.mean))

@@ -8,6 +8,7 @@ from chronotopics import simd
 from chronotopics.arrays import Floats, Ints
 from chronotopics.moments.second import project
 from chronotopics.shards import Corpus, Shard
+from chronotopics.shards.backends import in_threads
 from chronotopics.shards.hashing import N_MINHASHES, minhashes
 
 BAND = 3
@@ -28,15 +29,15 @@ def copy_clusters(corpus: Corpus) -> Ints:
     table = corpus.gather(signatures)
     judged = np.flatnonzero(table[:, -1])
     judged = judged[np.argsort(corpus.documents.keys[judged], kind="stable")]
-    links = [np.zeros((2, 0), np.int64)]
-    for start in range(0, N_MINHASHES, BAND):
+
+    def links(start: int) -> Ints:
         buckets = table[judged, start : start + BAND].astype(np.int64) @ 256 ** np.arange(BAND)
         packed = np.sort(buckets << 32 | np.arange(len(judged)))
         neighbours = np.flatnonzero(np.diff(packed >> 32) == 0)
         pairs = judged[np.stack([packed[neighbours], packed[neighbours + 1]]) & 0xFFFFFFFF]
-        agreement = (table[pairs[0], :-1] == table[pairs[1], :-1]).mean(1)
-        links.append(pairs[:, agreement >= MIN_AGREEMENT])
-    edges = np.concatenate(links, axis=1)
+        return np.asarray(pairs[:, (table[pairs[0], :-1] == table[pairs[1], :-1]).mean(1) >= MIN_AGREEMENT])
+
+    edges = np.hstack(list(in_threads(links, range(0, N_MINHASHES, BAND), corpus.backend.n_threads)))
     graph = sp.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(table), len(table)))
     return np.asarray(connected_components(graph, directed=False)[1])
 

@@ -12,6 +12,7 @@ from chronotopics import simd
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.errors import ChronotopicsError
 from chronotopics.shards import Corpus, Documents, Shard
+from chronotopics.shards.backends import by_rows
 from chronotopics.simd import LOOK_AHEAD, Width, kernel, load, prefetch, store, zeros
 
 MIN_TOKENS = 3
@@ -153,7 +154,11 @@ class EmpiricalSecondMoment:
 
     def __matmul__(self, block: Floats) -> Floats:
         result = self.corpus.sum(outer_products, simd.padded(block, np.float64))[:, : block.shape[1]]
-        result *= (self.alpha0 + 1) / self.mass
-        result -= self.deficit[:, None] * block
-        result -= self.era_means.T @ (self.alpha0 * self.era_shares[:, None] * (self.era_means @ block))
+        deficit, centring = self.deficit, self.alpha0 * self.era_shares[:, None] * (self.era_means @ block)
+
+        def centre(words: slice) -> None:
+            result[words] *= (self.alpha0 + 1) / self.mass
+            result[words] -= deficit[words, None] * block[words] + self.era_means[:, words].T @ centring
+
+        by_rows(centre, len(block), self.corpus.backend.n_threads)
         return result

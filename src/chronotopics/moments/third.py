@@ -12,6 +12,7 @@ from chronotopics import simd
 from chronotopics.arrays import Floats, Sparse
 from chronotopics.moments.second import EmpiricalSecondMoment, project, tuple_weights
 from chronotopics.shards import Shard
+from chronotopics.shards.backends import by_rows
 
 
 def sym(tensor: Floats) -> Floats:
@@ -67,7 +68,9 @@ def whitened_tensor(moment: EmpiricalSecondMoment, matrix: Floats) -> Floats:
     """T of the whole corpus, centred within the same eras as `moment`."""
     sums = moment.corpus.sum(pooled_sums, matrix, moment.era_starts)
     alpha0 = moment.alpha0
-    third = (sums.cubes - sym(pair_products(matrix, sums.repeats))) / moment.mass
+    n_threads = moment.corpus.backend.n_threads
+    repeats = by_rows(lambda words: pair_products(matrix[words], sums.repeats[words]), len(matrix), n_threads)
+    third = (sums.cubes - sym(np.sum(repeats, axis=0))) / moment.mass
     tensor = (alpha0 + 1) * (alpha0 + 2) / 2 * third
     for era in np.flatnonzero(moment.era_shares):
         share = moment.era_shares[era]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+ROWS_PER_PIECE = 4096
 Start: TypeAlias = Callable[[], Any] | None
 
 
@@ -68,6 +69,12 @@ def in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_thre
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+def by_rows(function: Callable[[slice], Result], n_rows: int, n_threads: int) -> list[Result]:
+    """Dense work on a tall array, in pieces that stay in cache. The cuts do not depend on `n_threads`."""
+    pieces = [slice(start, start + ROWS_PER_PIECE) for start in range(0, n_rows, ROWS_PER_PIECE)]
+    return list(in_threads(function, pieces, n_threads))
 
 
 class Threads:
