@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from oracles import as_articles
 from typer.testing import CliRunner
 
 import chronotopics
 from chronotopics.cli.app import app
 from chronotopics.corpus.planted import plant
-from oracles import as_articles
 
 ROOT = Path(__file__).parents[1]
 GUIDE = (ROOT / "docs/your-own-corpus.md").read_text("utf-8")

@@ -110,7 +110,7 @@ def choose_backend(n_jobs: int | None = None, name: str = "local") -> Backend:
 
         return Gpu(open_device(), n_threads)
     if find_spec("distributed") is None:
-        raise ChronotopicsError("This backend needs Dask. Install it with: pip install 'chronotopics[dask]'")
+        raise ChronotopicsError("This backend needs Dask. Install it with: pip install 'dask[distributed]'")
     from chronotopics.shards.cluster import connect
 
     return connect(None if name == "dask" else name, n_threads)
