@@ -130,7 +130,7 @@ def no_driver():
 
 @pytest.mark.parametrize(
     ("count", "message"),
-    [(None, r"chronotopics\[gpu\]"), (int, "no device"), (no_driver, "InsufficientDriver")],
+    [(None, "pip install cupy"), (int, "no device"), (no_driver, "InsufficientDriver")],
 )
 def test_asking_for_a_gpu_that_is_not_there_is_a_clear_error(monkeypatch, count, message):
     cupy = SimpleNamespace(cuda=SimpleNamespace(runtime=SimpleNamespace(getDeviceCount=count)))
