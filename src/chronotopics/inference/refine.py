@@ -66,7 +66,9 @@ class MStep:
             np.maximum(np.take(sums.counts, probe.words, axis=1) - sums.held_counts, 0),
             simd.padded(at_knots @ (sums.period_counts - sums.held_period_counts)),
         )
-        return improve_variances(self.smoother, scales, variances, probe, self.prior, rest, held)
+        return improve_variances(
+            self.smoother, scales, variances, probe, self.prior, rest, held, self.n_threads
+        )
 
 
 def _overall(sums: ExpectedCounts, probe: Probe) -> Floats:
@@ -118,7 +120,10 @@ def refine(
         sums = expected_counts(documents, table, mixing, mstep.knots, probe.words if len(scales) else None)
         if len(scales):
             variances = mstep.tune(sums, variances, probe, scales)
+        del table  # two arrays of this size are enough at any moment
         table = mstep(sums.counts, variances, CONTRAST if remaining > FAITHFUL_PASSES else 0)
         previous, overall = overall, _overall(sums, probe)
         changes.append((probe.weights @ np.abs(overall - previous)).mean() / 2)
+        if remaining > 1:
+            del sums
     return Refinement(table, sums, variances[:, :n_topics], np.array(changes, float))

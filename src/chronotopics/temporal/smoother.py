@@ -28,7 +28,7 @@ KERNEL_WIDTH = 0.65  # in cells
 KERNEL_CUTOFF = 0.05
 PSEUDO_COUNT = 0.3  # per word and topic, on average
 PSEUDO_COUNT_POWER = 0.3
-WORDS_PER_TASK = 4096
+WORDS_PER_TASK = 1024
 
 
 class Windows(NamedTuple):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.shards.backends import in_threads
 from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
 
 N_PROBE_WORDS = 600
@@ -53,6 +54,7 @@ def improve_variances(
     prior: WordPrior,
     rest: tuple[Floats, Floats],
     held: tuple[Floats, Floats],
+    n_threads: int = 1,
 ) -> Floats:
     """Take a step on each of `scales`. `rest` and `held` have the probe words' counts, and all words' totals."""
     (rest_counts, rest_totals), (held_counts, held_totals) = rest, held
@@ -73,7 +75,9 @@ def improve_variances(
     variances = variances.copy()
     for scale in scales:
         change = np.where(np.arange(len(SCALES)) == scale, STEP, 1.0)[:, None]
-        scores = np.array([score(variances / change), score(variances), score(variances * change)])
+        scores = np.array(
+            list(in_threads(score, [variances / change, variances, variances * change], n_threads))
+        )
         average = scores[:, used].mean(1, keepdims=True)
         scores = average * used.sum() if SCALES[scale][1] else scores + SOLIDARITY * average
         variances[scale] = np.clip(variances[scale] * STEP ** _stride(*scores), *VARIANCE_RANGE)
