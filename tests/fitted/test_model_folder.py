@@ -52,6 +52,8 @@ def test_format_1_still_opens():
     passages, documents = stored.table("passages"), stored.table("documents")
     again = stored.transform_text(passages[["time", "text"]])
     assert again["main_topic"].tolist() == documents["main_topic"][passages["doc_id"]].tolist()
+    with pytest.raises(ChronotopicsError, match="already"):
+        stored.update_text(passages[["time", "text"]])
 
 
 def test_a_topic_has_one_id_in_every_table(model):
@@ -92,3 +94,14 @@ def test_new_text_gets_a_note_on_each_assumption(model):
         "no known words, so the mixture is the prior",
     ]
     np.testing.assert_allclose(table[model.get_feature_names_out()].sum(axis=1), 1, atol=1e-5)
+
+
+@pytest.mark.parametrize("blank", [None, "", " ", np.nan, pd.NaT])
+def test_a_blank_time_column_counts_as_none(model, blank):
+    undated = ARTICLES[["text"]][:3]
+    table = model.transform_text(undated.assign(year=blank))
+    assert set(table["note"]) == {"no time, so the time-averaged topics were used"}
+    shares = model.get_feature_names_out()
+    np.testing.assert_array_equal(table[shares], model.transform_text(undated)[shares])
+    with pytest.raises(ChronotopicsError, match="have no times"):
+        model.update_text(undated.assign(year=blank))

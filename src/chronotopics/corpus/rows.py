@@ -191,6 +191,8 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
         if wanted != "none" and not usual:
             warn("No times were found, so topics cannot change. Give them with --time-column or --metadata.")
         return
+    if usual and not any(as_text(cell).strip() for cell in cells):
+        return  # new text may be undated, and a blank column says no more than a missing one
     times = rows.times = _read_column(cells, name or "", settings, usual)
     if not times.known.any():
         example = next((text for cell in cells if (text := as_text(cell).strip())), "")
