@@ -185,9 +185,9 @@ benchmarks:
   # Every solver gets this many.
   cores: 2
   # Seconds of fitting for each peer.
-  cap: 60
+  cap: 120
   # The same for the dynamic peers, and on the large corpus.
-  long_cap: 100
+  long_cap: 300
   # The share of its cap for each trial of a peer's settings.
   tuning: 0.08
   # Multiplies the sizes of the corpora.

@@ -29,9 +29,9 @@ class BenchmarkSettings(Section):
         default=get_args(Peer), description="Those that are not installed are passed over."
     )
     cores: PositiveInt = Field(default=2, description="Every solver gets this many.")
-    cap: PositiveFloat = Field(default=60, description="Seconds of fitting for each peer.")
+    cap: PositiveFloat = Field(default=120, description="Seconds of fitting for each peer.")
     long_cap: PositiveFloat = Field(
-        default=100, description="The same for the dynamic peers, and on the large corpus."
+        default=300, description="The same for the dynamic peers, and on the large corpus."
     )
     tuning: float = Field(
         default=0.08, ge=0, le=1, description="The share of its cap for each trial of a peer's settings."
