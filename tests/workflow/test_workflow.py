@@ -91,6 +91,29 @@ def test_the_kernel_does_not_compute_moments_again(finished):
     assert not {"pooled_moments", "slice_moments", "decompose", "separate_periods"} & rules
 
 
+def test_a_file_that_goes_with_the_counts_is_an_input_too(tmp_path):
+    (tmp_path / "a-mult.dat").write_text("2 0:2 1:1\n2 1:3 2:1\n" * 10)
+    (tmp_path / "a-seq.dat").write_text("2\n10\n10\n")
+    arguments, config = ["results/a/dataset"], {"corpus": "a-mult.dat", "name": "a"}
+    assert snakemake(tmp_path, *arguments, **config).returncode == 0
+    (tmp_path / "notes.txt").touch()
+    assert "build_dataset" not in planned(tmp_path, **config)
+    (tmp_path / "a-seq.dat").write_text("2\n5\n15\n")
+    assert "build_dataset" in planned(tmp_path, **config)
+
+
+def test_an_edit_deep_in_a_folder_builds_the_dataset_again(tmp_path):
+    for year in ("1990", "1991"):
+        (tmp_path / "texts" / year).mkdir(parents=True)
+        for number, text in enumerate(ARTICLES["text"][:30]):
+            (tmp_path / "texts" / year / f"{number}.txt").write_text(text)
+    config = {"corpus": "texts", "name": "a"}
+    assert snakemake(tmp_path, "results/a/dataset", **config).returncode == 0
+    assert "build_dataset" not in planned(tmp_path, **config)
+    (tmp_path / "texts/1991/0.txt").write_text(ARTICLES["text"][31])
+    assert "build_dataset" in planned(tmp_path, **config)
+
+
 def test_changing_a_stages_code_reruns_that_stage(finished, tmp_path):
     root = PACKAGE.parents[1]
     shutil.copytree(PACKAGE, tmp_path / "src/chronotopics", ignore=shutil.ignore_patterns("__pycache__"))

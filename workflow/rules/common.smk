@@ -13,7 +13,8 @@ from chronotopics.config import ADDRESS_SOURCES
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.settings import TRACED_METHODS, ModelSettings
 from chronotopics.workflow import setup
-from chronotopics.workflow.fingerprints import code_fingerprint, folder_fingerprint
+from chronotopics.workflow.fingerprints import code_fingerprint, source_fingerprint
+from chronotopics.workflow.thesis import given_paths
 
 STARTED = time.time()
 OPTIONS = setup.checked_config(config)
@@ -51,6 +52,15 @@ def split_for(wildcards):
 
 def corpus_source(wildcards):
     return f"data/{OPTIONS.corpus}.parquet" if OPTIONS.corpus in ADDRESS_SOURCES else OPTIONS.corpus
+
+
+# These two take no `input`: Snakemake would then never compare their values with the last run's.
+def corpus_contents(wildcards):
+    return "" if OPTIONS.corpus in ADDRESS_SOURCES else source_fingerprint(OPTIONS.corpus)
+
+
+def thesis_corpus_contents(wildcards):
+    return " ".join(map(source_fingerprint, given_paths(OPTIONS.thesis, wildcards.corpus)))
 
 
 def decompositions_for(wildcards):

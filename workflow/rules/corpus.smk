@@ -42,6 +42,6 @@ rule build_dataset:
     params:
         settings=settings(*CorpusSettings.model_fields),
         code=code_fingerprint("dataset"),
-        contents=lambda wildcards, input: folder_fingerprint(input.source),
+        contents=corpus_contents,
     shell:
         "step dataset {params.settings:q} {log:q} {threads} --source {input.source:q} --out {output.out:q}"

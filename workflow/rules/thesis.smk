@@ -58,7 +58,7 @@ rule prepare_thesis_corpus:
     params:
         settings=lambda wildcards: THESIS_SOURCES[wildcards.corpus],
         code=code_fingerprint("thesis_corpus"),
-        contents=lambda wildcards, input: [folder_fingerprint(path) for path in input],
+        contents=thesis_corpus_contents,
     shell:
         "step thesis_corpus {params.settings:q} {log:q} {threads} --out {output.out:q}"
 

@@ -1,9 +1,11 @@
-"""Digests for rules' `params`: Snakemake cannot see imported code, or into a folder, by itself."""
+"""Digests for rules' `params`: Snakemake cannot see imported code, into a folder or beside a file by itself."""
 
 import hashlib
 import re
 from functools import cache
 from pathlib import Path
+
+from chronotopics.corpus.readers.companions import possible_companions
 
 PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(
@@ -57,8 +59,12 @@ def code_fingerprint(step: str) -> str:
     return digest.hexdigest()[:16]
 
 
-def folder_fingerprint(path: str | Path) -> str:
-    """Of the names, sizes and times of the files in a folder; empty for anything else."""
-    files = sorted(file for file in Path(path).rglob("*") if file.is_file())
-    listing = [(str(file.relative_to(path)), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+def source_fingerprint(source: str | Path) -> str:
+    """Of the names, sizes and times of the files in a folder, or of those that go with a file."""
+    path = Path(source)
+    folder, found = (path.parent, possible_companions(path)) if path.is_file() else (path, path.rglob("*"))
+    files = sorted(file for file in found if file.is_file())
+    listing = [
+        (str(file.relative_to(folder)), file.stat().st_size, file.stat().st_mtime_ns) for file in files
+    ]
     return hashlib.sha256(repr(listing).encode()).hexdigest()[:16] if files else ""

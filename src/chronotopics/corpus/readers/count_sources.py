@@ -8,6 +8,7 @@ import pandas as pd
 
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.readers import counts
+from chronotopics.corpus.readers.companions import METADATA, SIZES, SLICES, VOCABULARY
 from chronotopics.corpus.readers.files import File, one_file
 from chronotopics.corpus.readers.source import Source, read_metadata
 from chronotopics.corpus.settings import CorpusSettings
@@ -15,10 +16,7 @@ from chronotopics.corpus.spool import CountSpool
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
-_VOCABULARY = re.compile(r"vocab|(^|[-_.])(words|terms)\.txt", re.IGNORECASE)
 _PLAIN_NAME = re.compile(r"[a-z]+(\.(txt|dat|csv|tsv|jsonl?|parquet|xlsx|gz|bz2|xz))*", re.IGNORECASE)
-_SLICES = re.compile(r"-seq\.dat", re.IGNORECASE)
-_METADATA = re.compile(r"metadata\.(csv|tsv|jsonl?|parquet|xlsx)", re.IGNORECASE)
 
 
 def _companion(
@@ -50,7 +48,7 @@ def from_counts(
         raise ChronotopicsError(
             f"{path} holds several sets of counts: {main[0].name}, {main[1].name}. Give one."
         )
-    word_file = companion(_VOCABULARY, settings.vocabulary)
+    word_file = companion(VOCABULARY, settings.vocabulary)
     words = counts.read_words(word_file, settings.encoding) if word_file else []
     log.info(
         "Counts: %s format, with %s", kind, f"the words of {word_file.name}" if word_file else "no vocabulary"
@@ -61,9 +59,9 @@ def from_counts(
     elif kind == "mtx":
         read = counts.read_matrix_market(main[0], spool, n_words)
     elif kind == "ldac":
-        read = counts.read_ldac(main[0], spool, n_words, companion(_SLICES))
+        read = counts.read_ldac(main[0], spool, n_words, companion(SLICES))
     else:
-        read = counts.read_thesis(main, spool, n_words, companion(re.compile(counts.DOCUMENTS_PER_ADDRESS)))
+        read = counts.read_thesis(main, spool, n_words, companion(SIZES))
     if word_file and len(words) != read.n_words:
         raise ChronotopicsError(
             f"{word_file.name} has {len(words):,} words, but {main[0].name} has {read.n_words:,}. "
@@ -72,7 +70,7 @@ def from_counts(
     if not words:
         warn("No vocabulary was found, so words are shown by number. Give one with --vocabulary.")
         words = [f"word_{number}" for number in range(read.n_words)]
-    if table_file := companion(_METADATA, settings.metadata):
+    if table_file := companion(METADATA, settings.metadata):
         table = read_metadata(table_file, settings)
         counts.with_metadata(read, table)
     else:

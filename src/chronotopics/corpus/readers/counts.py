@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from chronotopics.corpus.readers.companions import DOCUMENTS_PER_ADDRESS
 from chronotopics.corpus.readers.decoding import find_encoding, is_binary, open_text, read_text
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.spool import CountSpool
@@ -21,7 +22,6 @@ _NUMBER = r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)"
 _UCI_START = re.compile(rf"(\d+\s*\n\s*){{3}}\d+[ \t]+\d+[ \t]+{_NUMBER}\s", re.IGNORECASE)
 _LDAC_START = re.compile(rf"(0\s*\n\s*)*\d+[ \t]+\d+:{_NUMBER}(\s+\d+:|\s*\n)", re.IGNORECASE)
 _ADDRESS = re.compile(r"stateunion_\d+\.txt")
-DOCUMENTS_PER_ADDRESS = "number_of_documents.txt"
 
 
 @dataclass

@@ -1,0 +1,17 @@
+"""The names of the files that go with ready-made counts."""
+
+import re
+from pathlib import Path
+
+VOCABULARY = re.compile(r"vocab|(^|[-_.])(words|terms)\.txt", re.IGNORECASE)
+SLICES = re.compile(r"-seq\.dat", re.IGNORECASE)
+METADATA = re.compile(r"metadata\.(csv|tsv|jsonl?|parquet|xlsx)", re.IGNORECASE)
+DOCUMENTS_PER_ADDRESS = "number_of_documents.txt"
+SIZES = re.compile(re.escape(DOCUMENTS_PER_ADDRESS))
+
+
+def possible_companions(path: Path) -> list[Path]:
+    """The files beside `path` that reading it may also read."""
+    patterns = (VOCABULARY, SLICES, METADATA, SIZES)
+    named = (file for file in path.parent.iterdir() if any(each.search(file.name) for each in patterns))
+    return [file for file in named if file != path and file.is_file()]
