@@ -32,4 +32,5 @@ def compare(corpus: Corpus, roles: Ints, models: Iterable[tuple[str, TopicPaths]
         scores = {column: perplexity(part, paths.knots, paths.topics) for column, part in held.items()}
         note = paths.note if held else "The corpus is too small to hold documents out."
         rows.append({"model": name, **scores, **word_scores(train, paths.knots, paths.topics), "note": note})
+        del paths  # or it would be held while the next is read
     return pd.DataFrame(rows).reindex(columns=["model", *_HELD, "npmi", "diversity", "smoothness", "note"])
