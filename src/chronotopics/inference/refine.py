@@ -11,6 +11,7 @@ from chronotopics.inference.expected import ExpectedCounts, expected_counts
 from chronotopics.knots import choose_knots, shares
 from chronotopics.progress import track
 from chronotopics.shards import SAMPLE_TOKENS, Corpus, Documents
+from chronotopics.shards.backends import all_in_threads
 from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.smoothness import Probe, first_variances, improve_variances
 
@@ -55,7 +56,8 @@ class MStep:
 
     def __call__(self, counts: Floats, variances: Floats, contrast: float = 0) -> TopicTable:
         """For padded counts of shape (n_knots, n_words, columns), and padded variances."""
-        totals = np.ones(counts.shape[1], np.float32) @ counts
+        ones = np.ones(counts.shape[1], np.float32)
+        totals = np.array(all_in_threads(ones.dot, list(counts), self.n_threads))
         rates, sums = self.smoother.rates(counts, totals, self.prior, variances, contrast, self.n_threads)
         return TopicTable(self.knots, rates, simd.padded(1 / sums[:, : self.n_topics]), self.n_topics)
 

@@ -60,7 +60,8 @@ def pooled_moments(
     sample = corpus.sample(max_tokens)
     eras = era_starts(sample.documents)
     moment = EmpiricalSecondMoment.of(sample, alpha0, eras)
-    whitening = whiten(moment, n_topics, rng, solver=solver)
+    n_threads = corpus.backend.n_threads
+    whitening = whiten(moment, n_topics, rng, solver=solver, n_threads=n_threads)
     caps: Floats = np.ones(len(sample.documents))
     for _ in range(ROBUST_ROUNDS if robust else 0):
         # Caps only fall: once a freak has lost its own direction, it would look harmless again.
@@ -71,7 +72,7 @@ def pooled_moments(
         moment = EmpiricalSecondMoment.of(
             sample.replace(weights=sample.documents.weights * caps), alpha0, eras
         )
-        whitening = whiten(moment, n_topics, rng, solver=solver, start=whitening.basis)
+        whitening = whiten(moment, n_topics, rng, solver=solver, start=whitening.basis, n_threads=n_threads)
     if sample is not corpus:
         caps = leverage_weights(corpus, whitening.matrix) if robust else np.ones(len(corpus.documents))
     weights = corpus.documents.weights * caps

@@ -1,14 +1,14 @@
 """W = D U Σ^(-1/2), from the largest positive eigenpairs of D M2 D, so that Wᵀ M2 W = I."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.linalg
 
 from chronotopics.arrays import Floats
 from chronotopics.errors import ChronotopicsError
+from chronotopics.moments import tall
 from chronotopics.moments.second import SecondMoment
+from chronotopics.shards.backends import by_rows
 from chronotopics.simd import LANES
 
 SPARE_COLUMNS = 8
@@ -39,29 +39,53 @@ def word_scale(mean: Floats) -> Floats:
     return np.asarray((mean + 0.1 * mean.mean()) ** -0.4)
 
 
+@dataclass(frozen=True)
+class _Operator:
+    """D M2 D."""
+
+    moment: SecondMoment
+    scale: Floats
+    n_threads: int
+
+    def __matmul__(self, block: Floats) -> Floats:
+        return self._scaled(self.moment @ self._scaled(block))
+
+    def _scaled(self, block: Floats) -> Floats:
+        result = np.empty(block.shape)
+        by_rows(
+            lambda rows: np.multiply(self.scale[rows, None], block[rows], result[rows]),
+            len(block),
+            self.n_threads,
+        )
+        return result
+
+
 def _chebyshev_filter(
-    apply: Callable[[Floats], Floats], basis: Floats, image: Floats, low: float, high: float, top: float
+    operator: _Operator, basis: Floats, image: Floats, low: float, high: float, top: float
 ) -> Floats:
     """A polynomial in the operator that stays small between `low` and `high` and grows fastest above."""
     centre, radius = (high + low) / 2, (high - low) / 2
     degree = int(np.log(MOST_GROWTH) / np.log(2 * max((top - centre) / radius, 1)))
+
+    def next_term(previous: Floats, current: Floats) -> Floats:
+        following = operator @ current
+
+        def combine(rows: slice) -> None:
+            following[rows] = (following[rows] - centre * current[rows]) * (2 / radius) - previous[rows]
+
+        by_rows(combine, len(following), operator.n_threads)
+        return following
+
     previous: Floats = basis
     current: Floats = (image - centre * basis) / radius
     for _ in range(min(degree, CHEBYSHEV_DEGREE) - 1):
-        following = apply(current)
-        following -= centre * current
-        following *= 2 / radius
-        following -= previous
-        previous, current = current, following
+        previous, current = current, next_term(previous, current)
     return current
 
 
-def _orthonormal(block: Floats) -> Floats:
-    block = block / np.maximum(np.linalg.norm(block, axis=0), np.finfo(float).tiny)
-    values, vectors = np.linalg.eigh(block.T @ block)
-    if values[0] > 1e-6 * values[-1]:  # well conditioned: a product is several times faster than QR
-        return np.asarray(block @ (vectors / np.sqrt(values)))
-    return np.ascontiguousarray(scipy.linalg.qr(block, mode="economic", check_finite=False)[0])
+def _residual_lengths(values: Floats, basis: Floats, image: Floats, n_threads: int) -> Floats:
+    squares = by_rows(lambda rows: ((image[rows] - basis[rows] * values) ** 2).sum(0), len(basis), n_threads)
+    return np.asarray(np.sqrt(np.sum(squares, axis=0)))
 
 
 def leading_eigenpairs(
@@ -74,40 +98,35 @@ def leading_eigenpairs(
     start: Floats | None = None,
     tolerance: float = 0.02,
     max_rounds: int = 200,
+    n_threads: int = 1,
 ) -> tuple[Floats, Floats, Floats]:
     """Eigenvalues of D M2 D from the largest down, their eigenvectors U, and D M2 D U.
 
     Both solvers iterate on a block, so a pass over the documents serves every column. `simultaneous` is the
     matrix form of the report's section 4.3; `chebyshev` multiplies by a polynomial instead, in fewer passes.
     """
-
-    def apply(block: Floats) -> Floats:
-        image = moment @ (scale[:, None] * block)
-        image *= scale[:, None]
-        return image
-
+    operator = _Operator(moment, scale, n_threads)
     n_columns = min(len(scale), n_wanted + SPARE_COLUMNS + -(n_wanted + SPARE_COLUMNS) % LANES)
     floor = -float(np.max(scale**2 * moment.deficit))
     basis = rng.standard_normal((len(scale), n_columns)) if start is None else start
     for _ in range(max_rounds):
-        basis = _orthonormal(basis)
-        image = apply(basis)
-        values, rotation = np.linalg.eigh(basis.T @ image)
+        basis = tall.orthonormal(basis, n_threads)
+        image = operator @ basis
+        values, rotation = np.linalg.eigh(tall.inner(basis, image, n_threads))
         values, rotation = values[::-1], np.ascontiguousarray(rotation[:, ::-1])
-        basis, image = basis @ rotation, image @ rotation
-        residuals = np.linalg.norm(image - basis * values, axis=0)[:n_wanted]
+        basis, image = tall.times(basis, rotation, n_threads), tall.times(image, rotation, n_threads)
+        residuals = _residual_lengths(values, basis, image, n_threads)[:n_wanted]
         # An eigenvalue near zero is judged against the width of the noise, or it would never settle.
         sizes = np.maximum(np.abs(values[:n_wanted]), max(-0.1 * floor, 1e-4 * abs(values[0])))
         if (residuals <= tolerance * sizes).all():
             break
         found = values, basis, image
         if solver == "simultaneous":
-            basis = (
-                image - floor / 2 * basis
-            )  # the shift puts every positive eigenvalue ahead of the negative
+            # The shift puts every positive eigenvalue ahead of the negative.
+            basis = image - floor / 2 * basis
         else:
             cut = max(values[-1], floor + NEGLIGIBLE_EIGENVALUE * max(abs(values[0]), -floor))
-            basis = _chebyshev_filter(apply, basis, image, floor, cut, values[0])
+            basis = _chebyshev_filter(operator, basis, image, floor, cut, values[0])
     else:
         return found
     return values, basis, image
@@ -122,17 +141,19 @@ def whiten(
     scale_words: bool = True,
     start: Floats | None = None,
     tolerance: float = 0.02,
+    n_threads: int = 1,
 ) -> Whitening:
     """Wᵀ M2 W = I holds to rounding at any `tolerance`, which only bounds how far U is from the eigenvectors."""
     scale = word_scale(moment.mean) if scale_words else np.ones(len(moment.mean))
     values, basis, image = leading_eigenpairs(
-        moment, scale, n_topics, rng, solver=solver, start=start, tolerance=tolerance
+        moment, scale, n_topics, rng, solver=solver, start=start, tolerance=tolerance, n_threads=n_threads
     )
     n_positive = int(np.sum(values > NEGLIGIBLE_EIGENVALUE * abs(values[0])))
     if n_positive < n_topics:
         cause = f"the words of these documents co-occur in only {n_positive} independent ways"
         raise TooManyTopicsError(n_topics, n_positive, cause)
     # Either sign is an eigenvector; a fixed choice keeps rounding from changing what follows.
-    factor = np.where((basis[:, :n_topics] ** 3).sum(0) < 0, -1, 1) / np.sqrt(values[:n_topics])
-    matrix = scale[:, None] * basis[:, :n_topics] * factor
+    kept = basis[:, :n_topics]
+    factor = np.where(np.einsum("ij,ij,ij->j", kept, kept, kept) < 0, -1, 1) / np.sqrt(values[:n_topics])
+    matrix = scale[:, None] * kept * factor
     return Whitening(matrix, image[:, :n_topics] * factor / scale[:, None], values, basis)

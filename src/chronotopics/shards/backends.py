@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-ROWS_PER_PIECE = 4096
+ROWS_PER_PIECE = 2048
 Start: TypeAlias = Callable[[], Any] | None
 
 
@@ -71,10 +71,36 @@ def in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_thre
             yield waiting.popleft().result()
 
 
+def all_in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> list[Result]:
+    """`map` for short tasks. The caller works too, and no thread waits to be handed its next item."""
+    n_helpers = min(n_threads, len(items)) - 1
+    if n_helpers < 1:
+        return list(map(function, items))
+    left, results = deque(enumerate(items)), dict[int, Result]()
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    position, item = left.popleft()
+                except IndexError:
+                    return
+                results[position] = function(item)
+        finally:
+            left.clear()  # after an error or an interrupt, the others stop too
+
+    with ThreadPoolExecutor(n_helpers) as pool:
+        helpers = [pool.submit(work) for _ in range(n_helpers)]
+        work()
+    for helper in helpers:
+        helper.result()
+    return [results[position] for position in range(len(items))]
+
+
 def by_rows(function: Callable[[slice], Result], n_rows: int, n_threads: int) -> list[Result]:
     """Dense work on a tall array, in pieces that stay in cache. The cuts do not depend on `n_threads`."""
     pieces = [slice(start, start + ROWS_PER_PIECE) for start in range(0, n_rows, ROWS_PER_PIECE)]
-    return list(in_threads(function, pieces, n_threads))
+    return all_in_threads(function, pieces, n_threads)
 
 
 class Threads:

@@ -18,7 +18,7 @@ import scipy.sparse as sp
 from chronotopics import simd
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.knots import stretch
-from chronotopics.shards.backends import in_threads
+from chronotopics.shards.backends import all_in_threads
 from chronotopics.simd import Width, kernel, load, prefetch, store, total, zeros
 from chronotopics.temporal.kernels import covariance
 
@@ -118,9 +118,7 @@ class Smoother:
         def run(start: int) -> Floats:
             return _smooth(start, min(start + WORDS_PER_TASK, counts.shape[1]), *fixed, simd.width(counts))
 
-        return out, np.sum(
-            list(in_threads(run, range(0, counts.shape[1], WORDS_PER_TASK), n_threads)), axis=0
-        )
+        return out, np.sum(all_in_threads(run, range(0, counts.shape[1], WORDS_PER_TASK), n_threads), axis=0)
 
 
 class WordPrior(NamedTuple):

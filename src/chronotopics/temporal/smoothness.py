@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.shards.backends import in_threads
+from chronotopics.shards.backends import all_in_threads
 from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
 
 N_PROBE_WORDS = 600
@@ -76,7 +76,7 @@ def improve_variances(
     for scale in scales:
         change = np.where(np.arange(len(SCALES)) == scale, STEP, 1.0)[:, None]
         scores = np.array(
-            list(in_threads(score, [variances / change, variances, variances * change], n_threads))
+            all_in_threads(score, [variances / change, variances, variances * change], n_threads)
         )
         average = scores[:, used].mean(1, keepdims=True)
         scores = average * used.sum() if SCALES[scale][1] else scores + SOLIDARITY * average
