@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from chronotopics import ChronotopicsError
-from chronotopics.storage import atomic
+from chronotopics.storage import atomic, records
 from chronotopics.storage.atomic import MANIFEST, atomic_folder, read_manifest
 from chronotopics.storage.records import read_record, write_record
 from chronotopics.storage.tables import write_csv
@@ -69,7 +69,9 @@ class Record:
     absent: None
 
 
-def test_a_record_round_trips_and_damage_is_noticed(tmp_path):
+@pytest.mark.parametrize("entries_per_row", [7, 800, 2400, 2**20])
+def test_a_record_round_trips_and_damage_is_noticed(tmp_path, monkeypatch, entries_per_row):
+    monkeypatch.setattr(records, "ENTRIES_PER_ROW", entries_per_row)
     cube, path = np.random.default_rng(0).random((20, 30, 4), np.float32).T, tmp_path / "record.parquet"
     write_record(Record(cube, Pair(np.zeros((0, 3), int), {"als": np.arange(2)}), np.inf, None), path)
     found = read_record(Record, path)

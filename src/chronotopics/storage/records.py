@@ -1,6 +1,10 @@
-"""Dataclasses of arrays as one Parquet file: a column for each array, with shapes and plain values as JSON."""
+"""Dataclasses of arrays as one Parquet file: a column for each array, with shapes and plain values as JSON.
+
+A column's rows are lists, which join to give the array in C order.
+"""
 
 import json
+import math
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
@@ -13,6 +17,7 @@ from chronotopics.errors import ChronotopicsError
 from chronotopics.storage.atomic import atomic_file
 
 Record = TypeVar("Record")
+ENTRIES_PER_ROW = 2**20  # decoding a row takes about five times its size
 
 
 def _field_names(kind: Any) -> list[str]:
@@ -23,7 +28,7 @@ def _field_names(kind: Any) -> list[str]:
 
 def _flatten(value: Any, path: str, columns: dict[str, Any]) -> Any:
     if isinstance(value, np.ndarray):
-        columns[path] = pa.LargeListArray.from_arrays([0, value.size], pa.array(np.ravel(value)))
+        columns[path] = pa.array(np.ravel(value))
         return {"array": path, "shape": value.shape}
     if names := _field_names(type(value)):
         value = {name: getattr(value, name) for name in names}
@@ -36,10 +41,23 @@ def _flatten(value: Any, path: str, columns: dict[str, Any]) -> Any:
     return {"value": value.item() if isinstance(value, np.generic) else value}
 
 
+def _read_array(file: Any, name: str, shape: list[int]) -> Any:
+    flat, filled = np.empty(0), 0
+    for group in range(file.num_row_groups):
+        column = file.read_row_group(group, [f"{name}.list.element"])[0]
+        values = column.chunk(0).flatten().to_numpy(zero_copy_only=False)
+        if group == 0:
+            flat = np.empty(math.prod(shape), values.dtype)
+        flat[filled : filled + len(values)] = values
+        filled += len(values)
+    if filled != flat.size:
+        raise ValueError(f"{name} has {filled} of its {flat.size} values")
+    return flat.reshape(shape)
+
+
 def _restore(layout: dict[str, Any], kind: Any, file: Any) -> Any:
     if "array" in layout:
-        column = file.read([f"{layout['array']}.list.element"])[0].chunk(0)
-        return np.array(column.values.to_numpy(zero_copy_only=False)).reshape(layout["shape"])
+        return _read_array(file, layout["array"], layout["shape"])
     if "value" in layout:
         return layout["value"]
     kinds = get_type_hints(kind) if _field_names(kind) else {}
@@ -50,9 +68,22 @@ def _restore(layout: dict[str, Any], kind: Any, file: Any) -> Any:
 def write_record(record: Any, path: str | Path) -> None:
     columns: dict[str, Any] = {}
     layout = _flatten(record, "", columns)
-    table = pa.table(columns).replace_schema_metadata({"layout": json.dumps(layout)})
+    longest = max([1, *map(len, columns.values())])
+    cuts = np.arange(0, longest + ENTRIES_PER_ROW, ENTRIES_PER_ROW)
+    rows = {
+        name: pa.LargeListArray.from_arrays(np.minimum(cuts, len(flat)), flat)
+        for name, flat in columns.items()
+    }
+    table = pa.table(rows).replace_schema_metadata({"layout": json.dumps(layout)})
     with atomic_file(path) as scratch:
-        pq.write_table(table, scratch, compression="zstd", use_dictionary=False, write_page_checksum=True)
+        pq.write_table(
+            table,
+            scratch,
+            row_group_size=1,
+            compression="zstd",
+            use_dictionary=False,
+            write_page_checksum=True,
+        )
 
 
 def read_record(kind: type[Record], path: str | Path) -> Record:
