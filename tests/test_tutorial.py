@@ -12,19 +12,18 @@ def test_the_tutorial_runs_and_tells_the_truth(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     seen = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), seen)
-    topic, years, events, rise = (seen[name] for name in ("topic", "years", "events", "rise"))
+    topic, years, shares = (seen[name] for name in ("topic", "years", "shares"))
 
-    assert topic["share"] == pytest.approx(0.04, abs=0.01)
+    assert topic["share"] == pytest.approx(0.03, abs=0.005)
     assert "1836" <= topic["peak"] <= "1840"
     assert years["share"]["1838"] > 0.1
     assert years["low"]["1838"] > years["high"].drop("1838").max()
 
-    assert {("1931", "rise"), ("1934", "fall")} <= set(zip(events["period"], events["kind"], strict=True))
-    assert rise["share_before"] == pytest.approx(0.03, abs=0.015)
-    assert rise["share_after"] == pytest.approx(0.25, abs=0.06)
-    assert seen["model"].prevalence_at([1932])[0, seen["banks"]] < 0.7 * rise["share_after"]
-    assert "Hoover" in seen["passage"]["source_id"]
-    assert "reorganize at once our banking system" in seen["passage"]["text"]
+    assert shares["raw"][["1930", "1935"]].tolist() == pytest.approx([0.03, 0.03], abs=0.01)
+    assert shares["raw"][["1931", "1932"]].round(2).min() >= 0.2
+    assert shares["smooth"]["1929":"1935"].max() < 0.08
+    assert "Hoover" in seen["typical"]["source_id"]
+    assert "reorganize at once our banking system" in seen["passage"][:300]
 
     assert seen["drift"]["p_adjusted"] < 0.01
     assert {"public", "money", "treasury"} <= set(seen["words"]["1838"])

@@ -43,6 +43,13 @@ def test_probe_words_stand_for_the_vocabulary():
     assert frequencies[probe.words] @ probe.weights == pytest.approx(frequencies.sum(), rel=0.01)
 
 
+def test_rounding_does_not_choose_among_equally_frequent_words():
+    counts = np.ceil(10_000 / np.arange(5, 20005))
+    frequencies = counts / counts.sum()
+    rounded = frequencies * (1 + 1e-15 * np.random.default_rng(0).normal(size=len(counts)))
+    assert Probe.for_frequencies(rounded).words.tolist() == Probe.for_frequencies(frequencies).words.tolist()
+
+
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("n_periods", [60, 900])
 def test_smoothed_prevalence_is_nearer_the_truth_than_raw_and_fills_gaps(kernel, n_periods):

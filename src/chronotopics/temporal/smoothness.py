@@ -25,6 +25,8 @@ class Probe(NamedTuple):
 
     @classmethod
     def for_frequencies(cls, frequencies: Floats) -> "Probe":
+        # Many words tie. Their last bits depend on the processor, and must not decide which are drawn.
+        frequencies = frequencies.astype(np.float32).astype(float)
         chances = np.ones(len(frequencies))
         if np.count_nonzero(frequencies) > N_PROBE_WORDS:
             chances = frequencies / frequencies.sum()
