@@ -16,7 +16,7 @@ from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.smoothness import Probe, first_variances, improve_variances
 
 N_PASSES = 14
-TUNING_PASSES = (1, 3, 6)  # and the last, for the scales that only its knots can resolve
+TUNING_PASSES = (1, 3, 6, 10)  # and the last, for the scales that only its knots can resolve
 FULL_PASSES = 2  # the passes before these see a sample of a large corpus
 CAREFUL_PASSES = 4
 INNER_ITERATIONS, QUICK_ITERATIONS = 8, 5  # on each document, in those last passes and before them

@@ -13,7 +13,7 @@ FIRST_GUESS = 2.0  # the variance over the whole span, which is shared out as in
 VARIANCE_RANGE = (1e-5, 1.0)
 STEP = 3.0
 LONGEST_STRIDE = 2.0  # in steps
-PARSIMONY = 2.0  # the gain in log likelihood that a step towards more change must bring
+PARSIMONY = 5.0  # the gain in log likelihood that a step towards more change must bring; the probe is noisy
 SOLIDARITY = 0.5  # how much the average topic's score counts in each topic's choice
 
 
