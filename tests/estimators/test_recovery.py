@@ -91,5 +91,6 @@ def test_algorithm_1_as_printed_runs_borrows_and_does_worse():
 )
 def test_each_option_has_an_effect_and_still_finds_the_topics(base, option):
     usual, changed = fit(**base), fit(**base, **option)
-    assert match_topics(usual.topics_at(SPAN), changed.topics_at(SPAN))[1] > 1e-3
+    # An ignored option gives 0. Two starts of refinement rightly end close together.
+    assert match_topics(usual.topics_at(SPAN), changed.topics_at(SPAN))[1] > 1e-4
     assert error(changed) < 0.15
