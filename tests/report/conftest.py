@@ -122,6 +122,7 @@ class Reader:
         return self.page.locator(f'[data-figure="{name}"]')
 
     def download(self, button):
+        self.page.wait_for_timeout(120)  # Chromium drops downloads beyond ten a second
         with self.page.expect_download() as pending:
             button.click()
         return pending.value.path()
