@@ -8,7 +8,7 @@ from chronotopics import simd
 from chronotopics.arrays import Floats, Ints
 from chronotopics.moments.second import project
 from chronotopics.shards import Corpus, Shard
-from chronotopics.shards.backends import in_threads
+from chronotopics.shards.backends import all_in_threads
 from chronotopics.shards.hashing import N_MINHASHES, minhashes
 
 BAND = 3
@@ -37,7 +37,7 @@ def copy_clusters(corpus: Corpus) -> Ints:
         pairs = judged[np.stack([packed[neighbours], packed[neighbours + 1]]) & 0xFFFFFFFF]
         return np.asarray(pairs[:, (table[pairs[0], :-1] == table[pairs[1], :-1]).mean(1) >= MIN_AGREEMENT])
 
-    edges = np.hstack(list(in_threads(links, range(0, N_MINHASHES, BAND), corpus.backend.n_threads)))
+    edges = np.hstack(all_in_threads(links, range(0, N_MINHASHES, BAND), corpus.backend.n_threads))
     graph = sp.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(table), len(table)))
     return np.asarray(connected_components(graph, directed=False)[1])
 

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
-from chronotopics.shards.backends import Backend, Start, Threads, in_threads
+from chronotopics.shards.backends import Backend, Start, Threads, all_in_threads
 from chronotopics.shards.hashing import keys_and_lengths, label_keys, uniform
 
 Result = TypeVar("Result")
@@ -168,7 +168,7 @@ class Corpus:
         cuts = np.searchsorted(entries, np.arange(1, n_shards) * counts.nnz / n_shards)
         bounds = np.unique([0, *cuts, len(order)])
         pieces, n_threads = np.split(order, bounds[1:-1]), (backend or Threads()).n_threads
-        blocks = list(in_threads(lambda rows: _InMemory(kernel_ready(counts[rows])), pieces, n_threads))
+        blocks = all_in_threads(lambda rows: _InMemory(kernel_ready(counts[rows])), pieces, n_threads)
         return cls(blocks, bounds, documents[order], counts.shape[1], backend)
 
     @classmethod

@@ -11,7 +11,7 @@ SIZES = re.compile(re.escape(DOCUMENTS_PER_ADDRESS))
 
 
 def possible_companions(path: Path) -> list[Path]:
-    """The files beside `path` that reading it may also read."""
+    """What lies beside `path` under a name that reading it may also read."""
     patterns = (VOCABULARY, SLICES, METADATA, SIZES)
     named = (file for file in path.parent.iterdir() if any(each.search(file.name) for each in patterns))
-    return [file for file in named if file != path and file.is_file()]
+    return [file for file in named if file != path]
