@@ -20,3 +20,9 @@ def mixing_weights(topics: Floats, mean: Floats, scale: Floats) -> Floats:
     weights = np.linalg.lstsq(scaled @ scaled.T, scaled @ (mean * scale), rcond=1e-12)[0]
     weights = np.where(weights > 0, weights, LEAST_WEIGHT / len(weights))
     return np.asarray(weights / weights.sum())
+
+
+def eigenvalue_weights(vectors: Floats) -> Floats:
+    """The papers' p ∝ 1/λ², with λ_j = ‖v_j‖³ (thesis, equation 33), over any leading axes."""
+    weights = np.maximum(np.linalg.norm(vectors, axis=-2), 1e-30) ** -6.0
+    return np.asarray(weights / weights.sum(-1, keepdims=True))

@@ -17,6 +17,7 @@ DOCUMENTS_PER_ERA = 200  # an era's own mean biases its moments by about one par
 ROBUST_ROUNDS = 3
 # Caps cost signal, so a round is kept only if it finds a real freak: one whose weight falls below this share.
 NEGLIGIBLE_CHANGE = 0.05
+PLAIN_TOLERANCE = 1e-5  # of the eigenvectors, which the papers take to be exact
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,33 @@ def pooled_moments(
         caps = leverage_weights(corpus, whitening.matrix) if robust else np.ones(len(corpus.documents))
     weights = corpus.documents.weights * caps
     return PooledMoments(weights, eras, moment.mean, whitening, whitened_tensor(moment, whitening.matrix))
+
+
+def equal_weights(documents: Documents) -> Floats:
+    """Weights under which a long document counts for no more than a short one. The total of tokens is kept."""
+    lengths = np.maximum(documents.lengths, 1)
+    return np.asarray(documents.weights * lengths.mean() / lengths)
+
+
+def plain_moments(
+    corpus: Corpus, n_topics: int, alpha0: float, rng: np.random.Generator, *, solver: str = "chebyshev"
+) -> PooledMoments:
+    """The papers' own estimate (report, appendix B): equal documents, one mean, and the eigenvectors of M2 itself."""
+    check_size(corpus, n_topics)
+    log.info("Whitening %d documents", len(corpus.documents))
+    weights = equal_weights(corpus.documents)
+    moment = EmpiricalSecondMoment.of(corpus.replace(weights=weights), alpha0)
+    whitening = whiten(
+        moment,
+        n_topics,
+        rng,
+        solver=solver,
+        scale_words=False,
+        tolerance=PLAIN_TOLERANCE,
+        n_threads=corpus.backend.n_threads,
+    )
+    tensor = whitened_tensor(moment, whitening.matrix)
+    return PooledMoments(weights, moment.era_starts, moment.mean, whitening, tensor)
 
 
 def word_counts(shard: Shard) -> Floats:
