@@ -31,8 +31,10 @@ def make_room(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     return table
 
 
-def mixture_table(documents: pd.DataFrame, gamma: Floats, scratch: Path | None = None) -> pd.DataFrame:
-    """The documents' own columns, then `main_topic` and each topic's share, which stay on disk if given a folder."""
+def mixture_table(
+    documents: pd.DataFrame, gamma: Floats, scratch: Path | None = None, lengths: Floats | None = None
+) -> pd.DataFrame:
+    """The documents' own columns, `n_tokens`, `main_topic`, and the shares, which stay on disk if given a folder."""
     shape = gamma.shape[::-1]
     columns = np.empty(shape, np.float32) if scratch is None else scratch_array(shape, scratch)
     for start in range(0, len(gamma), ROWS_AT_ONCE):
@@ -40,6 +42,8 @@ def mixture_table(documents: pd.DataFrame, gamma: Floats, scratch: Path | None =
         columns[:, start : start + ROWS_AT_ONCE] = some.T / some.sum(1)
     shares = pd.DataFrame(np.asarray(columns).T, columns=topic_columns(gamma.shape[1]), copy=False)
     shares.insert(0, "main_topic", gamma.argmax(1))
+    if lengths is not None:
+        shares.insert(0, "n_tokens", np.rint(lengths).astype(np.int64))
     return pd.concat([make_room(documents, shares.columns).reset_index(drop=True), shares], axis=1)
 
 
@@ -60,12 +64,13 @@ def document_tables(
     gamma: Floats,
     texts: Callable[[Iterable[int]], list[str] | None],
     scratch: Path | None = None,
+    lengths: Floats | None = None,
 ) -> dict[str, pd.DataFrame]:
     """`documents`, `typical_documents` for every period, and a capped number of `passages` with their text.
 
     `texts` takes row numbers. A passage's `doc_id` finds its source and its mixture in `documents`.
     """
-    mixtures = mixture_table(documents, gamma, scratch)
+    mixtures = mixture_table(documents, gamma, scratch, lengths)
 
     def describe(best: pd.DataFrame) -> pd.DataFrame:
         source = documents.iloc[best.index][["period", "doc_id", "source_id", "time"]].set_axis(best.index)
