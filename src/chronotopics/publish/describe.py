@@ -12,12 +12,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
+from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
 from chronotopics import __version__
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.download import sha256_of
 from chronotopics.corpus.rows import count_reasons
-from chronotopics.corpus.sources.addresses import SOTU_CREDIT
+from chronotopics.corpus.sources.addresses import SOTU_CREDIT, WRITTEN_MESSAGES
 from chronotopics.corpus.sources.gutenberg import GUTENBERG_CREDIT
 from chronotopics.corpus.text.languages import language_code
 from chronotopics.errors import warn
@@ -114,6 +115,18 @@ def _yaml(content: dict[str, Any]) -> str:
     return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=100)
 
 
+def _spdx_identifier(licence: str) -> str | None:
+    """In SPDX's own spelling. A citation file with any other name is invalid."""
+    try:
+        identifier = str(canonicalize_license_expression(licence))
+    except InvalidLicenseExpression:
+        identifier = None
+    if identifier and not identifier.startswith("LicenseRef-"):
+        return identifier
+    warn(f"The licence {licence} is not an SPDX identifier such as CC-BY-4.0, so CITATION.cff leaves it out.")
+    return None
+
+
 def write_citation(folder: Path, identity: Identity) -> None:
     def author(name: str) -> dict[str, str]:
         family, _, given = (part.strip() for part in name.partition(","))
@@ -125,9 +138,9 @@ def write_citation(folder: Path, identity: Identity) -> None:
         "type": "dataset",
         "title": identity.title,
         "version": identity.version,
-        "authors": [author(name) for name in identity.authors or ("anonymous",)],
+        "authors": [author(name) for name in dict.fromkeys(identity.authors or ("anonymous",))],
         "abstract": identity.credit,
-        "license": identity.license,
+        "license": identity.license and _spdx_identifier(identity.license),
     }
     (folder / "CITATION.cff").write_bytes(_yaml({k: v for k, v in citation.items() if v}).encode())
 
@@ -135,6 +148,14 @@ def write_citation(folder: Path, identity: Identity) -> None:
 def _as_text(value: object) -> str:
     """A user's words stay words in Markdown."""
     return re.sub(r"([\\`*_\[\]<>|#])", r"\\\1", " ".join(str(value).split()))
+
+
+def _corrected(dataset: Dataset) -> list[str]:
+    """The addresses in this dataset whose `kind` is not the sotu package's."""
+    documents = dataset.documents
+    if dataset.credit != SOTU_CREDIT or "kind" not in documents:
+        return []
+    return sorted(set(documents["source_id"][documents["kind"] == "written"]) & set(WRITTEN_MESSAGES))
 
 
 def write_card(
@@ -184,6 +205,8 @@ def write_card(
         empty_periods=[] if periods is None else periods["period"][periods["n_docs"] == 0].tolist(),
         set_aside=count_reasons(dataset.set_aside),
         thesis=thesis,
+        thesis_texts=thesis and {SOTU_CREDIT: "sotu", GUTENBERG_CREDIT: "gutenberg"}.get(thesis.credit or ""),
+        corrected=_corrected(dataset),
         agreement=None if comparison is None else agreement(comparison),
         misses=[]
         if comparison is None

@@ -13,6 +13,18 @@ SOTU_CREDIT = (
     "State of the Union addresses from The American Presidency Project, by Gerhard Peters and John T. "
     "Woolley (University of California, Santa Barbara), as packaged in the Python package sotu."
 )
+# The package calls these spoken. The Historian of the House lists them as sent to Congress in writing.
+WRITTEN_MESSAGES = (
+    "1919-Wilson-1",
+    "1920-Wilson-1",
+    "1925-Coolidge-1",
+    "1926-Coolidge-1",
+    "1927-Coolidge-1",
+    "1928-Coolidge-1",
+    "1929-Hoover-1",
+    "1944-Roosevelt-1",
+    "1946-Truman-1",
+)
 
 
 def write_addresses(addresses: pd.DataFrame, credit: str, out_parquet: str | Path) -> Path:
@@ -29,4 +41,6 @@ def fetch_sotu(out_parquet: str | Path) -> Path:
 
     names = {"fileid": "id", "date": "date", "president_full": "president", "party": "party"}
     names |= {"sotu_type": "kind", "text": "text"}
-    return write_addresses(sotu.load(full=True)[list(names)].rename(columns=names), SOTU_CREDIT, out_parquet)
+    addresses = sotu.load(full=True)[list(names)].rename(columns=names)
+    addresses.loc[addresses["id"].isin(WRITTEN_MESSAGES), "kind"] = "written"
+    return write_addresses(addresses, SOTU_CREDIT, out_parquet)
