@@ -4,11 +4,16 @@ from oracles import DenseMoment
 from scipy.optimize import linear_sum_assignment
 
 from chronotopics import ChronotopicsError
+from chronotopics.corpus.planted import plant
 from chronotopics.decompose.als import als
-from chronotopics.decompose.base import Problem, rebuild
+from chronotopics.decompose.base import Problem, rebuild, unit_columns
+from chronotopics.decompose.stgd import numerical_gradient
 from chronotopics.moments.whitening import whiten
-from chronotopics.temporal.algorithm1 import Objective, algorithm1, neighbours_average
+from chronotopics.settings import ModelSettings
+from chronotopics.shards import HELD_FOLD, Corpus
+from chronotopics.temporal.algorithm1 import Objective, algorithm1, neighbours_average, printed_descent
 from chronotopics.temporal.kernels import KERNELS, covariance, covariance_root
+from chronotopics.temporal.per_slice import choose_prior, fit_separate_slices, tie_slices
 from chronotopics.temporal.shared_frame import recover_topics
 
 TIMES = np.array([0.0, 1, 2, 5, 6, 9])
@@ -84,11 +89,59 @@ def test_exact_moments_give_back_each_slices_topics_and_alpha():
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-def test_a_numerically_singular_kernel_has_a_truncated_root(kernel):
+def test_a_root_rebuilds_its_kernel_and_is_as_narrow_as_the_tolerance_allows(kernel):
     matrix = covariance(kernel, np.arange(229.0), 30.0)
     root = covariance_root(matrix)
     np.testing.assert_allclose(root @ root.T, matrix, atol=1e-3)
-    assert root.shape[1] < 25 or kernel != "rbf"
+    assert root.shape[1] == np.linalg.matrix_rank(matrix, rtol=1e-6)
+
+
+def test_the_smooth_kernel_has_a_narrow_root():
+    assert covariance_root(covariance("rbf", np.arange(229.0), 30.0)).shape[1] < 25
+
+
+def test_the_printed_descent_steps_down_equation_48_with_a_mean_that_lags():
+    tensors, kernel = noisy_objective()[0].tensors, covariance("rbf", np.arange(6.0), 0.7)
+    start = np.eye(3) + 0.1 * np.random.default_rng(1).standard_normal((6, 3, 3))
+
+    def loss(vectors, before):
+        mean = np.stack([before[1], *((before[t - 1] + before[t + 1]) / 2 for t in range(1, 5)), before[4]])
+        offsets, rebuilt = (vectors - mean).reshape(6, -1), rebuild(vectors)
+        prior = 3 * np.trace(np.linalg.inv(kernel) @ offsets @ offsets.T)
+        return 2 * np.sum((tensors - rebuilt) ** 2) + prior + 0.7 * np.sum(rebuilt**2)
+
+    runs = [printed_descent(tensors, start, kernel, 2.0, 0.7, max_steps=n) for n in range(4)]
+    for j in range(3):
+        now, before = runs[j].vectors, runs[max(j - 1, 0)].vectors
+        assert runs[j].objective[-1] == pytest.approx(loss(now, before), rel=1e-5)
+        gradient = numerical_gradient(lambda vectors, before=before: loss(vectors, before), now)
+        step = now - runs[j + 1].vectors
+        np.testing.assert_allclose(
+            step / np.linalg.norm(step), gradient / np.linalg.norm(gradient), atol=1e-5
+        )
+
+
+@pytest.mark.parametrize("rho", [1e-3, 1, 1e3])
+def test_the_printed_descent_stops_at_the_first_step_shorter_than_epsilon(rho):
+    objective, start = noisy_objective()
+    problem = objective.tensors, start * np.linspace(0.7, 1.4, 6)[:, None, None], np.eye(6), rho
+    last = printed_descent(*problem, epsilon=1e-3, max_steps=5000)
+    n_steps = len(last.objective) - 1
+    path = [printed_descent(*problem, epsilon=0, max_steps=n_steps - back).vectors for back in (2, 1)]
+    moves = np.linalg.norm(np.diff([*path, last.vectors], axis=0).reshape(2, -1), axis=1)
+    assert moves[1] <= 1e-3 * np.linalg.norm(problem[1]) < moves[0]
+    assert last.objective[-1] < last.objective[0]
+
+
+def test_each_slice_starts_orthogonal_and_the_prior_is_chosen_without_the_fold():
+    planted, settings = plant(900, 80, 3, 3), ModelSettings(n_topics=3)
+    corpus = Corpus.from_counts(planted.counts, 2 * planted.times)
+    directions = unit_columns(fit_separate_slices(corpus, settings).vectors)
+    np.testing.assert_allclose(directions.swapaxes(1, 2) @ directions, [np.eye(3)] * 3, atol=1e-9)
+    rest = fit_separate_slices(corpus.subset(corpus.documents.folds != HELD_FOLD), settings)
+    wanted = settings.model_copy(update={"prior_strength": 10.0, "length_scale": 1.0})
+    topics = tie_slices(rest, wanted).topics
+    assert choose_prior(corpus, settings, lambda _, found: -np.abs(found - topics).sum()) == wanted
 
 
 def test_an_unknown_kernel_is_named():

@@ -4,7 +4,8 @@ It minimises Definition 5.1, with a weight w_t on each slice and S_t = Σ_j v_jt
 
     ρ Σ_t w_t ‖T_t - S_t‖² + θ Σ_t w_t ‖S_t‖² + 3 tr[(V - Y) K⁻¹ (V - Y)ᵀ].
 
-With V = Y + R Z and R Rᵀ = K the last term is 3‖Z‖², and K is never inverted.
+With V = Y + R Z and R Rᵀ = K the last term is 3‖Z‖², and K is never inverted. That is the repaired descent,
+`algorithm1`. `printed_descent` follows the thesis's lines 6 to 14 instead.
 """
 
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from chronotopics.decompose.base import contract
 
 MAX_ITERATIONS = 40
 MEAN_RENEWALS, ITERATIONS_PER_MEAN = 15, 5
+EPSILON = 1e-4  # line 9's ε, as a share of the start's norm
+MAX_STEPS = 300  # line 9 has no limit, and a strong prior keeps V moving for a very long time
+NUGGET = 1e-6  # on K's diagonal, without which a smooth kernel has no inverse
 
 
 class Trajectory(NamedTuple):
@@ -100,3 +104,39 @@ def algorithm1(
                 mean = (mean + neighbours_average(objective.vectors(mean, coefficients), neighbours_at)) / 2
             coefficients = objective.descend(mean, coefficients, ITERATIONS_PER_MEAN, values)
     return Trajectory(objective.vectors(mean, coefficients) / shrinkage, np.array(values))
+
+
+def printed_descent(
+    tensors: Floats,
+    start: Floats,
+    kernel: Floats,
+    rho: float,
+    theta: float = 0.0,
+    *,
+    epsilon: float = EPSILON,
+    max_steps: int = MAX_STEPS,
+) -> Trajectory:
+    """Lines 6 to 14, with the derivative of (49) in place of the misprinted (57). `kernel` is K.
+
+    The thesis leaves the rate α_j open. It is one over a bound on the curvature, with the prior's counted twice,
+    since the mean lags a step behind and would otherwise swing for ever.
+    """
+    precision = np.linalg.inv(kernel + NUGGET * np.eye(len(kernel)))
+    stiffness, slices = 12 * np.linalg.eigvalsh(precision)[-1], np.arange(len(start))
+    squares = np.einsum("tabc,tabc->t", tensors, tensors)
+    vectors, mean = start, neighbours_average(start, slices)  # line 8
+    values, moved, least = [], np.inf, epsilon * np.linalg.norm(start)
+    while True:
+        gram = (vectors.swapaxes(1, 2) @ vectors) ** 2
+        own, fitted = (rho + theta) * vectors @ gram, rho * contract(tensors, vectors)
+        pull = np.tensordot(precision, vectors - mean, 1)
+        fit = rho * squares.sum() + np.sum(vectors * (own - 2 * fitted))
+        values.append(fit + 3 * np.sum((vectors - mean) * pull))
+        if moved <= least or len(values) > max_steps:  # line 9
+            return Trajectory(vectors, np.array(values))
+        gradient = 6 * (own - fitted + pull)  # line 10
+        longest = np.linalg.norm(vectors, axis=1).max(1)
+        curvature = 30 * (rho + theta) * gram.sum(1).max(1) + 12 * rho * np.sqrt(squares) * longest
+        step = gradient / (stiffness + curvature.max())
+        vectors, mean = vectors - step, neighbours_average(vectors, slices)  # lines 11 and 12
+        moved = float(np.linalg.norm(step))
