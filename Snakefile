@@ -1,20 +1,18 @@
 # How the topics of a dated corpus change. The settings are in config.yaml, and the science in src/.
 
-from pathlib import Path
-
 from snakemake.utils import min_version
 
-min_version("9.10")
+min_version("9.14")  # earlier ones delete the previous model when a rebuild fails
 
 
-configfile: str(Path(workflow.basedir, "config.yaml"))
+configfile: workflow.current_basedir.join("config.yaml").get_path_or_uri(secret_free=True)
 
 
 include: "workflow/rules/common.smk"
 
 
 rule all:
-    default_target: True
+    default_target: workflow.modifier.base_snakefile is None  # a module leaves that to its user
     input:
         f"{RUN}/report/index.html",
 

@@ -1,6 +1,6 @@
 # Each job goes to SLURM, with the threads, memory and time that its rule asks for (docs/scaling.md):
 #   pip install snakemake-executor-plugin-slurm
-#   snakemake --profile profiles/slurm
+#   chronotopics run --profile profiles/slurm
 executor: slurm
 jobs: 50
 # The most threads for one job.

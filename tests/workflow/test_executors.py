@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from oracles import as_articles
 import chronotopics
 from chronotopics.corpus.planted import plant
 
-PROFILE = Path(__file__).parents[2] / "profiles/slurm"
+PROFILE = "profiles/slurm"  # the workflow's own, since the test's folder has none
 SUBMIT = """#!/bin/sh
 echo "$1 $2 $3 $4" >> submitted.txt
 sh "$5" >> cluster.log 2>&1

@@ -12,16 +12,19 @@ from chronotopics.benchmarks.settings import CORPUS_OF_CASE
 from chronotopics.config import ADDRESS_SOURCES
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.settings import TRACED_METHODS, ModelSettings
-from chronotopics.workflow import setup
-from chronotopics.workflow.fingerprints import code_fingerprint, source_fingerprint
+from chronotopics.workflow import fingerprints, rebuilds, setup
+from chronotopics.workflow.fingerprints import source_fingerprint
 from chronotopics.workflow.thesis import given_paths
 
 STARTED = time.time()
-OPTIONS = setup.checked_config(config)
+# Where results/ really is: a workflow that uses this one as a module may give it a prefix.
+RESULTS = str(workflow.modifier.modify_path("results/")).rstrip("/")
+OPTIONS = setup.checked_config(config, RESULTS)
+REBUILT = setup.rebuilt_folders(OPTIONS, RESULTS)
 ENVIRONMENT = "../envs/chronotopics.yaml"
 
 CORPUS = f"results/{OPTIONS.corpus_name}"
-DATASET = OPTIONS.corpus if setup.is_dataset(OPTIONS.corpus) else f"{CORPUS}/dataset"
+DATASET = local(OPTIONS.corpus) if setup.is_dataset(OPTIONS.corpus) else f"{CORPUS}/dataset"
 RUN = f"{CORPUS}/{OPTIONS.run}"
 BENCHMARKS = "results/benchmarks"
 SPLIT = f"{RUN}/stages/split.parquet"
@@ -43,7 +46,12 @@ wildcard_constraints:
 
 
 def settings(*keys):
-    return setup.settings_json(OPTIONS, *keys)
+    return setup.settings_json(OPTIONS, *keys, results=RESULTS)
+
+
+def code_fingerprint(step):
+    failure = rebuilds.last_failure(REBUILT[step]) if step in rebuilds.STEPS else ""
+    return fingerprints.code_fingerprint(step) + failure
 
 
 def split_for(wildcards):
@@ -51,7 +59,7 @@ def split_for(wildcards):
 
 
 def corpus_source(wildcards):
-    return f"data/{OPTIONS.corpus}.parquet" if OPTIONS.corpus in ADDRESS_SOURCES else OPTIONS.corpus
+    return f"data/{OPTIONS.corpus}.parquet" if OPTIONS.corpus in ADDRESS_SOURCES else local(OPTIONS.corpus)
 
 
 # These two take no `input`: Snakemake would then never compare their values with the last run's.
@@ -84,13 +92,26 @@ def doubling(amount):
     return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
 
 
+# Snakemake runs no handlers of a module, so the workflow that uses one calls these from its own.
+def start():
+    setup.claim(OPTIONS, RESULTS)
+
+
+def succeed():
+    setup.record_source(OPTIONS, RESULTS)
+
+
+def fail():
+    setup.repeat_errors(STARTED, RESULTS)
+
+
 onstart:
-    setup.claim(OPTIONS)
+    start()
 
 
 onsuccess:
-    setup.record_source(OPTIONS)
+    succeed()
 
 
 onerror:
-    setup.repeat_errors(STARTED)
+    fail()

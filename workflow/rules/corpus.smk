@@ -26,7 +26,7 @@ rule build_dataset:
     """Tokenise into documents, a vocabulary and counts."""
     input:
         source=corpus_source,
-        others=OPTIONS.files(),
+        others=[local(str(path)) for path in OPTIONS.files()],
     output:
         out=update(directory(f"{CORPUS}/dataset")),
     log:

@@ -20,6 +20,18 @@ def snakefile() -> Path:
     raise ChronotopicsError("This installation has no workflow. Install chronotopics again.")
 
 
+def with_own_profiles(arguments: list[str], workflow: Path) -> list[str]:
+    """Point a profile such as profiles/slurm at the workflow's own, unless this folder has one of that name."""
+    resolved = []
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        option, equals, name = word.partition("=") if word.startswith("--") else ("", "", word)
+        is_profile = (option or previous) in ("--profile", "--workflow-profile")
+        if is_profile and not Path(name).exists() and (workflow / name).exists():
+            word = f"{option}{equals}{workflow / name}"
+        resolved.append(word)
+    return resolved
+
+
 def run(context: typer.Context) -> None:
     """Run the Snakemake workflow in this folder. Every argument goes to Snakemake.
 
@@ -28,7 +40,7 @@ def run(context: typer.Context) -> None:
       chronotopics run --cores 2
       chronotopics run --cores 4 --config corpus=articles.csv n_topics=30 run=thirty
       chronotopics run --cores 2 thesis
+      chronotopics run --profile profiles/slurm
     """
-    os.execv(
-        sys.executable, [sys.executable, "-m", "snakemake", "--snakefile", str(snakefile()), *context.args]
-    )
+    arguments = ["--snakefile", str(snakefile()), *with_own_profiles(context.args, snakefile().parent)]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments])

@@ -13,8 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from chronotopics.errors import ChronotopicsError
-from chronotopics.storage.atomic import atomic_file
+from chronotopics.storage.atomic import atomic_file, reading
 
 Record = TypeVar("Record")
 ENTRIES_PER_ROW = 2**20  # decoding a row takes about five times its size
@@ -88,8 +87,5 @@ def write_record(record: Any, path: str | Path) -> None:
 
 def read_record(kind: type[Record], path: str | Path) -> Record:
     """The caller names the class, so a file can never choose what code runs."""
-    try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return cast(Record, _restore(json.loads(file.schema_arrow.metadata[b"layout"]), kind, file))
-    except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
-        raise ChronotopicsError(f"{path} is damaged or missing ({error}). Copy or build it again.") from error
+    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return cast(Record, _restore(json.loads(file.schema_arrow.metadata[b"layout"]), kind, file))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chronotopics.storage.atomic import atomic_file
+from chronotopics.storage.atomic import atomic_file, reading
 
 ROWS_AT_ONCE = 100_000  # so that writing a long table does not copy it whole
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -32,7 +32,13 @@ def write_csv(table: pd.DataFrame, path: str | Path) -> None:
 
 def write_parquet(table: pd.DataFrame, path: str | Path) -> None:
     with atomic_file(path) as scratch:
-        table.to_parquet(scratch, index=False, compression="zstd")
+        table.to_parquet(scratch, index=False, compression="zstd", write_page_checksum=True)
+
+
+def read_parquet(path: str | Path) -> pd.DataFrame:
+    """A table that `write_parquet` stored, or an error that says it is damaged."""
+    with reading(path):
+        return pd.read_parquet(path, page_checksum_verification=True)
 
 
 def write_table(table: pd.DataFrame, folder: str | Path, name: str) -> None:

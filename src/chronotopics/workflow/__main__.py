@@ -4,6 +4,7 @@ import logging
 import sys
 import traceback
 import warnings
+from contextlib import nullcontext
 from importlib import import_module
 
 from threadpoolctl import threadpool_limits
@@ -11,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from chronotopics.cli import describe, speak_on_stderr
 from chronotopics.errors import ChronotopicsError
 from chronotopics.progress import log
+from chronotopics.workflow import rebuilds
 from chronotopics.workflow.job import Job
 
 
@@ -20,9 +22,10 @@ def main() -> None:
     log.addHandler(logging.FileHandler(job.log, "w", encoding="utf-8"))
     warnings.showwarning = lambda message, *_, **__: log.warning("warning: %s", message)
     try:
-        step = import_module(f"chronotopics.workflow.steps.{job.step}")
-        with threadpool_limits(1, "blas"):  # as in a fit from Python, so that both give the same numbers
-            step.run(job)
+        with rebuilds.attempt(job.path("out")) if job.step in rebuilds.STEPS else nullcontext():
+            step = import_module(f"chronotopics.workflow.steps.{job.step}")
+            with threadpool_limits(1, "blas"):  # as in a fit from Python, so that both give the same numbers
+                step.run(job)
     except Exception as error:
         log.error("error: %s", describe(error).partition(" (set ")[0])
         if not isinstance(error, ChronotopicsError):

@@ -1,20 +1,21 @@
 """What the Snakefile does before the first job, and after a failed one."""
 
-import fcntl
 import json
 import re
-import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import Any, NoReturn
+
+from filelock import FileLock, Timeout
 
 from chronotopics.config import ADDRESS_SOURCES, WorkflowConfig
 from chronotopics.errors import ChronotopicsError
 from chronotopics.settings import validate
 from chronotopics.storage.atomic import MANIFEST, check_replaceable
+from chronotopics.workflow import rebuilds
 
-_locks: list[IO[str]] = []
+_locks: dict[Path, FileLock] = {}
 
 
 def _stop(message: object) -> NoReturn:
@@ -22,8 +23,19 @@ def _stop(message: object) -> NoReturn:
     sys.exit(1)
 
 
-def _source_file(options: WorkflowConfig) -> Path:
-    return Path("results", options.corpus_name, "source.txt")
+def _source_file(options: WorkflowConfig, results: str) -> Path:
+    """`results` is "results", unless a workflow that uses this one as a module has moved it."""
+    return Path(results, options.corpus_name, "source.txt")
+
+
+def rebuilt_folders(options: WorkflowConfig, results: str) -> dict[str, Path]:
+    """By step, the outputs that stay in place while they are built again."""
+    corpus = Path(results, options.corpus_name)
+    return {
+        "dataset": corpus / "dataset",
+        "model": corpus / options.run / "model",
+        "publish": corpus / "release",
+    }
 
 
 def _source(options: WorkflowConfig) -> str:
@@ -34,7 +46,7 @@ def _source(options: WorkflowConfig) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def checked_config(values: Mapping[str, Any]) -> WorkflowConfig:
+def checked_config(values: Mapping[str, Any], results: str = "results") -> WorkflowConfig:
     """The configuration, or one message and an exit."""
     try:
         options = validate(WorkflowConfig, values)
@@ -47,14 +59,16 @@ def checked_config(values: Mapping[str, Any]) -> WorkflowConfig:
             raise ChronotopicsError(
                 f"Snakemake would read the braces in {braced[0]} as a pattern. Rename it."
             )
-        record = _source_file(options)
+        record = _source_file(options, results)
         if record.exists() and (earlier := record.read_text("utf-8").strip()) != _source(options):
             raise ChronotopicsError(
                 f"{record.parent} holds the results for {earlier}. "
                 "Add name=SOMETHING to --config, or remove that folder."
             )
-        check_replaceable(record.parent / "dataset", "dataset")
-        check_replaceable(record.parent / options.run / "model", "model")
+        for kind in ("dataset", "model"):
+            folder = rebuilt_folders(options, results)[kind]
+            if not rebuilds.backup_of(folder).exists():
+                check_replaceable(folder, kind)
     except ChronotopicsError as error:
         _stop(error)
     return options
@@ -64,50 +78,43 @@ def is_dataset(path: str) -> bool:
     return (Path(path) / MANIFEST).is_file()
 
 
-def settings_json(options: WorkflowConfig, *keys: str) -> str:
+def settings_json(options: WorkflowConfig, *keys: str, results: str = "results") -> str:
     """Just the settings that a rule uses, so that only they can make it run again."""
     values = options.model_dump(mode="json", include=set(keys))
     if values.get("n_topics") == "auto":
-        values["n_topics_from"] = n_topics_folder(options)
+        values["n_topics_from"] = n_topics_folder(options, results)
     return json.dumps(values, sort_keys=True)
 
 
-def n_topics_folder(options: WorkflowConfig) -> str:
-    return f"results/{options.corpus_name}/{options.run}/stages/n_topics"
+def n_topics_folder(options: WorkflowConfig, results: str = "results") -> str:
+    return f"{results}/{options.corpus_name}/{options.run}/stages/n_topics"
 
 
-def claim(options: WorkflowConfig) -> None:
-    """Lock the corpus's results. Unlike Snakemake's own lock, the system drops this one when a run is killed."""
-    record = _source_file(options)
-    record.parent.mkdir(parents=True, exist_ok=True)
-    _locks.append((record.parent / ".lock").open("w"))
+def claim(options: WorkflowConfig, results: str) -> None:
+    """Lock the corpus's results, and clear up after a killed run.
+
+    Unlike Snakemake's own lock, the system drops this one when a run is killed.
+    """
+    corpus = Path(results, options.corpus_name)
     try:
-        fcntl.flock(_locks[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        _stop(f"Another run is working in {record.parent}. Wait for it to end.")
-    except OSError:
-        print(
-            f"warning: {record.parent} cannot be locked, so run one workflow there at a time.",
-            file=sys.stderr,
-        )
-    for leftover in record.parent.glob("**/.*.partial"):
-        _remove(leftover)
+        _locks.setdefault(corpus, FileLock(corpus / ".lock")).acquire(blocking=False)
+    except Timeout:
+        _stop(f"Another run is working in {corpus}. Wait for it to end.")
+    for folder in rebuilt_folders(options, results).values():
+        rebuilds.recover(folder)
+    # Files only, and none in a scratch folder: that may be a live `update`'s, and its next writer clears it.
+    for leftover in list(corpus.glob("**/.*.partial")):
+        if leftover.is_file() and not any(parent.suffix == ".partial" for parent in leftover.parents):
+            leftover.unlink(missing_ok=True)
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
+def record_source(options: WorkflowConfig, results: str) -> None:
+    _source_file(options, results).write_text(_source(options) + "\n", encoding="utf-8")
 
 
-def record_source(options: WorkflowConfig) -> None:
-    _source_file(options).write_text(_source(options) + "\n", encoding="utf-8")
-
-
-def repeat_errors(since: float) -> None:
+def repeat_errors(since: float, results: str) -> None:
     """End a failed run with the causes, which Snakemake's own account would push off the screen."""
-    logs = [path for path in Path("results").glob("**/logs/**/*.log") if path.stat().st_mtime >= since]
+    logs = [path for path in Path(results).glob("**/logs/**/*.log") if path.stat().st_mtime >= since]
     lines = [line for path in logs for line in re.findall(r"^error: .*", path.read_text("utf-8"), re.M)]
     if lines:
         print(f"\n{lines[0]}", file=sys.stderr)
