@@ -18,10 +18,7 @@ rule all:
 
 
 include: "workflow/rules/corpus.smk"
-include: "workflow/rules/moments.smk"
-include: "workflow/rules/decompose.smk"
-include: "workflow/rules/temporal.smk"
-include: "workflow/rules/inference.smk"
+include: "workflow/rules/fit.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/benchmarks.smk"

@@ -28,6 +28,8 @@ n_topics: 20
 alpha0: 1.0
 # Down-weight near-copies and freak documents.
 robust: true
+# The papers' own estimator, with none of our changes; turns robust and refine off.
+plain: false
 # The eigensolver. One of: chebyshev, simultaneous.
 whitening: chebyshev
 # The tensor decomposition. One of: stgd, als, power, simultaneous_power, svd, pseudo_inverse, eigenvector,
@@ -49,6 +51,10 @@ prior_mean: pooled
 refine: true
 # Where those passes start; `merged` is slower, and finds small topics. One of: pooled, algorithm1, merged.
 refine_from: pooled
+# The most passes of EM.
+max_iter: 14
+# EM closes early once a pass moves less than this share of a topic's wording.
+tol: 0.0
 # Look for sudden changes, and let the model step at them.
 breaks: false
 # The seed.

@@ -3,9 +3,9 @@
 import difflib
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, model_validator
 
 from chronotopics.errors import ChronotopicsError
 
@@ -28,6 +28,9 @@ class ModelSettings(Section):
     n_topics: int = Field(20, ge=1, le=MAX_TOPICS, description="How many topics to learn.")
     alpha0: float = Field(1.0, ge=0, description="How mixed documents are; 0 gives each a single topic.")
     robust: bool = Field(True, description="Down-weight near-copies and freak documents.")
+    plain: bool = Field(
+        False, description="The papers' own estimator, with none of our changes; turns robust and refine off."
+    )
     whitening: Literal["chebyshev", "simultaneous"] = Field("chebyshev", description="The eigensolver.")
     method: Method = Field("als", description="The tensor decomposition.")
     theta: float = Field(
@@ -50,8 +53,22 @@ class ModelSettings(Section):
     refine_from: Literal["pooled", "algorithm1", "merged"] = Field(
         "pooled", description="Where those passes start; `merged` is slower, and finds small topics."
     )
+    max_iter: int = Field(14, ge=1, description="The most passes of EM.")
+    tol: float = Field(
+        0.0, ge=0, description="EM closes early once a pass moves less than this share of a topic's wording."
+    )
     breaks: bool = Field(False, description="Look for sudden changes, and let the model step at them.")
     random_state: int = Field(0, ge=0, description="The seed.")
+
+    @model_validator(mode="after")
+    def _plain_is_neither_robust_nor_refined(self) -> Self:
+        if self.plain:
+            self.__dict__.update(robust=False, refine=False)  # the model is frozen
+        return self
+
+    @property
+    def shortest_scale(self) -> float:
+        return 0 if self.length_scale == "auto" else self.length_scale
 
     def generator(self, stage: str) -> "Generator":
         """Each stage has its own stream, so that it gives the same alone as in a whole fit."""
@@ -60,11 +77,14 @@ class ModelSettings(Section):
         return default_rng([self.random_state, *stage.encode()])
 
 
+DEFAULT = ModelSettings.model_validate({})  # signatures and flags take their defaults from here
+
+
 class RequestedSettings(ModelSettings):
-    """As a user gives them. `analysis.n_topics.settle` turns them into those that a fit takes."""
+    """As a user gives them. `fitting.n_topics.settle` turns them into those that a fit takes."""
 
     n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | Literal["auto"] = Field(  # type: ignore[assignment]
-        20, description="How many topics to learn; auto chooses."
+        DEFAULT.n_topics, description="How many topics to learn; auto chooses."
     )
 
 

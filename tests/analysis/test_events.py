@@ -9,7 +9,7 @@ from chronotopics.analysis.events import describe_events
 from chronotopics.corpus.planted import draw_documents, plant
 from chronotopics.corpus.planted_events import PlantedEvent, plant_events
 from chronotopics.evaluate.recovery import match_topics
-from chronotopics.inference import history
+from chronotopics.fitting import history
 
 PLANTED = [
     PlantedEvent("birth", 0, 12),

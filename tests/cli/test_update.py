@@ -12,7 +12,8 @@ import chronotopics
 from chronotopics import ChronotopicsError, ChronotopicsWarning
 from chronotopics.cli.app import app
 from chronotopics.corpus.planted import plant
-from chronotopics.fitted import Fitted, saving
+from chronotopics.model import saving
+from chronotopics.model.fitted import Fitted
 
 WORDS = np.array([f"zo{first}{second}" for first in "bcdfghklmn" for second in "aeioubcdfg"])
 
@@ -88,7 +89,7 @@ def test_the_command_and_the_method_agree_and_refuse_a_repeat(folder):
 def test_a_kill_while_writing_leaves_the_old_model_whole(folder):
     before = contents(folder / "model")
     script = (
-        "import os, signal; from chronotopics.cli import main; from chronotopics.fitted import saving\n"
+        "import os, signal; from chronotopics.cli import main; from chronotopics.model import saving\n"
         "saving.write_tables = lambda *_: os.kill(os.getpid(), signal.SIGKILL)\n"
         "main()"
     )

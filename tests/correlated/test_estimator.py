@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from chronotopics import ChronotopicsError, ChronotopicsWarning, CorrelatedCP
 from chronotopics.correlated import Prior
 
-bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "correlated.py")))
+bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "measurements" / "correlated.py")))
 error = bench.relative_error
 pytestmark = pytest.mark.filterwarnings("error")
 

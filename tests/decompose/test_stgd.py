@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chronotopics.compute import Corpus
 from chronotopics.corpus.planted import plant
 from chronotopics.decompose.base import Problem, contract, rebuild, relative_residual
 from chronotopics.decompose.batches import Batch, draw_batches
@@ -13,7 +14,6 @@ from chronotopics.decompose.stgd import N_STEPS, gradient, loss, numerical_gradi
 from chronotopics.moments.second import EmpiricalSecondMoment
 from chronotopics.moments.third import whitened_tensor
 from chronotopics.moments.whitening import whiten
-from chronotopics.shards import Corpus
 
 PLANTED = plant(1500, 120, 4, n_periods=6, length=30, drift=0.0, seed=2)
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
+from chronotopics.compute import Corpus
 from chronotopics.corpus.planted import plant
 from chronotopics.evaluate.metrics import diversity, kept_share, npmi, perplexity
 from chronotopics.evaluate.recovery import match_topics
 from chronotopics.evaluate.split import Role, assign_roles
-from chronotopics.shards import Corpus
 
 PLANTED = plant(3000, 200, 3, 5)
 

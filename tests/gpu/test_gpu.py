@@ -11,16 +11,16 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from chronotopics import TensorLDA, simd
+from chronotopics import TensorLDA
+from chronotopics.compute import Corpus, simd
 from chronotopics.corpus.planted import plant
 from chronotopics.errors import ChronotopicsError
+from chronotopics.fitting.fit import fit_model
 from chronotopics.gpu.backend import TWINS, Gpu
 from chronotopics.gpu.device import SOURCE, compiler_options, open_device
 from chronotopics.inference.estep import Mixing, TopicTable
-from chronotopics.inference.stages import fit_model
 from chronotopics.moments.second import outer_products
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import Corpus
 
 
 @pytest.fixture(params=["emulated", "gpu"])

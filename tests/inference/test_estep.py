@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from oracles import random_counts, variational_estep
 from scipy.special import digamma
 
+from chronotopics.compute import HELD_FOLD, Corpus
 from chronotopics.corpus.planted import plant
 from chronotopics.inference.completion import halves, log_likelihoods
 from chronotopics.inference.estep import Mixing, TopicTable, exp_digamma, infer_gamma
 from chronotopics.inference.expected import expected_counts
 from chronotopics.knots import interpolate, shares
-from chronotopics.shards import HELD_FOLD, Corpus
 
 KNOTS = np.array([0, 4, 10])
 

@@ -11,6 +11,7 @@ from scipy.stats import beta
 from sklearn.utils.estimator_checks import check_estimator
 
 from chronotopics import ChronotopicsError, VariationalLDA
+from chronotopics.compute import Corpus
 from chronotopics.corpus.planted import plant
 from chronotopics.inference.variational import (
     expected_logs,
@@ -19,7 +20,6 @@ from chronotopics.inference.variational import (
     shard_estep,
     variational_em,
 )
-from chronotopics.shards import Corpus
 
 
 @given(alpha=st.lists(st.floats(0.01, 50), min_size=2, max_size=9), start=st.floats(0.01, 50))

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import DenseMoment, enumerated_moments, every_three_token_document, random_counts
 
-from chronotopics import ChronotopicsError, simd
+from chronotopics import ChronotopicsError
+from chronotopics.compute import Corpus, simd
 from chronotopics.decompose.als import als
 from chronotopics.decompose.base import Problem
 from chronotopics.decompose.topics import mixing_weights, onto_simplex
@@ -12,7 +13,6 @@ from chronotopics.moments.second import EmpiricalSecondMoment, project
 from chronotopics.moments.slices import WhitenedSums, WordSums, slice_moments
 from chronotopics.moments.third import whitened_tensor
 from chronotopics.moments.whitening import whiten
-from chronotopics.shards import Corpus
 
 seeds, alpha0s = st.integers(0, 10**6), st.sampled_from([0.0, 0.3, 1.0, 5.0])
 

@@ -3,10 +3,10 @@ import pytest
 import scipy.sparse as sp
 
 from chronotopics import TensorLDA
+from chronotopics.compute import Corpus
 from chronotopics.corpus.planted import plant
 from chronotopics.evaluate.recovery import match_topics
 from chronotopics.moments.outliers import copy_weights
-from chronotopics.shards import Corpus
 
 
 def near_copies(row, n_copies):

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 
 from chronotopics import ChronotopicsError, ChronotopicsWarning, MatrixFactorization, TensorFactorization
 
-bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "ratings.py")))
+bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "measurements" / "ratings.py")))
 pytestmark = pytest.mark.filterwarnings("error")
 TINY = pd.DataFrame(
     {"user": list("aabbc"), "item": [1, 2, 1, 3, 2], "rating": [5, 1, 4, 3, 2], "time": range(5)}

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chronotopics.fitted import tables
+from chronotopics.model import tables
 from chronotopics.report import words, write_report
 from chronotopics.report.methods import methods_paragraph
 from chronotopics.report.names import read_names

@@ -4,13 +4,13 @@ from oracles import DenseMoment
 from scipy.optimize import linear_sum_assignment
 
 from chronotopics import ChronotopicsError
+from chronotopics.compute import HELD_FOLD, Corpus
 from chronotopics.corpus.planted import plant
 from chronotopics.decompose.als import als
 from chronotopics.decompose.base import Problem, rebuild, unit_columns
 from chronotopics.decompose.stgd import numerical_gradient
 from chronotopics.moments.whitening import whiten
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import HELD_FOLD, Corpus
 from chronotopics.temporal.algorithm1 import Objective, algorithm1, neighbours_average, printed_descent
 from chronotopics.temporal.kernels import KERNELS, covariance, covariance_root
 from chronotopics.temporal.per_slice import choose_prior, fit_separate_slices, tie_slices

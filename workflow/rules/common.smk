@@ -11,7 +11,7 @@ import time
 from chronotopics.benchmarks.settings import CORPUS_OF_CASE
 from chronotopics.config import ADDRESS_SOURCES
 from chronotopics.corpus.settings import CorpusSettings
-from chronotopics.settings import TRACED_METHODS, ModelSettings
+from chronotopics.settings import ModelSettings
 from chronotopics.workflow import fingerprints, rebuilds, setup
 from chronotopics.workflow.fingerprints import source_fingerprint
 from chronotopics.workflow.thesis import given_paths
@@ -42,16 +42,15 @@ shell.prefix(f'set -euo pipefail; step() ( {BACKEND} exec {PYTHON} -m chronotopi
 
 wildcard_constraints:
     part="all|train",
-    method=r"\w+",
 
 
 def settings(*keys):
     return setup.settings_json(OPTIONS, *keys, results=RESULTS)
 
 
-def code_fingerprint(step):
+def code_fingerprint(step, function=""):
     failure = rebuilds.last_failure(REBUILT[step]) if step in rebuilds.STEPS else ""
-    return fingerprints.code_fingerprint(step) + failure
+    return fingerprints.code_fingerprint(step, function) + failure
 
 
 def split_for(wildcards):
@@ -69,11 +68,6 @@ def corpus_contents(wildcards):
 
 def thesis_corpus_contents(wildcards):
     return " ".join(map(source_fingerprint, given_paths(OPTIONS.thesis, wildcards.corpus)))
-
-
-def decompositions_for(wildcards):
-    methods = dict.fromkeys([OPTIONS.method, *(TRACED_METHODS if wildcards.part == "all" else ())])
-    return [f"{RUN}/stages/{wildcards.part}/decomposition-{method}.parquet" for method in methods]
 
 
 def benchmark_corpus_for(wildcards):

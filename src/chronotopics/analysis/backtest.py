@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
-from chronotopics.fitted import Fitted
-from chronotopics.inference.breaks import with_breaks
+from chronotopics.compute import Corpus
+from chronotopics.errors import UnanswerableError
+from chronotopics.fitting.breaks import with_breaks
+from chronotopics.fitting.fit import fit_model
 from chronotopics.inference.completion import shard_completion
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import period_topic_counts
-from chronotopics.inference.forecast import MIN_PERIODS, forecast_prevalence, forecast_topics
-from chronotopics.inference.model import EVEN_SHARE
-from chronotopics.inference.stages import fit_model
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.forecast import MIN_PERIODS, forecast_prevalence, forecast_topics
+from chronotopics.model.topics import EVEN_SHARE
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import track
-from chronotopics.shards import Corpus
 
 MAX_TOKENS = 20_000_000  # a larger corpus is sampled
 METHODS = {
@@ -53,7 +54,7 @@ def _next_period(
     band, at = forecast_prevalence(model, np.array([period]), level), np.array([period])
     guesses: dict[str, tuple[Floats, Floats]] = {
         "forecast": (forecast_topics(model, period), band.middle[0]),
-        "last_period": (model.topics[-1].T, model.prevalence[-1]),
+        "last_period": (model.rates(knots=-1).T, model.prevalence[-1]),
         "static": (static.average_topics, static.weights),
     }
     rows, even = [], np.full((1, model.n_topics), 1 / model.n_topics)

@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from chronotopics.analysis.resampling import halves
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.compute import Corpus
 from chronotopics.errors import warn
-from chronotopics.fitted import Fitted
-from chronotopics.fitted.tables import LABEL_RELEVANCE, top_word_ids
+from chronotopics.fitting.resampling import halves
 from chronotopics.inference.estep import run_estep
-from chronotopics.inference.model import TopicModel
-from chronotopics.inference.pace import usage_quantiles
 from chronotopics.inference.refine import refine
 from chronotopics.knots import interpolate
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.pace import usage_quantiles
+from chronotopics.model.tables import LABEL_RELEVANCE, top_word_ids
+from chronotopics.model.topics import TopicModel
 from chronotopics.moments.stages import take_moments
 from chronotopics.progress import track
-from chronotopics.shards import Corpus
 from chronotopics.temporal.prevalence import smooth_prevalence
 
 N_HALVES = 40  # with the topics held, which is cheap
@@ -47,7 +47,7 @@ class _Shares:
 
 def _listed_words(model: TopicModel) -> Ints:
     """(n_topics, n): the words that rank best at some date of each topic's life, by probability or by relevance."""
-    n_words = min(WORDS_PER_TOPIC, model.topics.shape[1])
+    n_words = min(WORDS_PER_TOPIC, model.n_words)
     dates = usage_quantiles(model, np.linspace(0.02, 0.98, WORD_DATES))
     distinct, which = np.unique(dates, return_inverse=True)
     ids = np.stack([top_word_ids(model, distinct, n_words, each)[0] for each in (1.0, LABEL_RELEVANCE)])
@@ -74,14 +74,10 @@ def _refit_spreads(
     Each refit starts from the model, so a band belongs to this topic; `stability` asks whether it would be found.
     """
     model, settings = fitted.model, fitted.settings
-    frequencies, paths = model.weights @ model.average_topics, _word_roots(model.topics, words)
-    shortest = 0 if settings.length_scale == "auto" else settings.length_scale
+    frequencies, paths = model.weights @ model.average_topics, _word_roots(model.rates(), words)
     of_shares, of_words = np.zeros(model.prevalence.shape), np.zeros(paths.shape)
     for half in track(halves(corpus.documents, refits, settings.generator("refits")), "Refitting", refits):
-        again = refine(
-            corpus.subset(half), model.knots, model.topics, frequencies, model.alpha0,
-            kernel=settings.kernel, shortest=shortest,
-        )  # fmt: skip
+        again = refine(corpus.subset(half), model.knots, model.rates(), frequencies, settings)
         smooth = smooth_prevalence(again.sums.periods, again.sums.period_counts, model.span, settings.kernel)
         of_shares += (np.sqrt(smooth) - shares.roots(half)) ** 2
         moved = _word_roots(again.table.probabilities(), words)
@@ -103,7 +99,7 @@ def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
         words = _listed_words(model)
         of_shares, of_words = _refit_spreads(fitted, corpus, shares, words, refits)
         variance += of_shares
-        paths = _word_roots(model.topics, words)
+        paths = _word_roots(model.rates(), words)
         knot, topic, rank = np.indices(paths.shape).reshape(3, -1)
         found["word_bands"] = pd.DataFrame(
             {

@@ -12,16 +12,17 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from chronotopics.analysis.resampling import halves, source_numbers
-from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Floats, Ints, Sparse
-from chronotopics.fitted import Fitted
+from chronotopics.compute import SAMPLE_TOKENS, Documents
+from chronotopics.errors import UnanswerableError
+from chronotopics.fitting.resampling import halves, source_numbers
 from chronotopics.inference.estep import shard_gamma
-from chronotopics.inference.pace import topic_at, usage_quantiles
 from chronotopics.knots import stretch
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.pace import topic_at, usage_quantiles
 from chronotopics.moments.outliers import screening_weights
 from chronotopics.progress import track
-from chronotopics.shards import SAMPLE_TOKENS, Documents
 
 N_WAVES, SOURCES_PER_WAVE = 4, 8
 MAX_WORDS = 2000

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Floats, Ints
-from chronotopics.fitted import Fitted, tables
-from chronotopics.fitted.documents import PASSAGE_CHARACTERS, SHORTNESS_PENALTY
-from chronotopics.inference import changes
-from chronotopics.inference.changes import ACTIVE_SHARE, NEARBY, Change
-from chronotopics.inference.history import History, take_history
-from chronotopics.inference.update import weighted
+from chronotopics.errors import UnanswerableError
+from chronotopics.fitting import changes
+from chronotopics.fitting.changes import ACTIVE_SHARE, NEARBY, Change
+from chronotopics.fitting.history import History, take_history
+from chronotopics.fitting.update import weighted
+from chronotopics.model import tables
+from chronotopics.model.documents import PASSAGE_CHARACTERS, SHORTNESS_PENALTY
+from chronotopics.model.fitted import Fitted
 from chronotopics.temporal.changepoints import MIN_POINTS, MIN_STRETCH
 
 N_WORDS = 8

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from chronotopics.analysis.study import Study, Tables, UnanswerableError
-from chronotopics.fitted import Fitted, tables
-from chronotopics.inference.forecast import MIN_PERIODS, forecast_prevalence, forecast_topics, forecast_words
+from chronotopics.analysis.study import Study, Tables
+from chronotopics.errors import UnanswerableError
+from chronotopics.model import tables
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.forecast import MIN_PERIODS, forecast_prevalence, forecast_topics, forecast_words
 
 N_WORDS = 10
 

@@ -9,13 +9,14 @@ import pandas as pd
 from scipy import stats
 
 from chronotopics.analysis.contrasts import Sources, net_differences, spells
-from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Floats, Ints
 from chronotopics.corpus.rows import OUR_COLUMNS
-from chronotopics.errors import ChronotopicsError
-from chronotopics.fitted import Fitted, tables
-from chronotopics.fitted.documents import topic_columns
-from chronotopics.inference.history import MAX_BINS
+from chronotopics.errors import ChronotopicsError, UnanswerableError
+from chronotopics.fitting.history import MAX_BINS
+from chronotopics.model import tables
+from chronotopics.model.documents import topic_columns
+from chronotopics.model.fitted import Fitted
 from chronotopics.temporal.prevalence import SATURATION
 
 MAX_GROUPS, MAX_UNASKED_GROUPS = 50, 12

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from chronotopics.analysis import backtest, bands, drift, events, forecast, groups, n_topics, stability
 from chronotopics.analysis.settings import AnalysisSettings
-from chronotopics.analysis.study import Study, Tables, UnanswerableError
-from chronotopics.errors import warn
-from chronotopics.fitted import Fitted
+from chronotopics.analysis.study import Study, Tables
+from chronotopics.compute.backends import one_blas_thread
+from chronotopics.errors import UnanswerableError, warn
+from chronotopics.model.fitted import Fitted
 from chronotopics.progress import log
-from chronotopics.shards.backends import one_blas_thread
 
 
 class Question(NamedTuple):

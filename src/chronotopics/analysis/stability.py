@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from chronotopics.analysis.refits import JUDGED_TOKENS, refit, shared_text, topic_tokens
-from chronotopics.analysis.resampling import halves
-from chronotopics.analysis.study import Study, Tables, UnanswerableError
+from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Ints
-from chronotopics.fitted import Fitted
-from chronotopics.fitted import tables as model_tables
-from chronotopics.inference.model import TopicModel
+from chronotopics.errors import UnanswerableError
+from chronotopics.fitting.refits import JUDGED_TOKENS, refit, shared_text, topic_tokens
+from chronotopics.fitting.resampling import halves
+from chronotopics.model import tables as model_tables
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.topics import TopicModel
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import track
 

@@ -10,23 +10,19 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Backend
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.options import READING_OPTIONS
 from chronotopics.corpus.periods import TimeAxis
-from chronotopics.errors import ChronotopicsError, warn
-from chronotopics.fitted import Fitted
-from chronotopics.fitted.documents import topic_columns
-from chronotopics.shards import Corpus
-from chronotopics.shards.backends import Backend
-from chronotopics.shards.datasets import dataset_corpus
+from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
+from chronotopics.fitting.datasets import dataset_corpus
+from chronotopics.model.documents import topic_columns
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.fitted import Tables as Tables
 from chronotopics.storage.atomic import MANIFEST
 
-Tables = dict[str, pd.DataFrame]
 Texts = Callable[[Iterable[int]], list[str] | None]
-
-
-class UnanswerableError(ChronotopicsError):
-    """This model or corpus cannot answer the question. Where many questions are asked, the others go on."""
 
 
 @dataclass(frozen=True)
@@ -149,14 +145,13 @@ def _of_text(fitted: Fitted, source: Any, backend: Backend | None, reading: dict
 
 
 def _of_matrix(fitted: Fitted, X: Any, times: Any, groups: Any, backend: Backend | None) -> Study:
-    from chronotopics.estimators.folders import _estimator
-    from chronotopics.estimators.validation import check_counts, check_length
+    from chronotopics.fitting.validation import check_length, counts_of_width  # it loads scikit-learn
 
     if isinstance(X, str | Path):
         raise ChronotopicsError(
             "This model was fitted on a matrix, so it cannot count text. Give it that matrix."
         )
-    counts = check_counts(_estimator(fitted), X.to_numpy() if isinstance(X, pd.DataFrame) else X, reset=False)
+    counts = counts_of_width(X.to_numpy() if isinstance(X, pd.DataFrame) else X, fitted.model.n_words)
     if times is None and fitted.axis is not None:
         raise ChronotopicsError("Give `times` with X: one for each row, as in the fit.")
     rows = np.arange(counts.shape[0])

@@ -18,11 +18,11 @@ import psutil
 from chronotopics.benchmarks.clock import Topics
 from chronotopics.benchmarks.corpora import Sample, Split
 from chronotopics.benchmarks.solvers import Solver
+from chronotopics.compute import Corpus
 from chronotopics.evaluate.metrics import perplexity, word_scores
 from chronotopics.evaluate.recovery import match_topics
 from chronotopics.knots import interpolate
 from chronotopics.progress import log
-from chronotopics.shards import Corpus
 
 POLL_SECONDS = 0.5
 WORD_SCORE_DOCUMENTS = 10_000

@@ -63,10 +63,10 @@ def analyze(
     from chronotopics.analysis.settings import AnalysisSettings
     from chronotopics.analysis.study import Study
     from chronotopics.cli.topics import _printable
-    from chronotopics.fitted import saving
+    from chronotopics.fitting.backends import choose_backend
+    from chronotopics.model import saving
     from chronotopics.progress import log
     from chronotopics.settings import validate
-    from chronotopics.shards.backends import choose_backend
 
     given = {
         "questions": " ".join(ask) if ask else None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from chronotopics.cli.corpus_options import with_corpus_options
+from chronotopics.settings import DEFAULT, RequestedSettings, validate
 
 if TYPE_CHECKING:
     from chronotopics.corpus.settings import CorpusSettings
@@ -21,16 +22,16 @@ def fit(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
     topics: Annotated[
         str, typer.Option("--topics", metavar="K|auto", help="How many topics to learn.")
-    ] = "20",
+    ] = str(DEFAULT.n_topics),
     alpha0: Annotated[
         float, typer.Option(help="How mixed documents are; 0 gives each a single topic.")
-    ] = 1.0,
-    method: Annotated[str, typer.Option(metavar="NAME", help="The tensor decomposition.")] = "als",
-    kernel: Annotated[str, typer.Option(metavar="NAME", help="rbf, matern or brownian.")] = "rbf",
+    ] = DEFAULT.alpha0,
+    method: Annotated[str, typer.Option(metavar="NAME", help="The tensor decomposition.")] = DEFAULT.method,
+    kernel: Annotated[str, typer.Option(metavar="NAME", help="rbf, matern or brownian.")] = DEFAULT.kernel,
     refine: Annotated[
         bool, typer.Option(help="Follow the method of moments with a few passes of EM.")
-    ] = True,
-    seed: Annotated[int, typer.Option(help="The random seed.")] = 0,
+    ] = DEFAULT.refine,
+    seed: Annotated[int, typer.Option(help="The random seed.")] = DEFAULT.random_state,
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
     ] = None,
@@ -53,11 +54,10 @@ def fit(
     import tempfile
 
     from chronotopics.cli.topics import print_overview
-    from chronotopics.fitted import saving, tables
-    from chronotopics.fitted.from_dataset import fit_dataset, open_or_build
+    from chronotopics.fitting.backends import choose_backend
+    from chronotopics.fitting.whole import fit_dataset, open_or_build
+    from chronotopics.model import saving, tables
     from chronotopics.progress import log
-    from chronotopics.settings import RequestedSettings, validate
-    from chronotopics.shards.backends import choose_backend
     from chronotopics.storage.atomic import check_replaceable
 
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from chronotopics.fitted import Fitted
+    from chronotopics.model.fitted import Fitted
 
 ERAS = 8
 
@@ -21,7 +21,7 @@ def _printable(text: str) -> str:
 def print_overview(
     fitted: "Fitted", names: Mapping[int, str], n_words: int = 10, relevance: float = 1.0
 ) -> None:
-    from chronotopics.fitted import tables
+    from chronotopics.model import tables
 
     words = tables.top_words(fitted, None, n_words, relevance).groupby("topic")["word"].agg(" ".join)
     peaks = tables.topics(fitted)["peak"]
@@ -58,7 +58,8 @@ def topics(
     """
     import numpy as np
 
-    from chronotopics.fitted import Fitted, tables
+    from chronotopics.model import tables
+    from chronotopics.model.fitted import Fitted
     from chronotopics.report.names import model_names
 
     fitted = Fitted.open(model)

@@ -31,8 +31,8 @@ def transform(
       chronotopics transform model/ new.csv --out mixtures.csv
       chronotopics transform model/ new.jsonl --text-column body --json
     """
-    from chronotopics.fitted import Fitted
-    from chronotopics.fitted.new_documents import transform_text
+    from chronotopics.model.fitted import Fitted
+    from chronotopics.model.new_documents import transform_text
     from chronotopics.storage.tables import spreadsheet_safe, write_csv, write_parquet
 
     if out is not None and out.suffix.lower() not in (".csv", ".parquet"):

@@ -36,9 +36,10 @@ def update(
       chronotopics update model/ march.csv
       chronotopics update model/ march.csv --out model-march/ --min-df 2
     """
-    from chronotopics.fitted import Fitted, saving
-    from chronotopics.fitted.update import update_with_text
-    from chronotopics.shards.backends import choose_backend
+    from chronotopics.fitting.backends import choose_backend
+    from chronotopics.fitting.batches import update_with_text
+    from chronotopics.model import saving
+    from chronotopics.model.fitted import Fitted
     from chronotopics.storage.atomic import MANIFEST, check_replaceable
 
     fitted, target = Fitted.open(model), out or model

@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import Shard
 from chronotopics.moments.second import EmpiricalSecondMoment, tuple_weights
-from chronotopics.shards import Shard
 
 
 @dataclass(frozen=True)

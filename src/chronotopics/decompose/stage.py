@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.decompose import METHODS
 from chronotopics.decompose.base import Problem
 from chronotopics.moments.pooled import PooledMoments
 from chronotopics.moments.second import EmpiricalSecondMoment
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import SAMPLE_TOKENS, Corpus
 
 MAX_FRAMES = 60
 

@@ -10,22 +10,20 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from chronotopics.analysis.n_topics import settle
 from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Backend
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
-from chronotopics.estimators.validation import check_counts, check_length, check_vocabulary
-from chronotopics.fitted import Fitted, saving, tables
-from chronotopics.fitted.breaks import break_if_asked
-from chronotopics.fitted.bundle import library_versions
-from chronotopics.fitted.documents import topic_columns
-from chronotopics.fitted.fingerprints import fingerprints_of
-from chronotopics.fitted.new_documents import gamma_of, transform_text
+from chronotopics.fitting.backends import choose_backend
+from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
+from chronotopics.fitting.whole import fit_corpus
 from chronotopics.inference.completion import completion_log_likelihood
-from chronotopics.inference.stages import fit_model
+from chronotopics.model import saving, tables
+from chronotopics.model.documents import topic_columns
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.new_documents import gamma_of, transform_text
 from chronotopics.settings import ModelSettings, RequestedSettings, validate
-from chronotopics.shards import Corpus
-from chronotopics.shards.backends import Backend, choose_backend
 
 
 class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -73,18 +71,13 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ChronotopicsError("vocabulary differs from X's column names. Give only one of them.")
         period = getattr(self, "period", "auto")
         corpus = Corpus.from_counts(counts, periods, groups, self._backend())
-        settings, choice = settle(corpus, settings)
-        model, breaks = break_if_asked(corpus, fit_model(corpus, settings), settings, axis)
+        fitted = fit_corpus(corpus, settings, axis)
         details = {
-            "n_docs": counts.shape[0],
             "n_tokens": int(counts.data.sum()),
-            "versions": library_versions(),
             "period": period if isinstance(period, str) else float(period),
             "named_columns": columns is not None,
         }
-        self._fitted = Fitted(
-            model, settings, axis, words, None, breaks | choice, details, fingerprints_of(corpus)
-        )
+        self._fitted = replace(fitted, vocabulary=words, details=fitted.details | details)
         return self
 
     def _periods(self, times: Any, counts: Sparse) -> Ints | None:
@@ -98,7 +91,10 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         gamma = gamma_of(fitted, counts, self._periods(times, counts), self._backend()).astype(float)
         return gamma / gamma.sum(1, keepdims=True) if normalize else gamma
 
-    def _score(self, X: Any, times: Any) -> float:
+    def _score(self, X: Any, times: Any, sample_weight: Any) -> float:
+        """A Pipeline's `score` always routes a `sample_weight`, if only None."""
+        if sample_weight is not None:
+            raise ChronotopicsError("score takes no sample_weight: every token counts the same.")
         model, counts = self._state.model, check_counts(self, X, reset=False)
         periods = self._periods(times, counts)
         corpus = Corpus.from_counts(counts, periods, backend=self._backend())
@@ -108,6 +104,11 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def n_topics_(self) -> int:
         """The number of topics, which `n_topics="auto"` chose or you gave."""
         return self._state.model.n_topics
+
+    @property
+    def n_iter_(self) -> int:
+        """The passes of EM that the fit took."""
+        return len(self._state.model.diagnostics.curves.get("refinement", ()))
 
     @property
     def components_(self) -> Floats:
@@ -138,13 +139,20 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 raise ChronotopicsError(f"input_features should have length equal to {self.n_features_in_}.")
         return names
 
-    def top_words(self, n_words: int = 10, *, times: Any = None, relevance: float = 1.0) -> pd.DataFrame:
+    def top_words(
+        self, n_words: int = 10, *, times: Any = None, relevance: float = 1.0, vocabulary: Any = None
+    ) -> pd.DataFrame:
         """The best words of each topic, at each of `times` or over all time.
 
-        A `relevance` below 1 favours words that are rare outside the topic; about 0.6 reads well.
+        A `relevance` below 1 favours words that are rare outside the topic; about 0.6 reads well. In a Pipeline,
+        name the columns with `vocabulary=pipeline[:-1].get_feature_names_out()`.
         """
-        periods = None if times is None else self._state.periods_of(times)
-        return tables.top_words(self._state, periods, n_words, relevance)
+        fitted = self._state
+        if vocabulary is not None:
+            fitted = replace(fitted, vocabulary=check_vocabulary(vocabulary, fitted.model.n_words))
+        return tables.top_words(
+            fitted, None if times is None else fitted.periods_of(times), n_words, relevance
+        )
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the tables that `save` writes: `topics`, `top_words` and `prevalence`, and for a model that was

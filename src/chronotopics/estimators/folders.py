@@ -10,15 +10,16 @@ import pandas as pd
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.estimators.temporal import TemporalLDA
 from chronotopics.estimators.tensor import TensorLDA
-from chronotopics.fitted import Fitted
-from chronotopics.fitted.from_dataset import fit_dataset, open_or_build
+from chronotopics.fitting.whole import fit_dataset, open_or_build
+from chronotopics.model.fitted import Fitted
+from chronotopics.settings import DEFAULT
 
 
 def _estimator(fitted: Fitted) -> TemporalLDA | TensorLDA:
     estimator = TensorLDA() if fitted.details.get("estimator") == "TensorLDA" else TemporalLDA()
     stored = fitted.settings.model_dump() | {"period": fitted.details.get("period", "auto")}
     estimator.set_params(**{name: stored[name] for name in estimator.get_params() if name in stored})
-    estimator._fitted, estimator.n_features_in_ = fitted, fitted.model.topics.shape[1]
+    estimator._fitted, estimator.n_features_in_ = fitted, fitted.model.n_words
     if fitted.details.get("named_columns"):
         estimator.feature_names_in_ = np.array(fitted.words, object)
     return estimator
@@ -30,7 +31,7 @@ def load(folder: str | Path) -> TemporalLDA | TensorLDA:
 
 
 def fit(
-    documents: str | Path | pd.DataFrame | list[str], n_topics: int | str = 20, **options: Any
+    documents: str | Path | pd.DataFrame | list[str], n_topics: int | str = DEFAULT.n_topics, **options: Any
 ) -> TemporalLDA:
     """Read, preprocess and model dated text: a DataFrame, a file, a folder, an archive or a dataset folder.
 

@@ -8,11 +8,12 @@ import pandas as pd
 
 from chronotopics.arrays import Floats
 from chronotopics.corpus.periods import TimeAxis
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.estimators.base import BaseLDA
-from chronotopics.estimators.validation import check_counts, check_length, check_vocabulary
-from chronotopics.fitted import Fitted
-from chronotopics.fitted.update import align_words, update_fitted, update_with_text
+from chronotopics.fitting.batches import align_words, update_fitted, update_with_text
+from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
+from chronotopics.model.fitted import Fitted
+from chronotopics.settings import DEFAULT
 
 
 class TemporalLDA(BaseLDA):
@@ -20,7 +21,7 @@ class TemporalLDA(BaseLDA):
 
     Parameters
     ----------
-    n_topics, alpha0, method, refine, robust, whitening, theta, random_state, n_jobs, backend
+    n_topics, alpha0, method, refine, robust, plain, whitening, theta, max_iter, tol, random_state, n_jobs, backend
         As in `TensorLDA`. With `refine=False` the result is that of the thesis's Algorithm 1.
     period : str or float
         auto, day, week, month, quarter, year or decade; or a width, for times that are plain numbers.
@@ -52,23 +53,26 @@ class TemporalLDA(BaseLDA):
 
     def __init__(
         self,
-        n_topics: int | str = 20,
+        n_topics: int | str = DEFAULT.n_topics,
         *,
         period: str | float = "auto",
-        alpha0: float = 1.0,
-        method: str = "als",
-        refine: bool = True,
-        robust: bool = True,
-        whitening: str = "chebyshev",
-        theta: float = 0.0,
-        frame: str = "shared",
-        kernel: str = "rbf",
-        length_scale: str | float = "auto",
-        prior_strength: str | float = "auto",
-        prior_mean: str = "pooled",
-        refine_from: str = "pooled",
-        breaks: bool = False,
-        random_state: Any = 0,
+        alpha0: float = DEFAULT.alpha0,
+        method: str = DEFAULT.method,
+        refine: bool = DEFAULT.refine,
+        robust: bool = DEFAULT.robust,
+        plain: bool = DEFAULT.plain,
+        whitening: str = DEFAULT.whitening,
+        theta: float = DEFAULT.theta,
+        frame: str = DEFAULT.frame,
+        kernel: str = DEFAULT.kernel,
+        length_scale: str | float = DEFAULT.length_scale,
+        prior_strength: str | float = DEFAULT.prior_strength,
+        prior_mean: str = DEFAULT.prior_mean,
+        refine_from: str = DEFAULT.refine_from,
+        breaks: bool = DEFAULT.breaks,
+        max_iter: int = DEFAULT.max_iter,
+        tol: float = DEFAULT.tol,
+        random_state: Any = DEFAULT.random_state,
         n_jobs: int | None = None,
         backend: str = "local",
     ) -> None:
@@ -78,6 +82,7 @@ class TemporalLDA(BaseLDA):
         self.method = method
         self.refine = refine
         self.robust = robust
+        self.plain = plain
         self.whitening = whitening
         self.theta = theta
         self.frame = frame
@@ -87,6 +92,8 @@ class TemporalLDA(BaseLDA):
         self.prior_mean = prior_mean
         self.refine_from = refine_from
         self.breaks = breaks
+        self.max_iter = max_iter
+        self.tol = tol
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.backend = backend
@@ -101,6 +108,10 @@ class TemporalLDA(BaseLDA):
         """
         counts = check_counts(self, X, reset=True)
         if times is None:
+            if y is not None:
+                warn(
+                    "The second argument is y, which is ignored, so this model is static. Write fit(X, times=...)."
+                )
             return self._fit(counts, None, None, groups, vocabulary)
         check_length("times", times, counts.shape[0], "rows")
         axis = TimeAxis.infer(times, self.period)
@@ -157,11 +168,18 @@ class TemporalLDA(BaseLDA):
         normalize: bool = True,
     ) -> Floats:
         """`fit`, then `transform` at the same times."""
-        return self.fit(X, times=times, groups=groups, vocabulary=vocabulary)._transform(X, times, normalize)
+        return self.fit(X, y, times=times, groups=groups, vocabulary=vocabulary)._transform(
+            X, times, normalize
+        )
 
-    def score(self, X: Any, y: Any = None, *, times: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, *, times: Any = None, sample_weight: None = None) -> float:
         """Log likelihood per token of half of each document, given the other half. Perplexity is exp(-score)."""
-        return self._score(X, times)
+        if times is None and self._state.axis is not None:
+            warn(
+                "Scored without times, so with the time-averaged topics. Give times=...; a Pipeline or a search "
+                "passes them on only after sklearn.set_config(enable_metadata_routing=True)."
+            )
+        return self._score(X, times, sample_weight)
 
     def topics_at(self, times: Any) -> Floats:
         """(n_times, n_topics, n_words), at any times. Outside the corpus's span, those of its nearer end."""

@@ -4,7 +4,8 @@ from typing import Any, Self
 
 from chronotopics.arrays import Floats
 from chronotopics.estimators.base import BaseLDA
-from chronotopics.estimators.validation import check_counts
+from chronotopics.fitting.validation import check_counts
+from chronotopics.settings import DEFAULT
 
 
 class TensorLDA(BaseLDA):
@@ -22,10 +23,16 @@ class TensorLDA(BaseLDA):
         Follow the method of moments with a few passes of EM.
     robust : bool
         Down-weight near-copies and freak documents.
+    plain : bool
+        The papers' own estimator: documents weigh the same, M2 itself is whitened, and `robust` and `refine` are off.
     whitening : {"chebyshev", "simultaneous"}
         The eigensolver. Both find the same frame; the first needs fewer passes over the documents.
     theta : float
         The thesis's θ. It shrinks the tensor during gradient descent, and is undone afterwards.
+    max_iter : int
+        The most passes of EM. A `ConvergenceWarning` says when they were too few.
+    tol : float
+        Once a pass moves less than this share of a topic's wording, only the closing passes follow.
     random_state : int, RandomState or None
     n_jobs : int or None
         Threads; None means every core. The result does not depend on it.
@@ -35,22 +42,25 @@ class TensorLDA(BaseLDA):
     Attributes
     ----------
     components_ : (n_topics, n_words), rows sum to 1
-    n_topics_ : int
+    n_topics_, n_iter_ : int
     weights_, alpha_ : (n_topics,), p and α0 p
     vocabulary_ : list of str, or None
     """
 
     def __init__(
         self,
-        n_topics: int | str = 20,
+        n_topics: int | str = DEFAULT.n_topics,
         *,
-        alpha0: float = 1.0,
-        method: str = "als",
-        refine: bool = True,
-        robust: bool = True,
-        whitening: str = "chebyshev",
-        theta: float = 0.0,
-        random_state: Any = 0,
+        alpha0: float = DEFAULT.alpha0,
+        method: str = DEFAULT.method,
+        refine: bool = DEFAULT.refine,
+        robust: bool = DEFAULT.robust,
+        plain: bool = DEFAULT.plain,
+        whitening: str = DEFAULT.whitening,
+        theta: float = DEFAULT.theta,
+        max_iter: int = DEFAULT.max_iter,
+        tol: float = DEFAULT.tol,
+        random_state: Any = DEFAULT.random_state,
         n_jobs: int | None = None,
         backend: str = "local",
     ) -> None:
@@ -59,8 +69,11 @@ class TensorLDA(BaseLDA):
         self.method = method
         self.refine = refine
         self.robust = robust
+        self.plain = plain
         self.whitening = whitening
         self.theta = theta
+        self.max_iter = max_iter
+        self.tol = tol
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.backend = backend
@@ -79,6 +92,6 @@ class TensorLDA(BaseLDA):
         """`fit`, then `transform`."""
         return self.fit(X, vocabulary=vocabulary)._transform(X, None, normalize)
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, *, sample_weight: None = None) -> float:
         """Log likelihood per token of half of each document, given the other half. Perplexity is exp(-score)."""
-        return self._score(X, None)
+        return self._score(X, None, sample_weight)

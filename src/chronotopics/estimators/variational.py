@@ -10,15 +10,16 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from chronotopics.arrays import Floats
-from chronotopics.estimators.validation import check_counts
-from chronotopics.fitted.documents import topic_columns
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import one_blas_thread
+from chronotopics.fitting.backends import choose_backend
+from chronotopics.fitting.validation import check_counts
 from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.inference.estep import infer_gamma
 from chronotopics.inference.variational import posterior, random_topics, variational_em
+from chronotopics.model.documents import topic_columns
 from chronotopics.progress import track
 from chronotopics.settings import MAX_TOPICS, Section, validate
-from chronotopics.shards import Corpus
-from chronotopics.shards.backends import choose_backend, one_blas_thread
 
 LEAST_PASSES = 10  # the bound also moves slowly at first, while the topics are still alike
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Ints
+from chronotopics.compute import Corpus
 from chronotopics.evaluate.metrics import perplexity, word_scores
 from chronotopics.evaluate.split import Role
 from chronotopics.moments.pooled import word_counts
 from chronotopics.progress import log
-from chronotopics.shards import Corpus
 from chronotopics.temporal.shared_frame import TopicPaths
 
 _HELD = {"perplexity_documents": Role.HELD_DOCUMENT, "perplexity_sources": Role.HELD_SOURCE}

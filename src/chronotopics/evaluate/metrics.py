@@ -4,10 +4,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import Corpus
 from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.knots import interpolate
-from chronotopics.shards import Corpus
 
 TOP_WORDS = 10
 N_TIMES = 20

@@ -5,8 +5,8 @@ from enum import IntEnum
 import numpy as np
 
 from chronotopics.arrays import Ints
-from chronotopics.shards import Documents
-from chronotopics.shards.hashing import uniform
+from chronotopics.compute import Documents
+from chronotopics.compute.hashing import uniform
 
 MIN_DOCUMENTS = 200  # a smaller corpus needs all its documents to support its topics
 MIN_SOURCES = 20

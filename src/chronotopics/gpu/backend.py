@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from dataclasses import is_dataclass, replace
 from typing import Any, TypeVar
 
+from chronotopics.compute.backends import Start, Threads
+from chronotopics.compute.corpus import Part, add_results
+from chronotopics.compute.identity import ByIdentity
 from chronotopics.errors import ChronotopicsError
 from chronotopics.gpu import inference, moments
 from chronotopics.gpu.device import Device
 from chronotopics.gpu.shard import DeviceCounts, DeviceShard
 from chronotopics.inference import completion, estep, expected
 from chronotopics.moments import outliers, second, slices, third
-from chronotopics.shards.backends import Start, Threads
-from chronotopics.shards.corpus import Part, add_results
-from chronotopics.shards.identity import ByIdentity
 
 Result = TypeVar("Result")
 

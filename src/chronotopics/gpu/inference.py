@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import HELD_FOLD
 from chronotopics.gpu.device import OnDevice
 from chronotopics.gpu.shard import DeviceShard
 from chronotopics.inference.completion import UNIFORM_SHARE
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts
 from chronotopics.knots import place
-from chronotopics.shards import HELD_FOLD
 
 
 class _Posterior:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import HELD_FOLD
 from chronotopics.gpu.device import OnDevice
 from chronotopics.gpu.shard import DeviceShard
 from chronotopics.knots import place
 from chronotopics.moments.second import TupleWeights, tuple_weights
 from chronotopics.moments.slices import WhitenedSums, WordSums
 from chronotopics.moments.third import PooledSums, sym
-from chronotopics.shards import HELD_FOLD
 
 PAIR_ENTRIES = 1 << 25
 

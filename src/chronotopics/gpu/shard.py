@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from chronotopics.arrays import Ints, Sparse
+from chronotopics.compute import Documents
 from chronotopics.gpu.device import Device, OnDevice
-from chronotopics.shards import Documents
 
 
 class DeviceCounts(NamedTuple):

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from chronotopics import simd
 from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import Corpus, Shard, simd
+from chronotopics.compute.hashing import uniform
+from chronotopics.compute.simd import Width, kernel, load, total
 from chronotopics.errors import ChronotopicsError
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.knots import Placement, place
-from chronotopics.shards import Corpus, Shard
-from chronotopics.shards.hashing import uniform
-from chronotopics.simd import Width, kernel, load, total
 
 UNIFORM_SHARE = 1e-6  # so that a word which a model rules out costs a finite amount
 

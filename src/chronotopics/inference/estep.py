@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chronotopics import simd
 from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import Corpus, Shard, simd
+from chronotopics.compute.backends import by_rows
+from chronotopics.compute.simd import LOOK_AHEAD, Width, kernel, load, maximum, prefetch, store, total, zeros
 from chronotopics.knots import Placement, interpolate, place
-from chronotopics.shards import Corpus, Shard
-from chronotopics.shards.backends import by_rows
-from chronotopics.simd import LOOK_AHEAD, Width, kernel, load, maximum, prefetch, store, total, zeros
 
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
 LEAST_ALPHA = 1e-6

@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from chronotopics import simd
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import HELD_FOLD, Corpus, Shard, simd
+from chronotopics.compute.backends import by_rows
 from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
 from chronotopics.knots import Placement, place
-from chronotopics.shards import HELD_FOLD, Corpus, Shard
-from chronotopics.shards.backends import by_rows
 
 
 @dataclass

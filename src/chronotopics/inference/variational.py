@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import digamma, gammaln, polygamma
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import Corpus, Shard
+from chronotopics.compute.simd import kernel
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
-from chronotopics.shards import Corpus, Shard
-from chronotopics.simd import kernel
 
 INNER_ITERATIONS, INNER_TOLERANCE = 40, 5e-3
 NEWTON_STEPS, NEWTON_TOLERANCE, MAX_HALVINGS = 50, 1e-10, 40

@@ -4,12 +4,11 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from chronotopics import simd
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import Corpus, Shard, simd
+from chronotopics.compute.backends import all_in_threads
+from chronotopics.compute.hashing import N_MINHASHES, minhashes
 from chronotopics.moments.second import project
-from chronotopics.shards import Corpus, Shard
-from chronotopics.shards.backends import all_in_threads
-from chronotopics.shards.hashing import N_MINHASHES, minhashes
 
 BAND = 3
 MIN_AGREEMENT = 0.45  # independent draws from one topic share under a fifth of their (word, count) pairs

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import Corpus, Documents, Shard
 from chronotopics.moments.outliers import leverage_weights, screening_weights
 from chronotopics.moments.second import MIN_TOKENS, EmpiricalSecondMoment
 from chronotopics.moments.third import whitened_tensor
 from chronotopics.moments.whitening import TooManyTopicsError, Whitening, whiten
 from chronotopics.progress import log
-from chronotopics.shards import Corpus, Documents, Shard
 
 MAX_ERAS = 8
 DOCUMENTS_PER_ERA = 200  # an era's own mean biases its moments by about one part in this many

@@ -8,12 +8,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from chronotopics import simd
 from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import Corpus, Documents, Shard, simd
+from chronotopics.compute.backends import by_rows
+from chronotopics.compute.simd import LOOK_AHEAD, Width, kernel, load, prefetch, store, zeros
 from chronotopics.errors import ChronotopicsError
-from chronotopics.shards import Corpus, Documents, Shard
-from chronotopics.shards.backends import by_rows
-from chronotopics.simd import LOOK_AHEAD, Width, kernel, load, prefetch, store, zeros
 
 MIN_TOKENS = 3
 

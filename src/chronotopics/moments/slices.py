@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chronotopics import simd
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import HELD_FOLD, Corpus, Shard, simd
 from chronotopics.knots import choose_knots, place
 from chronotopics.moments.second import TupleWeights, project, tuple_weights
 from chronotopics.moments.third import centre, pair_products, repeated_word_terms, sym
 from chronotopics.progress import track
-from chronotopics.shards import HELD_FOLD, Corpus, Shard
 
 MAX_BINS, MAX_BIN_ENTRIES = 256, 8_000_000
 MAX_KNOTS, MAX_KNOT_ENTRIES = 25, 40_000_000

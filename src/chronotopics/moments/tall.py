@@ -4,7 +4,7 @@ import numpy as np
 import scipy.linalg
 
 from chronotopics.arrays import Floats
-from chronotopics.shards.backends import by_rows
+from chronotopics.compute.backends import by_rows
 
 
 def times(block: Floats, matrix: Floats, n_threads: int) -> Floats:

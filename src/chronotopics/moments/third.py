@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chronotopics import simd
 from chronotopics.arrays import Floats, Sparse
+from chronotopics.compute import Shard, simd
+from chronotopics.compute.backends import by_rows
 from chronotopics.moments.second import EmpiricalSecondMoment, project, tuple_weights
-from chronotopics.shards import Shard
-from chronotopics.shards.backends import by_rows
 
 
 def sym(tensor: Floats) -> Floats:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from chronotopics.arrays import Floats
+from chronotopics.compute.backends import by_rows
+from chronotopics.compute.simd import LANES
 from chronotopics.errors import ChronotopicsError
 from chronotopics.moments import tall
 from chronotopics.moments.second import SecondMoment
-from chronotopics.shards.backends import by_rows
-from chronotopics.simd import LANES
 
 SPARE_COLUMNS = 8
 CHEBYSHEV_DEGREE = 4

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints, Sparse
-from chronotopics.simd import kernel
+from chronotopics.compute.simd import kernel
 
 
 @kernel

@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import Corpus
 from chronotopics.decompose.stage import Decomposition, decompose
 from chronotopics.errors import ChronotopicsWarning
 from chronotopics.evaluate.metrics import npmi
@@ -20,7 +21,6 @@ from chronotopics.moments.pooled import PooledMoments
 from chronotopics.moments.stages import take_moments
 from chronotopics.papers.study import Labelled, timeless
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import Corpus
 
 Result = TypeVar("Result")
 COHERENCE_TOKENS = 1_000_000

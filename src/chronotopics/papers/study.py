@@ -10,15 +10,15 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Threads
+from chronotopics.compute.hashing import uniform
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.planted import plant
+from chronotopics.fitting.datasets import dataset_corpus
 from chronotopics.moments.second import MIN_TOKENS
 from chronotopics.papers.corpora import FORMAT_VERSION, KIND
 from chronotopics.settings import ModelSettings, validate
-from chronotopics.shards import Corpus
-from chronotopics.shards.backends import Threads
-from chronotopics.shards.datasets import dataset_corpus
-from chronotopics.shards.hashing import uniform
 from chronotopics.storage.atomic import read_manifest
 
 Value = TypeVar("Value")

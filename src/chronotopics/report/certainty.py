@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chronotopics.fitted import Fitted
+from chronotopics.model.fitted import Fitted
 from chronotopics.report.packing import pack_floats, pack_paths, records
 
 SMALL_TABLES = ("stability", "drift", "n_topics", "n_topics_spectrum", "n_topics_sweep")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from chronotopics.arrays import Bools, Ints
-from chronotopics.fitted import Fitted
-from chronotopics.fitted.tables import dormant, relevance_factors
 from chronotopics.knots import shares
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.tables import dormant, relevance_factors
 
 N_ERAS = 6
 
@@ -42,7 +42,7 @@ def eras(fitted: Fitted, n_words: int = 10, relevance: float = 1.0, n_eras: int 
         inside = (offsets >= start) & (offsets < stop)
         usage = shares(model.periods[inside], model.knots).T @ (model.period_counts[inside] + 1e-9)
         used = np.flatnonzero(usage.any(1))
-        scores = np.einsum("rwk,rk->kw", model.topics[used], usage[used].astype(np.float32)) * factors
+        scores = np.einsum("rwk,rk->kw", model.rates(knots=used), usage[used].astype(np.float32)) * factors
         first, last = labels[start], labels[stop - 1]
         found.append(
             Era(

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from chronotopics.fitted import Fitted
-from chronotopics.fitted.tables import DORMANT_SHARE
-from chronotopics.inference.stages import runs_algorithm1
-from chronotopics.shards import SAMPLE_TOKENS
+from chronotopics.compute import SAMPLE_TOKENS
+from chronotopics.fitting.fit import runs_algorithm1
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.tables import DORMANT_SHARE
 
 METHOD_NAMES = {
     "als": "alternating least squares",
@@ -40,7 +40,7 @@ def _corpus(fitted: Fitted) -> str:
     text = f"The corpus comprised {_count(n_docs, 'document')}"
     if 0 < details.get("n_sources", 0) < n_docs:
         text += f" cut from {_count(details['n_sources'], 'source text')}"
-    sizes = [f"a vocabulary of {_count(model.topics.shape[1], 'word')}"]
+    sizes = [f"a vocabulary of {_count(model.n_words, 'word')}"]
     if "n_tokens" in details:
         sizes.insert(0, _count(details["n_tokens"], "token"))
     text += f", with {_series(sizes)}"

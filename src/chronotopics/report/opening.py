@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from chronotopics.errors import ChronotopicsError
-from chronotopics.fitted import Fitted
+from chronotopics.model.fitted import Fitted
 from chronotopics.report.names import check_names, model_names, read_names
 
 Names = Mapping[int, str] | str | Path | None

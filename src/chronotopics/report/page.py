@@ -10,7 +10,7 @@ import jinja2
 
 from chronotopics import __version__
 from chronotopics.errors import ChronotopicsError
-from chronotopics.fitted import Fitted
+from chronotopics.model.fitted import Fitted
 from chronotopics.report.names import check_names
 from chronotopics.report.payload import build_payload, title_of
 from chronotopics.storage.atomic import atomic_file

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Ints
-from chronotopics.fitted import Fitted, tables
-from chronotopics.fitted.documents import topic_columns
-from chronotopics.inference.model import TopicModel
-from chronotopics.inference.stages import runs_algorithm1
+from chronotopics.fitting.fit import runs_algorithm1
+from chronotopics.model import tables
+from chronotopics.model.documents import topic_columns
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.topics import TopicModel
 from chronotopics.report.certainty import certainty_payload
 from chronotopics.report.eras import eras
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph

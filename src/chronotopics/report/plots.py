@@ -12,7 +12,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
 from chronotopics.errors import ChronotopicsError
-from chronotopics.fitted import Fitted, tables
+from chronotopics.model import tables
+from chronotopics.model.fitted import Fitted
 from chronotopics.report.eras import eras
 from chronotopics.report.opening import Names, open_model
 

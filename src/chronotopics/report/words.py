@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.fitted.tables import relevance_factors
-from chronotopics.inference.model import TopicModel
+from chronotopics.model.tables import relevance_factors
+from chronotopics.model.topics import TopicModel
 from chronotopics.report.packing import pack_floats, pack_paths
 
 LISTED_WORDS, MOST_PROBABLE_WORDS = 15, 40
@@ -49,7 +49,7 @@ def leading_words(model: TopicModel) -> tuple[list[Ints], float]:
     factors = [relevance_factors(model, relevance).astype(np.float32) for relevance in RELEVANCES]
     by_topic = []
     for topic in range(model.n_topics):
-        paths = np.ascontiguousarray(model.topics[:, :, topic])
+        paths = np.ascontiguousarray(model.rates(topics=topic))
         peaks = paths.max(0)
         kept = [contenders(paths, factors[0], peaks, MOST_PROBABLE_WORDS)]
         for each in factors[1:]:
@@ -79,10 +79,10 @@ def word_payload(model: TopicModel, required: Ints) -> dict[str, Any]:
         "leading": {
             "ids": [each.tolist() for each in leading],
             "frequencies": pack_floats(frequencies[ids]),
-            "paths": pack_paths(model.topics[:, ids, topics].T, FINE_STEP),
+            "paths": pack_paths(model.rates(ids, topics).T, FINE_STEP),
         },
         "searchable": {
             "ids": searchable.tolist(),
-            "paths": pack_paths(model.topics[:, searchable].transpose(1, 2, 0), COARSE_STEP),
+            "paths": pack_paths(model.rates(searchable).transpose(1, 2, 0), COARSE_STEP),
         },
     }

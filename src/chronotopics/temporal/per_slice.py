@@ -12,6 +12,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import HELD_FOLD, Corpus
+from chronotopics.compute.backends import Threads
 from chronotopics.decompose import METHODS
 from chronotopics.decompose.base import Problem, ignore
 from chronotopics.decompose.simultaneous_power import made_orthogonal
@@ -24,8 +26,6 @@ from chronotopics.moments.third import whitened_tensor
 from chronotopics.moments.whitening import TooManyTopicsError, whiten
 from chronotopics.progress import track
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import HELD_FOLD, Corpus
-from chronotopics.shards.backends import Threads
 from chronotopics.temporal.algorithm1 import Trajectory, printed_descent
 from chronotopics.temporal.kernels import covariance
 from chronotopics.temporal.shared_frame import STRENGTHS, TopicPaths

@@ -15,11 +15,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from chronotopics import simd
 from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.compute import simd
+from chronotopics.compute.backends import all_in_threads
+from chronotopics.compute.simd import Width, kernel, load, prefetch, store, total, zeros
 from chronotopics.knots import stretch
-from chronotopics.shards.backends import all_in_threads
-from chronotopics.simd import Width, kernel, load, prefetch, store, total, zeros
 from chronotopics.temporal.kernels import covariance
 
 # How many cells the span is cut into, and whether the scale is common to all topics.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.shards.backends import all_in_threads
+from chronotopics.compute.backends import all_in_threads
 from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
 
 N_PROBE_WORDS = 600

@@ -6,16 +6,15 @@ from pathlib import Path
 import pandas as pd
 
 from chronotopics.arrays import Ints
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Backend
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.evaluate.split import Role
+from chronotopics.fitting.backends import choose_backend
+from chronotopics.fitting.datasets import dataset_corpus
+from chronotopics.fitting.stages import stage_giving
 from chronotopics.settings import ModelSettings, validate
-from chronotopics.shards import Corpus
-from chronotopics.shards.backends import Backend, choose_backend
-from chronotopics.shards.datasets import dataset_corpus
 from chronotopics.workflow.job import Job
-
-# The other steps read a sample at most, so they need no cluster and no GPU.
-STEPS_WITH_PASSES = ("moments", "slices", "refine", "model")
 
 
 def n_topics_tables(job: Job) -> dict[str, pd.DataFrame]:
@@ -33,9 +32,9 @@ def model_settings(job: Job, **overrides: object) -> ModelSettings:
 
 def job_backend(job: Job) -> Backend:
     name = os.environ.get("CHRONOTOPICS_BACKEND", "local")
-    return choose_backend(
-        job.threads, name if job.step in STEPS_WITH_PASSES or name == "out_of_core" else "local"
-    )
+    # The other jobs read a sample at most, so they need no cluster and no GPU.
+    passes = stage_giving(job.path("out").stem)[0].passes if job.step == "stage" else job.step == "model"
+    return choose_backend(job.threads, name if passes or name == "out_of_core" else "local")
 
 
 def whole_corpus(job: Job) -> Corpus:

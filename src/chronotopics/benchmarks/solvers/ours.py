@@ -10,15 +10,15 @@ from chronotopics.benchmarks.clock import Clock
 from chronotopics.benchmarks.corpora import Sample
 from chronotopics.benchmarks.solvers import Task
 from chronotopics.benchmarks.solvers.timing import median_seconds
+from chronotopics.compute.backends import Threads
 from chronotopics.corpus.dataset import CountShard
 from chronotopics.corpus.planted import plant
 from chronotopics.estimators.temporal import TemporalLDA
 from chronotopics.estimators.tensor import TensorLDA
-from chronotopics.fitted.from_dataset import gamma_on_disk
-from chronotopics.inference.model import TopicModel
-from chronotopics.inference.stages import fit_model
-from chronotopics.shards.backends import Threads
-from chronotopics.shards.datasets import streamed_corpus
+from chronotopics.fitting.datasets import streamed_corpus
+from chronotopics.fitting.fit import fit_model
+from chronotopics.fitting.whole import gamma_on_disk
+from chronotopics.model.topics import TopicModel
 
 
 def _warm_up(n_topics: int) -> Sample:
@@ -34,7 +34,7 @@ def _measure(task: Task, clock: Clock, fit: Callable[[Sample], Any]) -> None:
         latest.clear()  # two models at once would count against our memory
         latest.append(fit(sample)._state.model)
 
-    clock.record(*median_seconds(work), lambda: (latest[0].knots, latest[0].topics))
+    clock.record(*median_seconds(work), lambda: (latest[0].knots, latest[0].rates()))
 
 
 def temporal(task: Task, clock: Clock) -> None:

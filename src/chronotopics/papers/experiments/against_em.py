@@ -7,9 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from chronotopics.arrays import Floats
+from chronotopics.compute import Corpus
 from chronotopics.decompose import METHODS
 from chronotopics.evaluate.metrics import perplexity
-from chronotopics.inference.stages import fit_model
+from chronotopics.fitting.fit import fit_model
 from chronotopics.inference.variational import random_topics, variational_em
 from chronotopics.moments.stages import take_moments
 from chronotopics.papers.drawing import COLOURS, MARKERS, label, panels
@@ -17,7 +18,6 @@ from chronotopics.papers.measures import coherence, decompose_by, timed, topics_
 from chronotopics.papers.outcome import Outcome, Plot, Table
 from chronotopics.papers.study import Study, hold_out, timeless
 from chronotopics.settings import ModelSettings
-from chronotopics.shards import Corpus
 
 SMOOTHING = 0.05
 BLUR = 0.1  # the share of word frequencies that stands in for the zeros that the moments clip

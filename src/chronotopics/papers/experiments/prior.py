@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Threads
 from chronotopics.corpus.planted import plant
 from chronotopics.decompose.stage import decompose
 from chronotopics.evaluate.metrics import perplexity
@@ -15,8 +17,6 @@ from chronotopics.moments.stages import take_moments, take_slice_moments
 from chronotopics.papers.drawing import label, lines, panels
 from chronotopics.papers.outcome import Outcome, Plot, Table
 from chronotopics.papers.study import Study, hold_out
-from chronotopics.shards import Corpus
-from chronotopics.shards.backends import Threads
 from chronotopics.temporal.shared_frame import TopicPaths
 
 FROZEN = "frozen components"

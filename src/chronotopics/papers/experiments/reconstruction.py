@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Threads
 from chronotopics.corpus.planted import plant
 from chronotopics.decompose.base import relative_residual
 from chronotopics.moments.stages import take_moments
@@ -9,8 +11,6 @@ from chronotopics.papers.drawing import label, lines, panels
 from chronotopics.papers.measures import decompose_by
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
 from chronotopics.papers.study import Study, timeless
-from chronotopics.shards import Corpus
-from chronotopics.shards.backends import Threads
 
 METHODS = ("stgd", "als", "power")
 REAL = "State of the Union"

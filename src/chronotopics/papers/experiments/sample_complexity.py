@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Threads
 from chronotopics.corpus.planted import plant
 from chronotopics.decompose import METHODS
 from chronotopics.papers.drawing import label, lines, panels, root_n_line
 from chronotopics.papers.measures import SLOPE_TOLERANCE, l2_error, sample_sizes, slopes, topics_by_method
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
 from chronotopics.papers.study import Study
-from chronotopics.shards import Corpus
-from chronotopics.shards.backends import Threads
 
 N_TOPICS, N_WORDS = 8, 1000
 

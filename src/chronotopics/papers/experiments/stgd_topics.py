@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from chronotopics.inference.stages import fit_model
+from chronotopics.fitting.fit import fit_model
 from chronotopics.papers.measures import best_words, coherence
 from chronotopics.papers.outcome import Outcome, Table, verdict_of
 from chronotopics.papers.study import Study, timeless

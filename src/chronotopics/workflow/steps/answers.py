@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from chronotopics.fitted import Fitted
+from chronotopics.model.fitted import Fitted
 from chronotopics.report import write_report
 from chronotopics.report.names import model_names
 from chronotopics.workflow.job import Job

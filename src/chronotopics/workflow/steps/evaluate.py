@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from chronotopics.compute import Corpus
 from chronotopics.decompose.stage import Decomposition
 from chronotopics.evaluate.comparison import compare, word_frequencies
 from chronotopics.evaluate.split import Role
-from chronotopics.inference.model import TopicModel
 from chronotopics.inference.paths import pooled_paths
+from chronotopics.model.topics import TopicModel
 from chronotopics.moments.pooled import PooledMoments
-from chronotopics.shards import Corpus
 from chronotopics.storage.records import read_record
 from chronotopics.storage.tables import write_parquet
 from chronotopics.temporal.per_slice import SeparateSlices, independent_periods
@@ -29,7 +29,7 @@ def _models(job: Job, train: Corpus) -> Iterator[tuple[str, TopicPaths]]:
         yield "Smoothing alone", read_record(TopicPaths, job.path("frozen"))
         yield "Algorithm 1 in the shared frame", read_record(TopicPaths, job.path("shared"))
     refined = read_record(TopicModel, job.path("refined"))
-    yield "Refined", TopicPaths(refined.knots, refined.topics)
+    yield "Refined", TopicPaths(refined.knots, refined.rates())
 
 
 def run(job: Job) -> None:

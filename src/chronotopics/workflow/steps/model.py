@@ -3,9 +3,9 @@
 import pandas as pd
 
 from chronotopics.corpus.dataset import Dataset
-from chronotopics.fitted.from_dataset import describe
-from chronotopics.fitted.saving import save
-from chronotopics.inference.model import TopicModel
+from chronotopics.fitting.whole import complete, describe
+from chronotopics.model.saving import save
+from chronotopics.model.topics import TopicModel
 from chronotopics.storage.records import read_record
 from chronotopics.workflow.inputs import model_settings, n_topics_tables, whole_corpus
 from chronotopics.workflow.job import Job
@@ -13,8 +13,9 @@ from chronotopics.workflow.job import Job
 
 def run(job: Job) -> None:
     dataset, model = Dataset.open(job.path("dataset")), read_record(TopicModel, job.path("parameters"))
-    fitted = describe(dataset, whole_corpus(job), model, model_settings(job), job.text("title"))
-    fitted.tables.update(n_topics_tables(job))
+    corpus = whole_corpus(job)
+    fitted = complete(corpus, model, model_settings(job), dataset.axis, n_topics_tables(job))
+    fitted = describe(dataset, corpus, fitted, job.text("title"))
     if job.paths("evaluation"):
         fitted.tables["evaluation"] = pd.read_parquet(job.path("evaluation"))
     save(fitted, job.path("out"))

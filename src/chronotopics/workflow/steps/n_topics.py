@@ -1,7 +1,7 @@
 """Settle n_topics=auto, for the later stages to read."""
 
-from chronotopics.analysis.n_topics import settle
 from chronotopics.analysis.n_topics_plot import plot
+from chronotopics.fitting.n_topics import settle
 from chronotopics.settings import RequestedSettings, validate
 from chronotopics.storage.tables import write_table
 from chronotopics.workflow.inputs import whole_corpus

@@ -3,8 +3,8 @@
 from chronotopics.analysis.questions import QUESTIONS, answer_if_possible
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study
+from chronotopics.fitting.backends import choose_backend
 from chronotopics.settings import validate
-from chronotopics.shards.backends import choose_backend
 from chronotopics.storage.tables import write_table
 from chronotopics.workflow.job import Job
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from chronotopics.fitted import Fitted
-from chronotopics.fitted.saving import write_tables
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.saving import write_tables
 from chronotopics.report import write_report
 from chronotopics.report.names import model_names
 from chronotopics.workflow.job import Job

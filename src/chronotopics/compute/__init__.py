@@ -1,0 +1,5 @@
+"""Everything that touches documents is a sum over shards; this package is the one interface to that."""
+
+from chronotopics.compute.corpus import HELD_FOLD, N_FOLDS, SAMPLE_TOKENS, Corpus, Documents, Shard
+
+__all__ = ["HELD_FOLD", "N_FOLDS", "SAMPLE_TOKENS", "Corpus", "Documents", "Shard"]

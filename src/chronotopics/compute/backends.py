@@ -1,0 +1,117 @@
+"""Ways to run a task on every shard."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+if TYPE_CHECKING:
+    from chronotopics.compute.corpus import Part
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+ROWS_PER_PIECE = 2048
+Start: TypeAlias = Callable[[], Any] | None
+
+
+class Backend(Protocol):
+    n_threads: int  # for the work that stays on this machine
+    streams: bool  # even a small dataset stays on disk
+    reads_files: bool  # other machines read a large dataset's Parquet shards for themselves
+
+    def map(
+        self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...]
+    ) -> Iterator[Result]:
+        """`task(part.load(), *arguments)` for each part, in order."""
+
+    def partial_sums(
+        self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...], start: Start
+    ) -> Iterator[Result]:
+        """Values with the same sum as those of `map`. Where results differ in shape, `start()` can take them all."""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Shards are the unit of parallel work. BLAS's own threads would spin beside them, and change the rounding."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+def in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> Iterator[Result]:
+    """`map` in order, with few enough results waiting that memory does not grow with `items`."""
+    if n_threads == 1 or len(items) == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(n_threads) as pool:
+        waiting: deque[Future[Result]] = deque()
+        for item in items:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) > n_threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def all_in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> list[Result]:
+    """`map` for short tasks. The caller works too, and no thread waits to be handed its next item."""
+    n_helpers = min(n_threads, len(items)) - 1
+    if n_helpers < 1:
+        return list(map(function, items))
+    left, results = deque(enumerate(items)), dict[int, Result]()
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    position, item = left.popleft()
+                except IndexError:
+                    return
+                results[position] = function(item)
+        finally:
+            left.clear()  # after an error or an interrupt, the others stop too
+
+    with ThreadPoolExecutor(n_helpers) as pool:
+        helpers = [pool.submit(work) for _ in range(n_helpers)]
+        work()
+    for helper in helpers:
+        helper.result()
+    return [results[position] for position in range(len(items))]
+
+
+def by_rows(function: Callable[[slice], Result], n_rows: int, n_threads: int) -> list[Result]:
+    """Dense work on a tall array, in pieces that stay in cache. The cuts do not depend on `n_threads`."""
+    pieces = [slice(start, start + ROWS_PER_PIECE) for start in range(0, n_rows, ROWS_PER_PIECE)]
+    return all_in_threads(function, pieces, n_threads)
+
+
+class Threads:
+    """The cores of this machine. The kernels release the GIL."""
+
+    reads_files = False
+
+    def __init__(self, n_threads: int | None = None, streams: bool = False) -> None:
+        self.n_threads, self.streams = n_threads or usable_cores(), streams
+
+    def map(
+        self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...]
+    ) -> Iterator[Result]:
+        return in_threads(lambda part: task(part.load(), *arguments), parts, self.n_threads)
+
+    def partial_sums(
+        self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...], start: Start
+    ) -> Iterator[Result]:
+        return self.map(task, parts, arguments)

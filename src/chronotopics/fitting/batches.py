@@ -1,0 +1,202 @@
+"""Add a batch of documents to a fitted model, and keep its words and tables in step."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from chronotopics.arrays import Bools, Ints, Sparse
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Backend
+from chronotopics.corpus.periods import MAX_PERIODS
+from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.fitting.breaks import stored_breaks
+from chronotopics.fitting.novelty import find_novelty
+from chronotopics.fitting.update import update_model, weighted
+from chronotopics.knots import choose_knots
+from chronotopics.model import documents as listing
+from chronotopics.model.fingerprints import already_held, fingerprints_of
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.topics import TopicModel
+
+# Any other table describes the model as it was, and is dropped.
+LASTING_TABLES = ("documents", "typical_documents", "passages", "set_aside", "breaks", "updates")
+
+
+def align_words(fitted: Fitted, counts: Sparse, words: list[str] | None) -> tuple[Sparse, list[str] | None]:
+    """Counts over the model's words and then the new ones that occur, with that vocabulary."""
+    n_known = fitted.model.n_words
+    if words is None:
+        if counts.shape[1] != n_known:
+            raise ChronotopicsError(
+                f"X has {counts.shape[1]:,} columns, and the model has {n_known:,} words. "
+                "Give X's `vocabulary`, so that known words can be matched and new ones added."
+            )
+        return counts, fitted.vocabulary
+    if fitted.vocabulary is None:
+        raise ChronotopicsError(
+            "The model was fitted without a vocabulary, so words cannot be matched. "
+            "Fit it with `vocabulary`, or give X with the same columns and no vocabulary."
+        )
+    used = {words[column] for column in np.unique(counts.indices)}
+    vocabulary = fitted.vocabulary + sorted(used - set(fitted.vocabulary))
+    columns = pd.Index(vocabulary).get_indexer(pd.Index(words))[counts.indices].astype(counts.indices.dtype)
+    aligned = sp.csr_array((counts.data, columns, counts.indptr), shape=(counts.shape[0], len(vocabulary)))
+    return aligned.sorted_indices(), vocabulary
+
+
+def _periods(fitted: Fitted, times: "pd.Series[Any]") -> Ints:
+    undated = fitted.axis is None and times.isna().all()
+    return np.zeros(len(times), np.int64) if undated else fitted.periods_of(times)
+
+
+def _new_rows(fitted: Fitted, counts: Sparse, periods: Ints) -> Bools:
+    filled = np.diff(counts.indptr) > 0
+    if not filled.any():
+        raise ChronotopicsError("Every new document is empty, so the model was left as it was.")
+    if np.ptp([*fitted.model.periods[[0, -1]], periods.min(), periods.max()]) >= MAX_PERIODS:
+        raise ChronotopicsError(
+            f"With these times the model would span over {MAX_PERIODS:,} periods. Check that they are in its unit."
+        )
+    if fitted.fingerprints is None:
+        return np.ones(len(periods), bool)
+    held = already_held(fitted.fingerprints, counts, periods)
+    found = f"{held.sum():,} of these {filled.sum():,} documents are in the model already"
+    if 2 * held.sum() > filled.sum():
+        raise ChronotopicsError(f"{found}, so it was left as it was. Give only the new documents.")
+    if held.any():
+        warn(f"{found}, with the same words in the same period. They were not added again.")
+    return ~held
+
+
+def _stacked(old: pd.DataFrame | None, new: pd.DataFrame | None) -> pd.DataFrame:
+    """Rows of both. A column with numbers in one and text in the other becomes text, which Parquet can hold."""
+    both = pd.concat([each for each in (old, new) if each is not None], ignore_index=True)
+    mixed = [name for name, column in both.items() if column.dtype == object and column.notna().any()]
+    return both.astype(dict.fromkeys(mixed, "str"))
+
+
+def _best(table: pd.DataFrame, cells: Any, n_each: int) -> pd.DataFrame:
+    table = table.assign(cell=cells).sort_values(
+        ["topic", "cell", "typicality"], ascending=[True, True, False]
+    )
+    table["rank"] = table.groupby(["topic", "cell"]).cumcount() + 1
+    return table[table["rank"] <= n_each].drop(columns="cell").reset_index(drop=True)
+
+
+def _grown_tables(fitted: Fitted, model: TopicModel, new: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """The old documents' tables with the batch's, and no more typical documents or passages than a fit keeps."""
+    grown = {name: _stacked(fitted.tables.get(name), table) for name, table in new.items()}
+    mixture = ["update", "main_topic", *listing.topic_columns(model.n_topics)]
+    documents = grown["documents"].fillna({"update": 0}).astype({"update": np.int64})
+    grown["documents"] = documents[[*documents.columns.drop(mixture), *mixture]]
+    typical = grown["typical_documents"]
+    grown["typical_documents"] = _best(typical, _periods(fitted, typical["time"]), listing.TYPICAL_PER_PERIOD)
+    if "passages" in grown:
+        each = listing.PASSAGES_PER_ERA
+        n_eras = min(listing.PASSAGE_ERAS, listing.MAX_PASSAGES // (each * model.n_topics))
+        edges = choose_knots(model.periods, model.period_counts.sum(1), n_eras)
+        eras = np.searchsorted(edges, _periods(fitted, grown["passages"]["time"]))
+        grown["passages"] = _best(grown["passages"], eras, each if eras.any() else 3 * each)
+    return grown
+
+
+def update_fitted(
+    fitted: Fitted,
+    counts: Sparse,
+    vocabulary: list[str] | None,
+    documents: pd.DataFrame,
+    texts: list[str] | None = None,
+    backend: Backend | None = None,
+) -> Fitted:
+    """`counts` has the model's words first. `documents` has a `source_id` and a `time` for each of its rows."""
+    periods = _periods(fitted, documents["time"])
+    rows = np.flatnonzero(_new_rows(fitted, counts, periods))
+    counts, periods, documents = counts[rows], periods[rows], documents.iloc[rows].reset_index(drop=True)
+    batch = Corpus.from_counts(counts, periods, backend=backend)
+    counted = weighted(batch, fitted.settings)
+    model = update_model(fitted.model, counted, fitted.settings, stored_breaks(fitted))
+    updated = replace(fitted, model=model, vocabulary=vocabulary)
+
+    novelty, words = find_novelty(fitted.model, counted), updated.words
+    theme = " ".join(words[word] for word in novelty.words) if novelty.calls_for_topic else ""
+    if theme:
+        warn(
+            f"About {novelty.share:.0%} of the new text calls for a new topic: {theme}. An update adds no topics, "
+            "so the nearest ones took it in. To give it its own, fit the whole corpus with more topics."
+        )
+    tables = {name: table for name, table in fitted.tables.items() if name in LASTING_TABLES}
+    if stale := [name for name in fitted.tables if name not in tables]:
+        warn(f"Dropped the tables that describe the model before this update: {', '.join(stale)}.")
+
+    number, n_old = len(tables.get("updates", ())) + 1, int(fitted.model.period_documents.sum())
+    labels = fitted.describe_periods(periods)["period"]
+    record = {
+        "update": number,
+        "n_docs": len(rows),
+        "n_tokens": int(counts.data.sum()),
+        "n_new_words": counts.shape[1] - fitted.model.n_words,
+        "first_period": labels.iloc[periods.argmin()],
+        "last_period": labels.iloc[periods.argmax()],
+        "calls_for_topic": novelty.calls_for_topic,
+        "unexplained_share": novelty.share,
+        "new_topic_words": theme,
+    }
+    tables["updates"] = _stacked(tables.get("updates"), pd.DataFrame([record]))
+    if "documents" in tables:
+
+        def chosen_texts(chosen: Iterable[int]) -> list[str] | None:
+            return None if texts is None else [texts[rows[each]] for each in chosen]
+
+        described = documents.rename(columns={"update": "update_original"}).assign(
+            doc_id=n_old + np.arange(len(rows)), period=labels if fitted.axis else None, update=number
+        )
+        if number == 1:
+            tables["documents"] = tables["documents"].rename(columns={"update": "update_original"})
+        lengths = batch.in_callers_order(batch.documents.lengths)
+        new = listing.document_tables(described, periods, model.gamma(batch), chosen_texts, lengths=lengths)
+        tables |= _grown_tables(replace(fitted, tables=tables), model, new)
+    added = {
+        "n_docs": len(rows),
+        "n_tokens": record["n_tokens"],
+        "n_sources": documents["source_id"].nunique(),
+    }
+    details = {name: fitted.details[name] + more for name, more in added.items() if name in fitted.details}
+    fingerprints = _stacked(fitted.fingerprints, fingerprints_of(batch))
+    return replace(updated, tables=tables, details=fitted.details | details, fingerprints=fingerprints)
+
+
+def update_with_text(
+    fitted: Fitted,
+    source: str | Path | pd.DataFrame | list[str],
+    backend: Backend | None = None,
+    **reading: Any,
+) -> Fitted:
+    """Count `source` as the model's own corpus was counted, admitting new words, and add it."""
+    from chronotopics.corpus import Preprocessing, read_new_documents
+
+    if fitted.preprocessing is None:
+        raise ChronotopicsError(
+            "This model was fitted on a matrix, so it does not know how to count text. Call update with counts."
+        )
+    new = read_new_documents(
+        source,
+        Preprocessing.from_dict(fitted.preprocessing),
+        fitted.words,
+        grow=True,
+        axis=fitted.axis,
+        workers=backend.n_threads if backend else None,
+        **reading,
+    )
+    if fitted.axis is not None and new.documents["time"].isna().any():
+        raise ChronotopicsError("The new documents have no times. Name their column with --time-column.")
+    updated = update_fitted(fitted, new.counts, new.vocabulary, new.documents, new.texts, backend)
+    tables = dict(updated.tables)
+    if len(new.set_aside):
+        listed = _stacked(tables.get("set_aside"), new.set_aside.assign(update=len(tables["updates"])))
+        tables["set_aside"] = listed.fillna({"update": 0}).astype({"update": np.int64})
+    return replace(updated, preprocessing=new.preprocessing.to_dict(), tables=tables)

@@ -1,0 +1,133 @@
+"""The last stage of a fit: refine the topics, and measure their prevalence."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import SAMPLE_TOKENS, Corpus
+from chronotopics.decompose.base import relative_residual, unit_columns
+from chronotopics.decompose.stage import Decomposition
+from chronotopics.decompose.topics import eigenvalue_weights, mixing_weights
+from chronotopics.errors import warn
+from chronotopics.fitting.fit import fit_model, runs_algorithm1
+from chronotopics.fitting.merging import merged_topics
+from chronotopics.inference.estep import Mixing, TopicTable, reordered
+from chronotopics.inference.expected import period_topic_counts
+from chronotopics.inference.paths import pooled_paths
+from chronotopics.inference.refine import refine
+from chronotopics.model.topics import Diagnostics, TopicModel, text_shares
+from chronotopics.moments.outliers import screening_weights
+from chronotopics.moments.pooled import PooledMoments
+from chronotopics.moments.whitening import TooManyTopicsError, word_scale
+from chronotopics.settings import MAX_TOPICS, ModelSettings
+from chronotopics.temporal.prevalence import smooth_prevalence
+from chronotopics.temporal.shared_frame import TopicPaths
+
+
+def _diagnostics(
+    pooled: PooledMoments,
+    decompositions: list[Decomposition],
+    order: Ints,
+    curves: dict[str, Floats],
+    note: str,
+) -> Diagnostics:
+    reference = decompositions[0].vectors[:, order]
+    iterates, traces = {}, {}
+    for each in decompositions:
+        matched = linear_sum_assignment(
+            unit_columns(reference).T @ unit_columns(each.vectors), maximize=True
+        )[1]
+        iterates[each.method] = each.iterates[..., matched].astype(np.float32)
+        residuals = [relative_residual(pooled.tensor, vectors) for vectors in each.iterates]
+        traces[each.method] = np.column_stack([each.iterations, residuals])
+    traces |= {
+        name: np.column_stack([np.arange(len(curve)), curve]) for name, curve in curves.items() if len(curve)
+    }
+    columns = pooled.whitening.colouring @ reference
+    return Diagnostics(
+        pooled.whitening.spectrum,
+        relative_residual(pooled.tensor, reference),
+        float(np.maximum(-columns, 0).sum() / max(np.maximum(columns, 0).sum(), 1e-300)),
+        pooled.whitening.colouring.astype(np.float32),
+        iterates,
+        traces,
+        [note] if note else [],
+    )
+
+
+def _merged_start(corpus: Corpus, start: TopicPaths, settings: ModelSettings) -> TopicPaths:
+    """`corpus` has its weights already. The surplus fit takes only settings that the workflow's stage is given."""
+    shared = settings.model_dump(include={"alpha0", "kernel", "length_scale"})
+    surplus = ModelSettings(n_topics=min(2 * settings.n_topics, MAX_TOPICS), robust=False, **shared)
+    try:
+        model = fit_model(corpus.sample(SAMPLE_TOKENS), surplus)
+    except TooManyTopicsError:
+        warn(f"The corpus does not support {surplus.n_topics} topics to merge, so the usual start was taken.")
+        return start
+    return TopicPaths(start.knots[:1], merged_topics(model, start.topics.mean(0))[None])
+
+
+def finish(
+    corpus: Corpus,
+    settings: ModelSettings,
+    pooled: PooledMoments,
+    decomposition: Decomposition,
+    paths: TopicPaths | None = None,
+    **traced: Decomposition,
+) -> TopicModel:
+    """Refine if asked, measure prevalence, and number the topics from the most to the least used.
+
+    The `traced` decompositions, and unused `paths`, only lend their iterations.
+    """
+    decompositions = list(({decomposition.method: decomposition} | traced).values())
+    corpus, n_topics = corpus.replace(weights=pooled.weights), settings.n_topics
+    curves = {} if paths is None else {"algorithm1": paths.objective}
+    start = paths if paths is not None and runs_algorithm1(settings) else pooled_paths(pooled, decomposition)
+    periods, period_documents = np.unique(corpus.documents.periods, return_counts=True)
+    if start.note:
+        warn(start.note)
+    expected = variances = None
+    if settings.refine:
+        if settings.refine_from == "merged":
+            # To the leverage cap, a small topic's documents look like freaks, so only the other weights apply.
+            corpus = corpus.replace(weights=np.maximum(pooled.weights, screening_weights(corpus)))
+            start = _merged_start(corpus, start, settings)
+        refined = refine(corpus, start.knots, start.topics, pooled.mean, settings)
+        counts, curves["refinement"] = refined.sums.period_counts, np.array(refined.changes)
+        weights = text_shares(counts)
+        order = np.argsort(-weights, kind="stable")
+        n_threads = corpus.backend.n_threads
+        knots, topics = refined.table.knots, refined.table.probabilities(order, n_threads)
+        expected, variances = (
+            reordered(refined.sums.counts, order, 1.0, n_threads),
+            refined.variances[:, order],
+        )
+    else:
+        if len(periods) == 1:
+            if settings.plain:
+                weights = eigenvalue_weights(decomposition.vectors)
+            else:
+                weights = mixing_weights(start.topics[0].T, pooled.mean, word_scale(pooled.mean))
+            counts = corpus.documents.tokens.sum() * weights[None]
+        else:
+            mixing = Mixing(periods[:1], np.full((1, n_topics), settings.alpha0 / n_topics))
+            counts = period_topic_counts(corpus, TopicTable.of(start.knots, start.topics), mixing)
+            weights = counts.sum(0) / counts.sum()
+        order = np.argsort(-weights, kind="stable")
+        knots, topics = start.knots, np.take(start.topics, order, axis=2).astype(np.float32)
+    counts = counts[:, order]
+    prevalence = smooth_prevalence(periods, counts, np.arange(periods[0], periods[-1] + 1), settings.kernel)
+    diagnostics = _diagnostics(pooled, decompositions, order, curves, start.note)
+    return TopicModel(
+        knots,
+        topics,
+        settings.alpha0,
+        weights[order],
+        periods,
+        period_documents,
+        counts,
+        prevalence,
+        expected,
+        variances,
+        diagnostics,
+    )

@@ -1,0 +1,51 @@
+"""Run the list of stages."""
+
+from collections.abc import Callable
+from inspect import signature
+from pkgutil import resolve_name
+from typing import Any, cast
+
+import numpy as np
+
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import one_blas_thread
+from chronotopics.fitting.stages import TRACES, stage_giving
+from chronotopics.model.topics import TopicModel
+from chronotopics.settings import DEFAULT, ModelSettings
+
+
+def function_giving(name: str) -> Callable[..., Any]:
+    return cast(Callable[..., Any], resolve_name(f"chronotopics.{stage_giving(name)[0].function}"))
+
+
+def compute(name: str, corpus: Corpus, settings: ModelSettings, results: dict[str, Any]) -> Any:
+    """A stage's result. It is added to `results`, as is whatever it needs and does not find there."""
+    if name not in results:
+        (stage, wildcard), function = stage_giving(name), function_giving(name)
+        inputs = stage.inputs(settings)
+        for key in stage.needs:
+            compute(inputs[key], corpus, settings, results)
+        # A stage sees only the settings that it lists, so a cached result cannot go stale through another.
+        seen = DEFAULT.model_copy(update=settings.model_dump(include=set(stage.settings)) | wildcard)
+        offered = {"corpus": corpus, "settings": seen, **wildcard}
+        results[name] = function(
+            **{key: value for key, value in offered.items() if key in signature(function).parameters},
+            **{key: results[each] for key, each in inputs.items() if each in results},
+        )
+    return results[name]
+
+
+def runs_algorithm1(settings: ModelSettings) -> bool:
+    """Whether the model is built on Algorithm 1's paths, and not on the pooled topics."""
+    return not settings.refine or settings.refine_from == "algorithm1" or settings.frame == "per_slice"
+
+
+@one_blas_thread()
+def fit_model(corpus: Corpus, settings: ModelSettings, traced: bool = False) -> TopicModel:
+    """With `traced`, the decompositions that the explorer plays are run too."""
+    results: dict[str, Any] = {}
+    for name in TRACES.values() if traced else ():
+        compute(name, corpus, settings, results)
+    if np.ptp(corpus.documents.periods) and runs_algorithm1(settings):
+        compute(f"paths-{settings.frame}", corpus, settings, results)
+    return cast(TopicModel, compute("parameters", corpus, settings, results))

@@ -1,0 +1,118 @@
+"""A whole fit, from a corpus or a dataset folder to a model with its tables."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chronotopics.arrays import Floats
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Backend
+from chronotopics.compute.scratch import scratch_array
+from chronotopics.corpus.dataset import Dataset
+from chronotopics.corpus.periods import TimeAxis
+from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.errors import ChronotopicsError
+from chronotopics.fitting.breaks import break_if_asked
+from chronotopics.fitting.datasets import dataset_corpus, is_streamed
+from chronotopics.fitting.fit import fit_model
+from chronotopics.fitting.n_topics import settle
+from chronotopics.inference.estep import shard_gamma
+from chronotopics.model.documents import document_tables
+from chronotopics.model.fingerprints import fingerprints_of
+from chronotopics.model.fitted import Fitted, Tables, library_versions
+from chronotopics.model.topics import TopicModel
+from chronotopics.progress import log
+from chronotopics.settings import ModelSettings
+from chronotopics.storage.atomic import MANIFEST
+
+UNSETTLED = 0.05  # with no `tol`: a top-ten word or so still changes at every pass
+
+
+def open_or_build(source: Any, scratch: Path, settings: CorpusSettings, workers: int | None) -> Dataset:
+    """Open `source` if it is a dataset folder; otherwise build one under `scratch`."""
+    if isinstance(source, str | Path) and (Path(source) / MANIFEST).is_file():
+        if given := sorted(settings.model_dump(exclude_defaults=True)):
+            raise ChronotopicsError(
+                f"{source} is a finished dataset, so {given[0]} cannot apply. Make it again with that option."
+            )
+        return Dataset.open(source)
+    from chronotopics.corpus.build import build_dataset
+
+    return build_dataset(source, scratch / "dataset", settings, workers=workers)
+
+
+def gamma_on_disk(model: TopicModel, corpus: Corpus, scratch: Path) -> Floats:
+    """`model.gamma(corpus)`, a shard at a time, into a file that is mapped to memory."""
+    gamma = scratch_array((len(corpus.documents), model.n_topics), scratch)
+    for part, found in zip(corpus.parts, corpus.map(shard_gamma, *model.posterior()), strict=True):
+        gamma[part.documents.rows] = found
+    return np.asarray(gamma)
+
+
+def _warn_if_unsettled(model: TopicModel, settings: ModelSettings) -> None:
+    changes = model.diagnostics.curves.get("refinement", np.zeros((0, 2)))[:, 1]
+    if len(changes) >= settings.max_iter and changes.min() > (settings.tol or UNSETTLED):
+        from sklearn.exceptions import ConvergenceWarning  # slow to import, and seldom needed
+
+        warnings.warn(
+            f"The topics have not settled: each of the {len(changes)} passes moved at least {changes.min():.1%} of "
+            "their wording. Raise max_iter.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+
+
+def complete(
+    corpus: Corpus, model: TopicModel, settings: ModelSettings, axis: TimeAxis | None, tables: Tables
+) -> Fitted:
+    """What follows the stages, whoever ran them."""
+    _warn_if_unsettled(model, settings)
+    model, breaks = break_if_asked(corpus, model, settings, axis)
+    details = {"n_docs": len(corpus.documents), "versions": library_versions()}
+    return Fitted(model, settings, axis, None, None, breaks | tables, details, fingerprints_of(corpus))
+
+
+def fit_corpus(
+    corpus: Corpus, settings: ModelSettings, axis: TimeAxis | None, traced: bool = False
+) -> Fitted:
+    settings, choice = settle(corpus, settings)
+    return complete(corpus, fit_model(corpus, settings, traced), settings, axis, choice)
+
+
+def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fitted:
+    """Infer every document's mixture, and keep with the model all that is needed to read it."""
+    log.info("Inferring the documents' mixtures")
+    periods = corpus.in_callers_order(corpus.documents.periods)
+    lengths = corpus.in_callers_order(corpus.documents.lengths)
+    scratch = dataset.folder.parent if is_streamed(dataset, corpus.backend) else None
+    gamma = fitted.model.gamma(corpus) if scratch is None else gamma_on_disk(fitted.model, corpus, scratch)
+    tables = (
+        document_tables(dataset.documents, periods, gamma, dataset.texts, scratch, lengths=lengths)
+        | fitted.tables
+    )
+    if len(dataset.set_aside):
+        tables["set_aside"] = dataset.set_aside
+    details: dict[str, Any] = {
+        "title": title,
+        "credit": dataset.credit,
+        "n_sources": int(dataset.documents["source_id"].nunique()),
+        "n_tokens": dataset.n_tokens,
+        "period": dataset.preprocessing.settings.period,
+    }
+    return replace(
+        fitted,
+        vocabulary=dataset.vocabulary,
+        preprocessing=dataset.preprocessing.to_dict(),
+        tables=tables,
+        details=fitted.details | details,
+    )
+
+
+def fit_dataset(
+    dataset: Dataset, settings: ModelSettings, title: str, backend: Backend | None = None
+) -> Fitted:
+    corpus = dataset_corpus(dataset, backend)
+    return describe(dataset, corpus, fit_corpus(corpus, settings, dataset.axis, traced=True), title)

@@ -1,0 +1,105 @@
+"""The one EM loop. A first fit, an update and any refit differ only in their start and in the passes they ask for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import Corpus, Documents, simd
+from chronotopics.compute.backends import all_in_threads
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.expected import ExpectedCounts, expected_counts
+from chronotopics.knots import shares
+from chronotopics.temporal.smoother import Smoother, WordPrior
+from chronotopics.temporal.smoothness import Probe, improve_variances
+
+INNER_ITERATIONS = 8  # on each document; the next pass corrects what is left
+DISCOUNT_TOKENS, MAX_DISCOUNT = 30.0, 2.0  # a document of 30 tokens discounts one
+
+
+def refinement_mixing(documents: Documents, n_topics: int, alpha0: float) -> Mixing:
+    """In a short document a topic's count is mostly the token being placed, so a part of it is discounted."""
+    discount = min(DISCOUNT_TOKENS / max(documents.lengths.mean(), 1), MAX_DISCOUNT)
+    return Mixing(
+        np.zeros(1, np.int64), np.full((1, n_topics), alpha0 / n_topics), INNER_ITERATIONS, 0, discount
+    )
+
+
+@dataclass(frozen=True)
+class MStep:
+    """Turns expected counts at `knots` into topics. The priors on words and on their change enter here."""
+
+    knots: Ints
+    smoother: Smoother
+    frequencies: Floats  # of the words, in the whole corpus
+    n_topics: int
+    n_threads: int = 1
+
+    @cached_property
+    def prior(self) -> WordPrior:
+        return WordPrior.for_frequencies(self.frequencies)
+
+    @cached_property
+    def probe(self) -> Probe:
+        return Probe.for_frequencies(self.frequencies)
+
+    def __call__(self, counts: Floats, variances: Floats, contrast: float = 0) -> TopicTable:
+        """For padded counts of shape (n_knots, n_words, columns), and padded variances."""
+        ones = np.ones(counts.shape[1], np.float32)
+        totals = np.array(all_in_threads(ones.dot, list(counts), self.n_threads))
+        rates, sums = self.smoother.rates(counts, totals, self.prior, variances, contrast, self.n_threads)
+        return TopicTable(self.knots, rates, simd.padded(1 / sums[:, : self.n_topics]), self.n_topics)
+
+    def tune(self, sums: ExpectedCounts, variances: Floats, scales: Ints) -> Floats:
+        at_knots = shares(sums.periods, self.knots).T
+        held = sums.held_counts, simd.padded(at_knots @ sums.held_period_counts)
+        rest = (
+            np.maximum(np.take(sums.counts, self.probe.words, axis=1) - sums.held_counts, 0),
+            simd.padded(at_knots @ (sums.period_counts - sums.held_period_counts)),
+        )
+        return improve_variances(
+            self.smoother, scales, variances, self.probe, self.prior, rest, held, self.n_threads
+        )
+
+
+class Pass(NamedTuple):
+    corpus: Corpus
+    mixing: Mixing  # the prior on mixtures enters here
+    mstep: MStep
+    tune: Ints | None = None  # the scales whose variances are chosen again, on a held-out fold
+    contrast: float = 0
+
+
+@dataclass
+class EM:
+    """The state between passes. A generator of passes may read it, to adapt a prior or to stop."""
+
+    table: TopicTable
+    variances: Floats  # (len(SCALES), padded n_topics)
+    sums: ExpectedCounts = field(init=False)  # of the latest pass
+    # After each pass but the first, about how much of a topic's overall word distribution moved.
+    changes: list[float] = field(default_factory=list)
+    overall: Floats | None = (
+        None  # the probe words' probabilities over all time; given, the first pass counts too
+    )
+
+    def run(self, passes: Iterable[Pass]) -> "EM":
+        for corpus, mixing, mstep, scales, contrast in passes:
+            vars(self).pop("sums", None)  # two arrays of a table's size are enough at any moment
+            probed = mstep.probe.words if scales is not None and len(scales) else None
+            self.sums = expected_counts(corpus, self.table, mixing, mstep.knots, probed)
+            if scales is not None and len(scales):
+                self.variances = mstep.tune(self.sums, self.variances, scales)
+            del self.table
+            self.table = mstep(self.sums.counts, self.variances, contrast)
+            self._measure_change(mstep.probe)
+        return self
+
+    def _measure_change(self, probe: Probe) -> None:
+        totals, previous = self.sums.period_counts.sum(0), self.overall
+        self.overall = self.sums.counts[:, probe.words, : len(totals)].sum(0) / np.maximum(totals, 1e-9)
+        if previous is not None:
+            self.changes.append(float((probe.weights @ np.abs(self.overall - previous)).mean() / 2))

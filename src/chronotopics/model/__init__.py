@@ -1,0 +1,1 @@
+"""A fitted model: its topics, its words and calendar, its tables and its folder."""

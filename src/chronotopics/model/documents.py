@@ -1,0 +1,94 @@
+"""Tables about documents: each one's mixture, and those most typical of each topic."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.arrays import Floats, Ints
+from chronotopics.compute.scratch import scratch_array
+from chronotopics.knots import choose_knots
+from chronotopics.storage.tables import ROWS_AT_ONCE
+
+TYPICAL_PER_PERIOD = 3
+PASSAGE_ERAS, PASSAGES_PER_ERA, MAX_PASSAGES = 40, 2, 3000
+PASSAGE_CHARACTERS = 1500
+SHORTNESS_PENALTY = 30  # tokens; a share of 100% means little in a sentence
+
+
+def topic_columns(n_topics: int) -> list[str]:
+    return [f"topic_{topic}" for topic in range(n_topics)]
+
+
+def make_room(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Rename the user's columns that have one of our `names`."""
+    for name in set(names) & set(table.columns):
+        free = name
+        while free in table.columns:
+            free += "_original"
+        table = table.rename(columns={name: free})
+    return table
+
+
+def mixture_table(
+    documents: pd.DataFrame, gamma: Floats, scratch: Path | None = None, lengths: Floats | None = None
+) -> pd.DataFrame:
+    """The documents' own columns, `n_tokens`, `main_topic`, and the shares, which stay on disk if given a folder."""
+    shape = gamma.shape[::-1]
+    columns = np.empty(shape, np.float32) if scratch is None else scratch_array(shape, scratch)
+    for start in range(0, len(gamma), ROWS_AT_ONCE):
+        some = gamma[start : start + ROWS_AT_ONCE]
+        columns[:, start : start + ROWS_AT_ONCE] = some.T / some.sum(1)
+    shares = pd.DataFrame(np.asarray(columns).T, columns=topic_columns(gamma.shape[1]), copy=False)
+    shares.insert(0, "main_topic", gamma.argmax(1))
+    if lengths is not None:
+        shares.insert(0, "n_tokens", np.rint(lengths).astype(np.int64))
+    return pd.concat([make_room(documents, shares.columns).reset_index(drop=True), shares], axis=1)
+
+
+def _most_typical(gamma: Floats, cells: Ints, n_each: int) -> pd.DataFrame:
+    """The best rows for each cell and topic, among the documents whose main topic it is."""
+    main, sizes = gamma.argmax(1), gamma.sum(1)
+    table = pd.DataFrame(
+        {"topic": main, "cell": cells, "typicality": gamma.max(1) / (sizes + SHORTNESS_PENALTY)}
+    )
+    table = table.sort_values(["topic", "cell", "typicality"], ascending=[True, True, False], kind="stable")
+    table["rank"] = table.groupby(["topic", "cell"]).cumcount() + 1
+    return table[table["rank"] <= n_each].assign(share=lambda best: (gamma.max(1) / sizes)[best.index])
+
+
+def document_tables(
+    documents: pd.DataFrame,
+    periods: Ints,
+    gamma: Floats,
+    texts: Callable[[Iterable[int]], list[str] | None],
+    scratch: Path | None = None,
+    lengths: Floats | None = None,
+) -> dict[str, pd.DataFrame]:
+    """`documents`, `typical_documents` for every period, and a capped number of `passages` with their text.
+
+    `texts` takes row numbers. A passage's `doc_id` finds its source and its mixture in `documents`.
+    """
+    mixtures = mixture_table(documents, gamma, scratch, lengths)
+
+    def describe(best: pd.DataFrame) -> pd.DataFrame:
+        source = documents.iloc[best.index][["period", "doc_id", "source_id", "time"]].set_axis(best.index)
+        return pd.concat([best[["topic", "rank", "share", "typicality"]], source], axis=1).reset_index(
+            drop=True
+        )
+
+    tables = {
+        "documents": mixtures,
+        "typical_documents": describe(_most_typical(gamma, periods, TYPICAL_PER_PERIOD)),
+    }
+    n_eras = min(PASSAGE_ERAS, MAX_PASSAGES // (PASSAGES_PER_ERA * gamma.shape[1]))
+    eras = np.searchsorted(choose_knots(periods, gamma.sum(1), n_eras), periods)
+    best = _most_typical(gamma, eras, PASSAGES_PER_ERA if eras.any() else 3 * PASSAGES_PER_ERA)
+    if (found := texts(best.index)) is not None:
+        cut = [
+            text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…"
+            for text in found
+        ]
+        tables["passages"] = describe(best).assign(text=cut)
+    return tables

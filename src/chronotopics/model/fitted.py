@@ -1,0 +1,88 @@
+"""Everything that a model folder holds, and its stored form."""
+
+import json
+import platform
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chronotopics import __version__
+from chronotopics.arrays import Ints
+from chronotopics.corpus.periods import TimeAxis
+from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.model.topics import TopicModel
+from chronotopics.settings import ModelSettings, validate
+from chronotopics.storage.atomic import read_manifest
+from chronotopics.storage.records import read_record
+
+KIND, FORMAT_VERSION = "model", 1
+Tables = dict[str, pd.DataFrame]
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "nltk")}
+    return {"chronotopics": __version__, "python": platform.python_version()} | libraries
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: TopicModel
+    settings: ModelSettings
+    axis: TimeAxis | None = None  # None for a static model
+    vocabulary: list[str] | None = None
+    preprocessing: dict[str, Any] | None = None  # how text became counts
+    # Tables that cannot be rebuilt from the parameters, such as `documents`, `passages` and `evaluation`.
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    # Plain facts for JSON, such as `title`, `credit` and `estimator`.
+    details: dict[str, Any] = field(default_factory=dict)
+    fingerprints: pd.DataFrame | None = None  # of the documents, so that an update adds none twice
+
+    @property
+    def words(self) -> list[str]:
+        """The vocabulary, or the columns' numbers where there is none."""
+        return self.vocabulary or [f"word_{column}" for column in range(self.model.n_words)]
+
+    def periods_of(self, times: Any) -> Ints:
+        """A static model is the same at any time."""
+        times = [times] if np.ndim(times) == 0 else times
+        if self.axis is None:
+            warn("This model was fitted without times, so it is the same at any time. Fit it with times=...")
+            return np.zeros(len(times), np.int64)
+        return self.axis.index(times)
+
+    def describe_periods(self, periods: Ints) -> pd.DataFrame:
+        """`period` (a label), `start`, `end` and `position` (for plotting)."""
+        if self.axis is None:
+            return pd.DataFrame(
+                {"period": ["all"] * len(periods), "start": None, "end": None, "position": 0.0}
+            )
+        return self.axis.table(periods)
+
+    def check_topic(self, topic: int) -> int:
+        if not 0 <= topic < self.model.n_topics:
+            raise ChronotopicsError(
+                f"There is no topic {topic}. The ids run from 0 to {self.model.n_topics - 1}."
+            )
+        return topic
+
+    @classmethod
+    def open(cls, folder: str | Path) -> "Fitted":
+        folder, manifest = Path(folder), read_manifest(folder, KIND, FORMAT_VERSION)
+        vocabulary, preprocessing = folder / "vocabulary.parquet", folder / "preprocessing.json"
+        fingerprints = folder / "fingerprints.parquet"
+        return cls(
+            read_record(TopicModel, folder / "parameters.parquet"),
+            validate(ModelSettings, manifest["settings"]),
+            TimeAxis.from_dict(manifest["axis"]) if manifest["axis"] else None,
+            pd.read_parquet(vocabulary)["word"].tolist() if vocabulary.exists() else None,
+            json.loads(preprocessing.read_text("utf-8")) if preprocessing.exists() else None,
+            {name: pd.read_parquet(folder / "tables" / f"{name}.parquet") for name in manifest["tables"]},
+            manifest["details"],
+            pd.read_parquet(fingerprints) if fingerprints.exists() else None,
+        )

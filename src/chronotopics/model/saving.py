@@ -1,0 +1,37 @@
+"""Write a model folder, whole or not at all."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from chronotopics.model.fitted import FORMAT_VERSION, KIND, Fitted
+from chronotopics.model.tables import summary_tables
+from chronotopics.storage.atomic import atomic_folder
+from chronotopics.storage.records import write_record
+from chronotopics.storage.tables import write_parquet, write_table
+
+
+def write_tables(fitted: Fitted, folder: Path) -> None:
+    """Every table, as CSV and as Parquet."""
+    for name, table in (summary_tables(fitted) | fitted.tables).items():
+        write_table(table, folder, name)
+
+
+def save(fitted: Fitted, folder: str | Path) -> None:
+    manifest = {
+        "settings": fitted.settings.model_dump(mode="json"),
+        "axis": fitted.axis.to_dict() if fitted.axis else None,
+        "tables": sorted(fitted.tables),
+        "details": fitted.details,
+    }
+    with atomic_folder(folder, KIND, FORMAT_VERSION, manifest) as out:
+        write_record(fitted.model, out / "parameters.parquet")
+        if fitted.vocabulary is not None:
+            words = pd.DataFrame({"word": fitted.vocabulary}).reset_index(names="word_id")
+            write_parquet(words, out / "vocabulary.parquet")
+        if fitted.preprocessing is not None:
+            (out / "preprocessing.json").write_text(json.dumps(fitted.preprocessing), encoding="utf-8")
+        if fitted.fingerprints is not None:
+            write_parquet(fitted.fingerprints, out / "fingerprints.parquet")
+        write_tables(fitted, out / "tables")

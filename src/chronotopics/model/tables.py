@@ -1,0 +1,139 @@
+"""Tidy tables that follow from a model's parameters."""
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.knots import place
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.pace import half_lives
+from chronotopics.model.sources import sources_table
+from chronotopics.model.topics import TopicModel
+
+DORMANT_SHARE = 0.15  # of an even share of the text
+LABEL_WORDS, LABEL_RELEVANCE = 3, 0.7
+MAX_LISTED_PERIODS = 1000
+
+
+def dormant(prevalence: Floats) -> Bools:
+    """Where a topic has too little text for its words to mean anything; topics are on the last axis."""
+    return np.asarray(prevalence < DORMANT_SHARE / prevalence.shape[-1])
+
+
+def relevance_factors(model: TopicModel, relevance: float) -> Floats:
+    """Ranking by probability times these is ranking by λ log p + (1 - λ) log lift (Sievert and Shirley's LDAvis)."""
+    if not 0 <= relevance <= 1:
+        raise ChronotopicsError(f"The relevance must be between 0 and 1, not {relevance}.")
+    return np.asarray((model.weights @ model.average_topics + 1e-12) ** (relevance - 1))
+
+
+def top_word_ids(
+    model: TopicModel, periods: Ints, n_words: int, relevance: float = 1.0
+) -> tuple[Ints, Floats]:
+    """The best words and their probabilities, each of shape (n_periods, n_topics, n_words)."""
+    n_words = min(n_words, model.n_words)
+    factors = relevance_factors(model, relevance).astype(np.float32)
+    ids = np.empty((len(periods), model.n_topics, n_words), np.int64)
+    probabilities = np.empty(ids.shape)
+    left, _, fraction = place(periods, model.knots)
+    for knot in np.unique(left):
+        rows = np.flatnonzero(left == knot)
+        ends = model.rates(knots=[knot, min(knot + 1, len(model.knots) - 1)]).transpose(2, 0, 1)
+        for topic, (earlier, later) in enumerate(ends):
+            # Between two knots, only a word that beats the n-th best minimum somewhere can be among the best.
+            bar = np.partition(np.minimum(earlier, later) * factors, -n_words)[-n_words]
+            words = np.flatnonzero(np.maximum(earlier, later) * factors >= bar)
+            values = earlier[words] + fraction[rows, None] * (later[words] - earlier[words])
+            best = np.argsort(-values * factors[words], axis=1, kind="stable")[:, :n_words]
+            ids[rows, topic], probabilities[rows, topic] = words[best], np.take_along_axis(values, best, 1)
+    return ids, probabilities
+
+
+def _overall_ids(model: TopicModel, n_words: int, relevance: float) -> Ints:
+    scores = model.average_topics * relevance_factors(model, relevance)
+    return np.argsort(-scores, axis=1, kind="stable")[:, :n_words]
+
+
+def top_words(
+    fitted: Fitted, periods: Ints | None, n_words: int = 10, relevance: float = 1.0
+) -> pd.DataFrame:
+    """A row for each period, topic and rank. With no `periods`, the topics over all time."""
+    if n_words < 1:
+        raise ChronotopicsError(f"The number of words must be at least 1, not {n_words}.")
+    model = fitted.model
+    if periods is None:
+        ids = _overall_ids(model, n_words, relevance)[None]
+        probabilities = np.take_along_axis(model.average_topics[None], ids, 2)
+        labels, asleep = np.array(["all"]), np.zeros(ids.shape[:2], bool)
+    else:
+        ids, probabilities = top_word_ids(model, periods, n_words, relevance)
+        labels = fitted.describe_periods(periods)["period"].to_numpy()
+        if outside := labels[(periods < model.periods[0]) | (periods > model.periods[-1])].tolist():
+            warn(f"{outside[0]} is outside the corpus's span, so it shows the words of the nearer end.")
+        asleep = dormant(model.prevalence_at(periods)) & (len(model.periods) > 1)
+    period, topic, rank = np.indices(ids.shape).reshape(3, -1)
+    return pd.DataFrame(
+        {
+            "topic": topic,
+            "period": labels[period],
+            "rank": rank + 1,
+            "word": np.array(fitted.words, object)[ids.ravel()],
+            "probability": probabilities.ravel(),
+            "dormant": asleep[period, topic],
+        }
+    )
+
+
+def _half_lives(fitted: Fitted) -> dict[str, Floats | str | None]:
+    """In the corpus's own units: those of the calendar, or of its plain numbers."""
+    if fitted.axis is None:
+        return {"half_life": half_lives(fitted.model), "half_life_unit": None}
+    others = {"decade": (10, "years"), "unit": (fitted.axis.width, "units")}
+    size, unit = others.get(fitted.axis.unit, (1, f"{fitted.axis.unit}s"))
+    return {"half_life": size * half_lives(fitted.model), "half_life_unit": unit}
+
+
+def topics(fitted: Fitted) -> pd.DataFrame:
+    """A row for each topic: a label made of its most relevant words, its share, its peak and its half-life."""
+    model, words = fitted.model, np.array(fitted.words, object)
+    return pd.DataFrame(
+        {
+            "topic": np.arange(model.n_topics),
+            "label": [", ".join(words[ids]) for ids in _overall_ids(model, LABEL_WORDS, LABEL_RELEVANCE)],
+            "share": model.weights,
+            "peak": fitted.describe_periods(model.span[model.prevalence.argmax(0)])["period"],
+            "words": [" ".join(words[ids]) for ids in _overall_ids(model, 10, 1.0)],
+            **_half_lives(fitted),
+        }
+    )
+
+
+def prevalence(fitted: Fitted) -> pd.DataFrame:
+    """A row for each period and topic. Shares are of tokens; `raw` is missing where a period has no documents."""
+    model = fitted.model
+    observed = model.periods - model.periods[0]
+    n_docs, raw = np.zeros(len(model.span), np.int64), np.full(model.prevalence.shape, np.nan)
+    n_docs[observed] = model.period_documents
+    tokens = model.period_counts.sum(1, keepdims=True)
+    raw[observed] = model.period_counts / np.where(tokens > 0, tokens, np.nan)
+    period, topic = np.indices(raw.shape).reshape(2, -1)
+    table = fitted.describe_periods(model.span).assign(n_docs=n_docs, has_documents=n_docs > 0).iloc[period]
+    table.insert(0, "topic", topic)
+    smooth = model.prevalence
+    return table.assign(
+        raw=raw.ravel(),
+        smooth=smooth.ravel(),
+        alpha=model.alpha0 * smooth.ravel(),
+        dormant=dormant(smooth).ravel(),
+    ).reset_index(drop=True)
+
+
+def summary_tables(fitted: Fitted) -> dict[str, pd.DataFrame]:
+    span, documents = fitted.model.span, fitted.tables.get("documents")
+    listed = span[:: -(-len(span) // MAX_LISTED_PERIODS)]
+    return {
+        "topics": topics(fitted),
+        "top_words": top_words(fitted, listed),
+        "prevalence": prevalence(fitted),
+    } | ({} if documents is None else {"sources": sources_table(documents, fitted.model.n_topics)})

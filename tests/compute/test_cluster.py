@@ -1,0 +1,132 @@
+"""Real worker processes, on loopback."""
+
+import os
+import signal
+import socket
+
+import numpy as np
+import pytest
+
+from chronotopics import TemporalLDA
+from chronotopics.compute import Corpus
+from chronotopics.corpus.dataset import CountShard, write_counts
+from chronotopics.corpus.planted import plant
+from chronotopics.errors import ChronotopicsError
+from chronotopics.fitting.backends import choose_backend
+from chronotopics.fitting.datasets import streamed_corpus
+from chronotopics.fitting.fit import fit_model
+from chronotopics.moments.pooled import word_counts
+from chronotopics.moments.second import outer_products
+from chronotopics.settings import ModelSettings
+
+distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+cluster = pytest.importorskip("chronotopics.compute.cluster")
+
+PLANTED = plant(900, 200, 4, 8, length=60)
+SETTINGS = ModelSettings(n_topics=4)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with cluster.local_cluster(2) as local, distributed.Client(local) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return fit_model(sharded(None), SETTINGS)
+
+
+def sharded(backend):
+    return Corpus.from_counts(PLANTED.counts, PLANTED.times, backend=backend, n_shards=6)
+
+
+def parquet_shards(folder):
+    shards = [CountShard(folder / f"{n}.parquet", n, n + 300, 200, 0) for n in (0, 300, 600)]
+    for shard in shards:
+        write_counts(PLANTED.counts[shard.start : shard.stop], shard.start, shard.path)
+    return shards
+
+
+def test_a_fit_matches_the_local_one_and_sends_the_counts_once(client, expected):
+    backend = choose_backend(1, "dask")
+    assert backend.client is client
+    corpus = sharded(backend)
+    model = fit_model(corpus, SETTINGS)
+    np.testing.assert_allclose(model.topics, expected.topics, atol=1e-5)
+    np.testing.assert_allclose(model.gamma(corpus), expected.gamma(sharded(None)), atol=0.05)
+    assert 8 * PLANTED.counts.nnz < sum(each.shards for each in backend.traffic) < 3 * 8 * PLANTED.counts.nnz
+    assert len({held.worker for held in backend._counts.values()}) == 2
+
+    block = np.ones((200, 8))
+    corpus.sum(outer_products, block)
+    last = backend.traffic[-1]
+    assert last.shards == 0
+    assert block.nbytes < last.results < 1.1 * block.nbytes  # one sum came back, not six
+
+
+def test_workers_read_parquet_shards_for_themselves(client, expected, tmp_path):
+    backend = choose_backend(1, "dask")
+    corpus = streamed_corpus(parquet_shards(tmp_path), PLANTED.times, None, backend, tmp_path)
+    assert backend.traffic[0].shards < 10_000
+    for path in tmp_path.iterdir():
+        path.unlink()  # they have read them, and keep them
+    np.testing.assert_allclose(fit_model(corpus, SETTINGS).topics, expected.topics, atol=1e-5)
+    with pytest.raises(ChronotopicsError, match="disk that all workers share"):
+        streamed_corpus([CountShard(tmp_path / "gone", 0, 1, 200, 0)], None, None, backend, tmp_path)
+
+
+def test_an_estimator_takes_a_schedulers_address(client):
+    local = TemporalLDA(4, refine=False).fit(PLANTED.counts, times=PLANTED.times)
+    remote = TemporalLDA(4, refine=False, backend=client.scheduler.address)
+    remote.fit(PLANTED.counts, times=PLANTED.times)
+    np.testing.assert_allclose(remote.topics_at([0, 7]), local.topics_at([0, 7]), atol=1e-5)
+    cluster._own_client(client.scheduler.address).close()
+    cluster._own_client.cache_clear()
+
+
+def test_a_tasks_own_error_reaches_the_caller(client):
+    with pytest.raises(ValueError, match="contiguous matrix"):
+        sharded(choose_backend(1, "dask")).sum(outer_products, np.ones((200, 3)))
+
+
+def kill(client, worker):
+    os.kill(client.run(os.getpid, workers=[worker])[worker], signal.SIGKILL)
+
+
+def test_a_worker_killed_mid_fit_changes_nothing(client, expected, monkeypatch):
+    backend, killed = choose_backend(1, "dask"), []
+    fetch = backend._fetch
+
+    def fetch_after_a_kill(future, needed):
+        passes = [each.task for each in backend.traffic]
+        if passes.count("shard_expected_counts") == 4 and not killed:
+            killed.append(min(needed))
+            os.kill(pids[killed[0]], signal.SIGKILL)
+        return fetch(future, needed)
+
+    pids = client.run(os.getpid)
+    monkeypatch.setattr(backend, "_fetch", fetch_after_a_kill)
+    np.testing.assert_allclose(fit_model(sharded(backend), SETTINGS).topics, expected.topics, atol=1e-5)
+    assert killed
+    assert killed[0] not in {held.worker for held in backend._counts.values()}
+
+
+def test_a_map_resumes_in_order_after_a_kill(client):
+    client.wait_for_workers(2)
+    backend = choose_backend(1, "dask")
+    corpus = Corpus.from_counts(PLANTED.counts, backend=backend, n_shards=12)
+    results = corpus.map(word_counts)
+    found = [next(results)]
+    kill(client, min(client.nthreads()))
+    found += results
+    assert backend.n_losses > 0
+    np.testing.assert_array_equal(found, [word_counts(part.load()) for part in corpus.parts])
+
+
+def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # and never listens
+        with pytest.raises(ChronotopicsError, match="No Dask scheduler answers at tcp"):
+            choose_backend(1, f"tcp://127.0.0.1:{ours.getsockname()[1]}")

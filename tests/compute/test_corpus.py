@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from chronotopics.compute import Corpus
+from chronotopics.compute.backends import Threads
+from chronotopics.compute.hashing import keys_and_lengths, minhashes, uniform
+from chronotopics.corpus.planted import plant
+from chronotopics.fitting.fit import fit_model
+from chronotopics.inference import refine
+from chronotopics.moments import stages
+from chronotopics.settings import ModelSettings
+
+PLANTED = plant(1500, 300, 4, 12)
+
+
+def test_keys_and_signatures_follow_content():
+    rows = np.zeros((4, 400), np.float32)
+    rows[0, :200] = rows[1, :200] = rows[2, 50:250] = 1
+    rows[3, :200] = 2
+    counts = sp.csr_array(rows)
+    keys, lengths = keys_and_lengths(counts)
+    assert lengths.tolist() == rows.sum(1).tolist()
+    assert (keys == keys[0]).tolist() == [True, True, False, False]
+    agreement = (minhashes(counts) == minhashes(counts)[0]).mean(1)
+    np.testing.assert_allclose(agreement, [1, 1, 150 / 250, 0], atol=0.15)
+
+
+def test_salts_give_independent_uniform_draws():
+    first, second = (uniform(np.arange(20_000), salt) for salt in (0, 1))
+    np.testing.assert_allclose(np.histogram2d(first, second, 2)[0] / 20_000, 0.25, atol=0.01)
+
+
+def test_a_source_stays_in_one_fold():
+    groups = np.array([f"speech {n % 40}" for n in range(1500)])
+    corpus = Corpus.from_counts(PLANTED.counts, groups=groups)
+    folds = corpus.in_callers_order(corpus.documents.folds)
+    assert all(len(set(folds[groups == group])) == 1 for group in set(groups))
+    assert len(set(folds)) == 5
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"refine": False}, {"method": "stgd"}, {"sampled": True}],
+    ids=lambda options: str(options),
+)
+def test_shuffling_and_resharding_change_nothing(options, monkeypatch):
+    if "sampled" in options:
+        monkeypatch.setattr(stages, "SAMPLE_TOKENS", 50_000)
+        monkeypatch.setattr(refine, "SAMPLE_TOKENS", 50_000)
+    settings = ModelSettings(
+        n_topics=4, **{name: value for name, value in options.items() if name != "sampled"}
+    )
+
+    def topics(order, n_shards, n_threads):
+        corpus = Corpus.from_counts(
+            PLANTED.counts[order], PLANTED.times[order], None, Threads(n_threads), n_shards
+        )
+        return fit_model(corpus, settings).topics
+
+    plain, shuffled = np.arange(1500), np.random.default_rng(0).permutation(1500)
+    reference = topics(plain, 3, 1)
+    np.testing.assert_array_equal(topics(shuffled, 3, 2), reference)
+    assert np.abs(topics(shuffled, 7, 2) - reference).sum(1).max() < 2e-3

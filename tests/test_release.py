@@ -1,0 +1,79 @@
+"""What was released keeps working. The files in `stored/` were made by the release itself, and never again."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import surface
+
+import chronotopics
+from chronotopics import analysis
+
+STORED = Path(__file__).parent / "stored"
+RELEASED = json.loads((STORED / "surface-0.1.0.json").read_text("utf-8"))
+ANALYSED = STORED / "model-v1-analysed"
+ARTICLES = pd.read_parquet(STORED / "articles.parquet")
+
+
+def test_every_released_call_is_still_a_valid_call():
+    for name, members in RELEASED["names"].items():
+        today = surface.signatures(name)
+        for member, then in members.items():
+            now = today[member]
+            positional = [each.rstrip("=") for each in then if each[0] != "*"]
+            assert [each.rstrip("=") for each in now[: len(positional)]] == positional, member
+            optional = {each.strip("*="): each.endswith("=") for each in now}
+            assert all(optional.pop(each.strip("*=")) >= each.endswith("=") for each in then), member
+            assert all(optional.values()), f"{member} has a new required argument"
+
+
+def test_flags_and_config_keys_remain():
+    flags = surface.flags()
+    for command, then in RELEASED["flags"].items():
+        assert set(then) <= set(flags[command]), command
+    assert set(RELEASED["config"]) <= set(surface.config_keys())
+
+
+def test_rules_remain(tmp_path):
+    command = [sys.executable, "-m", "chronotopics", "run", "--list-rules"]
+    listed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert set(RELEASED["rules"]) <= set((listed.stdout + listed.stderr).split())
+
+
+@pytest.mark.parametrize("name", ["model-v1", "model-v1-analysed"])
+def test_a_stored_model_gives_the_answers_that_it_gave(name):
+    model, then = chronotopics.load(STORED / name), np.load(STORED / f"{name}-answers.npz")
+    times = then["times"].tolist()
+    np.testing.assert_array_equal(model.topics_at(times), then["topics_at"])
+    np.testing.assert_array_equal(model.prevalence_at(times), then["prevalence_at"])
+    np.testing.assert_allclose(model.transform(then["X"], times=times), then["transform"], atol=1e-4)
+    np.testing.assert_allclose(model.transform(then["X"]), then["untimed"], atol=1e-4)
+
+
+def test_a_stored_model_opens_with_every_table_and_is_saved_whole(tmp_path):
+    chronotopics.load(ANALYSED).save(tmp_path / "model")
+    model, files = chronotopics.load(tmp_path / "model"), sorted(ANALYSED.glob("tables/*.parquet"))
+    assert {"breaks", "updates", "drift", "events"} <= {file.stem for file in files}
+    for file in files:
+        then = pd.read_parquet(file)
+        pd.testing.assert_frame_equal(model.table(file.stem)[then.columns], then, check_dtype=False)
+
+
+@pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
+@pytest.mark.parametrize(
+    "question", ["bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest"]
+)
+def test_answers_keep_their_columns(question):
+    for name, table in analysis.ask(ANALYSED, question, ARTICLES, refits=2, origins=1, by="party").items():
+        if (file := ANALYSED / "tables" / f"{name}.parquet").exists():
+            assert set(pd.read_parquet(file)) <= set(table), name
+
+
+def test_the_released_model_can_still_be_fitted():
+    then, model = np.load(STORED / "articles-fit.npz"), chronotopics.fit(ARTICLES, 3, period="year")
+    np.testing.assert_allclose(model.topics_at(then["times"].tolist()), then["topics_at"], atol=1e-4)
+    np.testing.assert_allclose(model.prevalence_at(then["times"].tolist()), then["prevalence_at"], atol=1e-4)

@@ -1,0 +1,71 @@
+from chronotopics.fitting.stages import STAGES, TRACES, WILDCARDS
+
+
+def results_for(stage):
+    def paths(wildcards):
+        shown = wildcards.part == "all"
+        names = [name for key, name in stage.inputs(OPTIONS).items() if shown or key not in TRACES]
+        return [f"{RUN}/stages/{wildcards.part}/{name}.parquet" for name in dict.fromkeys(names)]
+
+    return paths
+
+
+for stage in STAGES:
+
+    rule:
+        name:
+            stage.rule
+        input:
+            dataset=DATASET,
+            split=split_for,
+            results=results_for(stage),
+            n_topics=CHOICE if "n_topics" in stage.settings else [],
+        output:
+            out=f"{STAGE}/{stage.gives}.parquet",
+        log:
+            f"{STAGE_LOG}/{stage.gives}.log",
+        benchmark:
+            f"{STAGE_LOG}/{stage.gives}.tsv"
+        wildcard_constraints:
+            **WILDCARDS,
+        conda:
+            ENVIRONMENT
+        threads: 8 if stage.passes else 1
+        resources:
+            mem_mb=doubling(6000 if stage.passes else 4000),
+            runtime=doubling(60),
+        params:
+            settings=settings(*stage.settings),
+            code=code_fingerprint("stage", stage.function),
+        shell:
+            "step stage {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
+            " --split {input.split:q} --results {input.results:q} --out {output.out:q}"
+
+
+rule write_model:
+    """Infer every document's mixture, and write a model folder that stands alone."""
+    input:
+        dataset=DATASET,
+        parameters=f"{RUN}/stages/all/parameters.parquet",
+        evaluation=[f"{RUN}/stages/evaluation.parquet"] if OPTIONS.evaluate else [],
+        n_topics=CHOICE,
+    output:
+        out=update(directory(f"{RUN}/model")),
+    log:
+        f"{RUN}/logs/model.log",
+    benchmark:
+        f"{RUN}/logs/model.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=doubling(6000),
+        runtime=doubling(60),
+    params:
+        settings=settings(*ModelSettings.model_fields),
+        code=code_fingerprint("model"),
+        title=OPTIONS.title,
+    shell:
+        "step model {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
+        " --parameters {input.parameters:q} --evaluation {input.evaluation:q} --title {params.title:q}"
+        " --out {output.out:q}"
