@@ -1,0 +1,41 @@
+"""How often each word stands in the text at each time: counted, with no weights and no smoothing."""
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.arrays import Ints
+from chronotopics.compute import Corpus, Shard
+
+MAX_BLOCKS = 256
+
+
+def block_width(periods: Ints, max_blocks: int = MAX_BLOCKS) -> int:
+    """A power of two, so that the blocks of a corpus nest within those of the same corpus grown longer."""
+    return 1 << (int(np.ptp(periods)) // max_blocks).bit_length()
+
+
+def _pooled(rows: pd.DataFrame, width: int) -> pd.DataFrame:
+    blocks = rows.groupby(["word_id", (rows["period"] // width).rename("block")])
+    return blocks.agg({"period": "min", "count": "sum"}).reset_index("word_id").reset_index(drop=True)
+
+
+def _shard_counts(shard: Shard, width: int) -> pd.DataFrame:
+    periods = np.repeat(shard.documents.periods, np.diff(shard.counts.indptr))
+    counts = shard.counts.data.astype(float)
+    rows = pd.DataFrame({"word_id": shard.counts.indices, "period": periods, "count": counts})
+    return _pooled(rows[counts > 0], width)
+
+
+def count_words(corpus: Corpus, earlier: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Rows of `word_id`, `period` and `count`, with those of an `earlier` result added.
+
+    A span of over MAX_BLOCKS periods is counted in blocks, so the size does not grow with the corpus. A row's
+    `period` is then the first of its block in which the word is used.
+    """
+    parts = [] if earlier is None else [earlier]
+    width = block_width(np.concatenate([corpus.documents.periods, *(part["period"] for part in parts)]))
+    for counted in corpus.map(_shard_counts, width):
+        parts.append(counted)
+        if sum(map(len, parts[1:])) > len(parts[0]):  # so a row is pooled again only a few times
+            parts = [_pooled(pd.concat(parts, ignore_index=True), width)]
+    return _pooled(pd.concat(parts, ignore_index=True), width)
