@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chronotopics import ChronotopicsError, TemporalLDA, TensorLDA, analysis
-from chronotopics.analysis.drift import holm
+from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.planted_sources import plant_sources
 from chronotopics.corpus.planted import plant
 from chronotopics.evaluate.recovery import match_topics

@@ -5,29 +5,45 @@ from typing import TYPE_CHECKING, Any
 
 __all__ = [
     "ask",
+    "code_agreement",
     "drift_test",
+    "find_documents",
     "find_events",
     "forecast_prevalence",
     "group_differences",
+    "intrusion_sheets",
     "number_of_topics",
     "plot_number_of_topics",
     "prevalence_bands",
+    "regress",
+    "regression_curves",
+    "score_intrusion",
+    "topic_quality",
     "topic_stability",
     "word_bands",
+    "wording_differences",
 ]
 
 if TYPE_CHECKING:
     from chronotopics.analysis.api import (
         ask,
+        code_agreement,
         drift_test,
+        find_documents,
         find_events,
         forecast_prevalence,
         group_differences,
+        intrusion_sheets,
         number_of_topics,
         plot_number_of_topics,
         prevalence_bands,
+        regress,
+        regression_curves,
+        score_intrusion,
+        topic_quality,
         topic_stability,
         word_bands,
+        wording_differences,
     )
 
 

@@ -1,10 +1,13 @@
 """The public functions. `data`, `times` and `groups` mean the same in all of them: see `ask`."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from chronotopics.analysis.groups import with_columns
+from chronotopics.analysis import intrusion, search
+from chronotopics.analysis.columns import with_columns
 from chronotopics.analysis.questions import answer
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study, Tables
@@ -17,7 +20,14 @@ if TYPE_CHECKING:
 
 
 def ask(
-    model: Any, question: str, data: Any = None, *, times: Any = None, groups: Any = None, **options: Any
+    model: Any,
+    question: str,
+    data: Any = None,
+    *,
+    times: Any = None,
+    groups: Any = None,
+    columns: Any = None,
+    **options: Any,
 ) -> Tables:
     """Every table that answers `question`, by name, as `chronotopics analyze` stores them.
 
@@ -26,12 +36,22 @@ def ask(
     model : a fitted estimator, or a model folder
     data : what the model was fitted on
         A dataset folder; a file, folder or DataFrame of text; or X, with its `times` and `groups`.
+    columns : a dict or DataFrame
+        More columns for the documents, with a value for each.
     options
         The question's own, and those that describe text input, such as `text_column`.
     """
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = validate(AnalysisSettings, options | {"questions": [question]})
-    return answer(Study.of(model, data, times=times, groups=groups, **reading), question, settings)
+    study = Study.of(model, data, times=times, groups=groups, **reading)
+    return answer(study if columns is None else with_columns(study, dict(columns)), question, settings)
+
+
+def _by(by: Any) -> dict[str, Any]:
+    """`ask`'s options for columns that are named, or given as a Series or a dict."""
+    if isinstance(by, pd.Series):
+        by = {by.name or "group": by}
+    return {"by": list(map(str, by)), "columns": by} if isinstance(by, dict) else {"by": by}
 
 
 def prevalence_bands(
@@ -71,13 +91,108 @@ def group_differences(
 
     `by` names columns of the documents. Or it is a Series, or a dict of named arrays, with a value for each document.
     """
-    if isinstance(by, pd.Series):
-        by = {by.name or "group": by}
-    if not isinstance(by, dict):
-        return ask(model, "groups", data, by=by, level=level, **about)["groups"]
-    options = {name: about.pop(name) for name in AnalysisSettings.model_fields if name in about}
-    settings = validate(AnalysisSettings, options | {"by": list(map(str, by)), "level": level})
-    return answer(with_columns(Study.of(model, data, **about), by), "groups", settings)["groups"]
+    return ask(model, "groups", data, level=level, **_by(by), **about)["groups"]
+
+
+def regress(
+    model: Any,
+    formula: str,
+    data: Any = None,
+    *,
+    cluster: str | None = None,
+    level: float = 0.9,
+    **about: Any,
+) -> pd.DataFrame:
+    """Each topic's share of a source, regressed on `formula`: a row for each topic and term.
+
+    The formula may use `time`, `period` and the input's columns, as in "C(party) * bs(time, df=4)". Sources with the
+    same `cluster` need not be independent.
+    """
+    table = ask(model, "regression", data, formula=formula, cluster=cluster, level=level, **about)[
+        "regression"
+    ]
+    return table[["topic", "term", "estimate", "std_error", "low", "high", "p_value", "p_adjusted"]]
+
+
+def regression_curves(
+    model: Any,
+    formula: str,
+    data: Any = None,
+    *,
+    cluster: str | None = None,
+    level: float = 0.9,
+    **about: Any,
+) -> pd.DataFrame:
+    """What `regress` predicts for each group through time, and its `difference` from the commonest group."""
+    tables = ask(model, "regression", data, formula=formula, cluster=cluster, level=level, **about)
+    return tables["regression_curves"]
+
+
+def wording_differences(
+    model: Any,
+    data: Any,
+    by: Any = (),
+    *,
+    topic: int | None = None,
+    cluster: str | None = None,
+    n_words: int = 20,
+    level: float = 0.9,
+    **about: Any,
+) -> pd.DataFrame:
+    """The words that each group uses more than the others within a topic, net of time, with intervals.
+
+    `by` is as in `group_differences`.
+    """
+    options = {"topic": topic, "cluster": cluster, "n_words": n_words, "level": level}
+    return ask(model, "wording", data, **options, **_by(by), **about)["wording"]
+
+
+def topic_quality(model: Any, data: Any, *, by_era: bool = False, **about: Any) -> pd.DataFrame:
+    """Each topic's coherence, exclusivity and FREX words, over all time or in each era."""
+    return ask(model, "quality", data, **about)["era_quality" if by_era else "topic_quality"]
+
+
+def code_agreement(model: Any, codes: Any, data: Any = None, **about: Any) -> pd.DataFrame:
+    """For each of your own codes, the topic that marks it best, and how well.
+
+    `codes` names a column, or has a value for each document. Documents with no code are left out.
+    """
+    if not isinstance(codes, str):
+        codes, about = "code", about | {"columns": {"code": codes}}
+    return ask(model, "agreement", data, codes=codes, **about)["agreement"]
+
+
+def intrusion_sheets(
+    model: Any, folder: str | Path, data: Any = None, *, per_topic: int = 3, seed: int = 0, **about: Any
+) -> None:
+    """Write word- and topic-intrusion sheets for people to fill in, and their key, as CSV files in a new `folder`.
+
+    The topic sheet quotes documents, so it needs the text as `data`.
+    """
+    intrusion.write_sheets(Study.of(model, data, **about), Path(folder), per_topic, seed)
+
+
+def score_intrusion(sheets: Any, key: Any) -> pd.DataFrame:
+    """How often readers found each topic's intruder. `sheets` is a filled sheet or a list: files or DataFrames."""
+    return intrusion.score(sheets if isinstance(sheets, list | tuple) else [sheets], key)
+
+
+def find_documents(
+    model: Any,
+    data: Any,
+    *,
+    topic: int | None = None,
+    period: Any = None,
+    match: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    limit: int | None = 10,
+    **about: Any,
+) -> pd.DataFrame:
+    """The documents of a `period` (or "1990..1999") that hold the phrase `match` and the column values in `where`.
+
+    With a `topic`, those that have it, the most typical first. `attrs["n_found"]` counts them before the `limit`.
+    """
+    return search.find(Study.of(model, data, **about), topic, period, match, where or {}, limit)
 
 
 def forecast_prevalence(model: Any, horizon: int = 5, *, level: float = 0.9) -> pd.DataFrame:

@@ -74,7 +74,7 @@ def net_differences(sources: Sources, contrasts: Floats) -> tuple[Floats, Floats
                 1e-12
             ) / freedom
             scores.append(np.log(precision).sum() + np.linalg.slogdet(inverse)[1] - freedom * np.log(noise))
-            variances = np.outer(np.einsum("cg,gh,ch->c", contrasts, inverse, contrasts), noise)
+            variances = np.outer((contrasts @ inverse * contrasts).sum(1), noise)
             fits.append((contrasts @ levels, variances, np.broadcast_to(noise, variances.shape)))
     estimates, variances, noises = np.moveaxis(np.array(fits), 1, 0)
     posterior = softmax(np.array(scores) / 2, axis=0)[:, None]

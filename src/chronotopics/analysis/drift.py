@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import SAMPLE_TOKENS, Documents
@@ -34,13 +35,6 @@ MAX_LEVERAGE = 0.9
 RARE_WORD_DAMPING = 0.3
 WORDS_PER_LEAK = 4  # so that most directions in the space of words stay in the test
 LISTED_WORDS = 6
-
-
-def holm(p_values: Floats) -> Floats:
-    """Adjusted so that the chance of any false alarm is at most the level, however the tests depend on each other."""
-    order = np.argsort(p_values, kind="stable")
-    scaled = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.asarray(np.minimum(scaled, 1)[np.argsort(order)])
 
 
 def _design(shares: Floats, documents: Documents, n_waves: int) -> Floats:

@@ -1,76 +1,24 @@
 """Who says it? Prevalence by a column of the documents, net of the time trend."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from chronotopics.analysis.columns import group_labels, grouping_columns
 from chronotopics.analysis.contrasts import Sources, net_differences, spells
+from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
-from chronotopics.arrays import Floats, Ints
-from chronotopics.corpus.rows import OUR_COLUMNS
-from chronotopics.errors import ChronotopicsError, UnanswerableError
+from chronotopics.arrays import Ints
 from chronotopics.fitting.history import MAX_BINS
 from chronotopics.model import tables
-from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.temporal.prevalence import SATURATION
 
-MAX_GROUPS, MAX_UNASKED_GROUPS = 50, 12
 MIN_SOURCES, MIN_SPELLS = 5, 3
 MIN_SHARED = 0.1  # of a group's weight, for a comparison to be one within periods
 MAX_PRINTED = 12
-
-
-def with_columns(study: Study, columns: dict[Any, Any]) -> Study:
-    documents = study.need_documents().copy()
-    for name, values in columns.items():
-        if np.shape(values) != (len(documents),):
-            raise ChronotopicsError(f"`by` needs one value for each of the {len(documents):,} documents.")
-        documents[str(name)] = np.asarray(values, object)
-    return replace(study, documents=documents)
-
-
-def _columns(documents: pd.DataFrame, by: Sequence[str], n_topics: int) -> list[str]:
-    own = [
-        name
-        for name in documents
-        if name not in (*OUR_COLUMNS, "update", "main_topic", *topic_columns(n_topics))
-    ]
-    known = (
-        f"The documents have: {', '.join(map(str, own))}."
-        if own
-        else "The documents have no columns of their own."
-    )
-    if unknown := [name for name in by if name not in own]:
-        raise ChronotopicsError(f"There is no column {unknown[0]!r} to group by. {known}")
-    chosen = list(by) or [str(name) for name in own if 2 <= documents[name].nunique() <= MAX_UNASKED_GROUPS]
-    if not chosen:
-        raise UnanswerableError(
-            f"No column has from 2 to {MAX_UNASKED_GROUPS} values; name one with `by`. {known}"
-        )
-    return chosen
-
-
-def _labels(column: "pd.Series[str]") -> "pd.Series[str]":
-    labels = (
-        column.astype(object)
-        .map(lambda value: "" if pd.isna(value) else str(value).strip())
-        .replace("", "(missing)")
-    )
-    sizes = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    if len(sizes) < 2:
-        raise UnanswerableError(
-            f"Every document has the same {column.name!r}, so there is nothing to compare."
-        )
-    return (
-        labels
-        if len(sizes) <= MAX_GROUPS
-        else labels.where(labels.isin(sizes.index[: MAX_GROUPS - 1]), "(other)")
-    )
 
 
 def _sources(study: Study, groups: Ints) -> Sources:
@@ -93,15 +41,8 @@ def _sources(study: Study, groups: Ints) -> Sources:
     )
 
 
-def _holm(p_values: Floats) -> Floats:
-    order = np.argsort(p_values)[: np.isfinite(p_values).sum()]
-    adjusted = np.full(len(p_values), np.nan)
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
-    return adjusted
-
-
 def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd.DataFrame:
-    codes, names = pd.factorize(_labels(study.need_documents()[column]), sort=True)
+    codes, names = pd.factorize(group_labels(study.need_documents()[column]), sort=True)
     sources = _sources(study, codes)
     mass, n_sources = sources.by_cell(sources.weights), np.bincount(sources.groups)
     rest = mass.sum(1, keepdims=True) - mass
@@ -126,9 +67,9 @@ def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd
     difference[~tested] = np.nan
     margin = stats.t.ppf((1 + level) / 2, freedom) * error
     p_values = 2 * stats.t.sf(np.abs(difference) / error.clip(1e-12), freedom)
-    adjusted = _holm(p_values.ravel()).reshape(p_values.shape)
+    adjusted = holm(p_values)
     if tested.sum() == 2:  # the second group's test is the first's
-        adjusted[tested] = _holm(p_values[tested].max(0))
+        adjusted[tested] = holm(p_values[tested].max(0))
     group, topic = np.indices(raw.shape).reshape(2, -1)
     return pd.DataFrame(
         {
@@ -150,7 +91,7 @@ def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd
 
 
 def compare_groups(study: Study, *, by: Sequence[str], level: float, false_alarms: float) -> Tables:
-    columns = dict.fromkeys(_columns(study.need_documents(), by, study.fitted.model.n_topics))
+    columns = grouping_columns(study, by)
     return {
         "groups": pd.concat(
             [_compare(study, name, level, false_alarms) for name in columns], ignore_index=True

@@ -4,7 +4,22 @@ import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
-from chronotopics.analysis import backtest, bands, drift, events, forecast, groups, n_topics, stability
+import pandas as pd
+
+from chronotopics.analysis import (
+    agreement,
+    backtest,
+    bands,
+    drift,
+    events,
+    forecast,
+    groups,
+    n_topics,
+    quality,
+    regression,
+    stability,
+    wording,
+)
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.compute.backends import one_blas_thread
@@ -27,7 +42,28 @@ QUESTIONS: dict[str, Question] = {
     "groups": Question(groups.compare_groups, groups.describe_groups),
     "forecast": Question(forecast.forecast, forecast.describe_forecast),
     "backtest": Question(backtest.backtest, backtest.describe_backtest),
+    "regression": Question(regression.regression, regression.describe),
+    "wording": Question(wording.wording, wording.describe),
+    "quality": Question(quality.quality, quality.describe),
+    "agreement": Question(agreement.agreement, agreement.describe),
 }
+# These tables hold several answers, which the named columns tell apart.
+_ANSWER_KEYS = {
+    "groups": ["column"],
+    "wording": ["column", "topic"],
+    "agreement": ["column"],
+    "regression": ["formula", "cluster"],
+    "regression_curves": ["formula", "cluster"],
+}
+
+
+def with_answers(stored: Tables, answers: Tables) -> Tables:
+    """An answer replaces only the stored answer about the same column or formula."""
+    merged = stored | answers
+    for name in _ANSWER_KEYS.keys() & stored.keys() & answers.keys():
+        old, new = (pd.MultiIndex.from_frame(each[name][_ANSWER_KEYS[name]]) for each in (stored, answers))
+        merged[name] = pd.concat([stored[name][~old.isin(new)], answers[name]], ignore_index=True)
+    return merged
 
 
 def answer(study: Study, name: str, settings: AnalysisSettings) -> Tables:

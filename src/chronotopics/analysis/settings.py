@@ -1,19 +1,30 @@
 """The questions' names and options, described once for Python, the command and config.yaml."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from chronotopics.settings import Section
 
-QuestionName = Literal["bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest"]
+QuestionName = Literal[
+    "bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest",
+    "regression", "wording", "quality", "agreement",
+]  # fmt: skip
 QUESTION_NAMES: tuple[QuestionName, ...] = get_args(QuestionName)
+USUAL_QUESTIONS = QUESTION_NAMES[: QUESTION_NAMES.index("regression")]
+# The options that only the other questions read.
+_READ_BY = {
+    "formula": ("regression",),
+    "cluster": ("regression", "wording"),
+    "topic": ("wording",),
+    "codes": ("agreement",),
+}
 
 
 class AnalysisSettings(Section):
     """A question receives those options that its function has as parameters."""
 
-    questions: tuple[QuestionName, ...] = Field(QUESTION_NAMES, min_length=1, description="What to ask.")
+    questions: tuple[QuestionName, ...] = Field(USUAL_QUESTIONS, min_length=1, description="What to ask.")
     level: float = Field(0.9, ge=0.5, lt=1, description="How often a band should hold the truth.")
     refits: int = Field(
         20, ge=2, description="Fits on resampled sources, for stability and for words' bands."
@@ -31,6 +42,22 @@ class AnalysisSettings(Section):
     origins: int = Field(
         5, ge=1, description="How many of the last periods `backtest` forecasts from their past."
     )
+    formula: str | None = Field(None, description="What `regression` explains each topic's share by.")
+    cluster: str | None = Field(
+        None, description="The column whose sources are not independent, for `regression` and `wording`."
+    )
+    topic: int | None = Field(None, description="The topic that `wording` looks into; by default, each.")
+    n_words: int = Field(20, ge=1, description="How many words `wording` lists for a group and topic.")
+    codes: str | None = Field(None, description="The column that `agreement` sets the topics against.")
+
+    @model_validator(mode="after")
+    def _options_are_read(self) -> Self:
+        for option, readers in _READ_BY.items():
+            if getattr(self, option) is not None and not set(readers) & set(self.questions):
+                raise ValueError(
+                    f"`{option}` is for the question {' or '.join(readers)}, which was not asked."
+                )
+        return self
 
     @field_validator("by", mode="before")
     @classmethod

@@ -18,9 +18,12 @@ from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.fitting.datasets import dataset_corpus
 from chronotopics.model.documents import topic_columns
+from chronotopics.model.fingerprints import already_held
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.fitted import Tables as Tables
 from chronotopics.storage.atomic import MANIFEST
+
+SAME_CORPUS = 0.995  # of the documents
 
 Texts = Callable[[Iterable[int]], list[str] | None]
 
@@ -69,6 +72,20 @@ class Study:
         gamma = model.gamma(self.corpus).astype(float)
         return np.asarray(gamma / gamma.sum(1, keepdims=True))
 
+    @cached_property
+    def has_fitted_documents(self) -> bool:
+        """Whether the model was fitted on these words at these times, give or take a few. Columns may differ."""
+        if self.corpus is None:
+            return True
+        sizes = len(self.corpus.documents), int(self.fitted.model.period_documents.sum())
+        held, known = min(sizes), self.fitted.fingerprints
+        if known is not None:
+            shards = (part.load() for part in self.corpus.parts)
+            held = min(
+                held, sum(already_held(known, each.counts, each.documents.periods).sum() for each in shards)
+            )
+        return bool(held >= SAME_CORPUS * max(sizes))
+
     @classmethod
     def of(
         cls,
@@ -95,10 +112,11 @@ class Study:
             study = _of_text(fitted, data, backend, reading)
         else:
             study = _of_matrix(fitted, data, times, groups, backend)
-        given, fitted_on = len(study.need_documents()), int(fitted.model.period_documents.sum())
-        if given != fitted_on:
+        if not study.has_fitted_documents:
+            given, fitted_on = len(study.need_documents()), int(fitted.model.period_documents.sum())
             warn(
-                f"The model was fitted on {fitted_on:,} documents, and these are {given:,}. "
+                f"The model was fitted on {fitted_on:,} documents, and these are {given:,}, "
+                f"{'with other words or times' if given == fitted_on else 'so they are not the same'}. "
                 "The answers assume that they are the same corpus."
             )
         return study

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 
 
 @with_reading_options
@@ -18,7 +18,9 @@ def analyze(
     ] = None,
     ask: Annotated[
         list[str] | None,
-        typer.Option("--ask", metavar="QUESTION", help="May repeat, or have commas; by default all."),
+        typer.Option(
+            "--ask", metavar="QUESTION", help="May repeat, or have commas; by default the first eight."
+        ),
     ] = None,
     level: Annotated[
         float | None, typer.Option(metavar="P", help="How often a band should hold the truth; 0.9.")
@@ -28,10 +30,20 @@ def analyze(
         float | None, typer.Option(metavar="P", help="The accepted chance of any false finding; 0.05.")
     ] = None,
     by: Annotated[
-        list[str] | None, typer.Option("--by", metavar="COLUMN", help="For `groups`; may repeat.")
+        list[str] | None,
+        typer.Option("--by", metavar="COLUMN", help="For `groups` and `wording`; may repeat."),
     ] = None,
     horizon: Annotated[int | None, typer.Option(metavar="N", help="Periods to forecast; 5.")] = None,
     origins: Annotated[int | None, typer.Option(metavar="N", help="Periods for `backtest`; 5.")] = None,
+    formula: Annotated[
+        str | None, typer.Option(metavar="F", help="For `regression`, as in 'party * bs(time, df=4)'.")
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Cluster the errors of `regression` and `wording`.")
+    ] = None,
+    topic: Annotated[int | None, typer.Option(metavar="ID", help="For `wording`; by default each.")] = None,
+    n_words: Annotated[int | None, typer.Option("--words", metavar="N", help="For `wording`; 20.")] = None,
+    codes: Annotated[str | None, typer.Option(metavar="COLUMN", help="Your codes, for `agreement`.")] = None,
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
     ] = None,
@@ -51,15 +63,20 @@ def analyze(
       groups     Who talks about each topic, net of the time trend?
       forecast   What comes next?
       backtest   How well would the last periods have been forecast?
+      regression How does each topic's share depend on the sources' columns? Needs --formula.
+      wording    Which words set each group apart within a topic?
+      quality    How coherent and exclusive is each topic, in each era?
+      agreement  How well do the topics match your own codes? Needs --codes.
 
     \b
     Examples:
       chronotopics analyze model/ articles.csv
       chronotopics analyze model/ articles.csv --ask drift --ask bands --json
+      chronotopics analyze model/ --ask regression --formula "party + bs(time, df=4)" --cluster speaker
     """
     from dataclasses import replace
 
-    from chronotopics.analysis.questions import QUESTIONS, answer, answer_if_possible
+    from chronotopics.analysis.questions import QUESTIONS, answer, answer_if_possible, with_answers
     from chronotopics.analysis.settings import AnalysisSettings
     from chronotopics.analysis.study import Study
     from chronotopics.cli.topics import _printable
@@ -76,6 +93,11 @@ def analyze(
         "by": by or None,
         "horizon": horizon,
         "origins": origins,
+        "formula": formula,
+        "cluster": cluster,
+        "topic": topic,
+        "n_words": n_words,
+        "codes": codes,
     }
     settings = validate(AnalysisSettings, {name: value for name, value in given.items() if value is not None})
     study = Study.of(model, source, backend=choose_backend(workers), **reading)
@@ -84,15 +106,21 @@ def analyze(
     for name in dict.fromkeys(settings.questions):
         if not (tables := (answer if ask else answer_if_possible)(study, name, settings)):
             continue
-        # Saved after each question, so that a later failure loses nothing.
-        fitted = replace(fitted, tables=fitted.tables | tables)
-        saving.save(fitted, model)
+        if study.has_fitted_documents:
+            # Saved after each question, so that a later failure loses nothing.
+            fitted = replace(fitted, tables=with_answers(fitted.tables, tables))
+            saving.save(fitted, model)
         answers |= tables
         if not as_json:
             print(*map(_printable, QUESTIONS[name].describe(fitted, tables).split("\n")), "", sep="\n")
     if not answers:
         raise ChronotopicsError("No question could be answered; the warnings above say why.")
-    log.info("Wrote %s to %s", ", ".join(answers), model / "tables")
+    if study.has_fitted_documents:
+        log.info("Wrote %s to %s", ", ".join(answers), model / "tables")
+    else:
+        warn(
+            f"These answers are about other documents, so {model} was left as it was. Use --json to keep them."
+        )
     if as_json:
         rows = {name: table.to_json(orient="records", date_format="iso") for name, table in answers.items()}
         print(json.dumps({name: json.loads(text) for name, text in rows.items()}, indent=1))

@@ -10,6 +10,7 @@ from chronotopics import __version__
 from chronotopics.cli import TRACEBACK_VARIABLE
 from chronotopics.cli.analyze import analyze
 from chronotopics.cli.dataset import dataset
+from chronotopics.cli.documents import documents
 from chronotopics.cli.explore import explore
 from chronotopics.cli.fit import fit
 from chronotopics.cli.run import PASS_THROUGH, run
@@ -24,6 +25,7 @@ app.command(context_settings=PASS_THROUGH)(run)
 app.command()(dataset)
 app.command()(fit)
 app.command()(topics)
+app.command()(documents)
 app.command()(transform)
 app.command()(update)
 app.command()(analyze)

@@ -28,6 +28,12 @@ def top_words(knots: Ints, topics: Floats, periods: Ints) -> Ints:
     return np.stack([np.argpartition(now, -size, axis=1)[:, -size:] for now in each])
 
 
+def pair_npmi(both: Floats, apart: Floats) -> Floats:
+    """From the share of documents with both words, and what it would be if they were independent."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.select([both == 0, both == 1], [-1, 1], np.log(both / apart) / -np.log(both))
+
+
 def npmi(reference: Corpus, periods: Ints, top: Ints) -> float:
     """Mean normalised pointwise mutual information of pairs of top words, in the fifth of documents nearest in time."""
     present = (sp.vstack([part.load().counts for part in reference.parts], format="csr") > 0).astype(
@@ -40,9 +46,7 @@ def npmi(reference: Corpus, periods: Ints, top: Ints) -> float:
         near = present[distance <= np.quantile(distance, NEAR_SHARE)][:, distinct]
         joint = (near.T @ near).toarray().astype(float) / near.shape[0]
         rows, columns = places[:, first], places[:, second]
-        both, apart = joint[rows, columns], joint[rows, rows] * joint[columns, columns]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            scores.append(np.select([both == 0, both == 1], [-1, 1], np.log(both / apart) / -np.log(both)))
+        scores.append(pair_npmi(joint[rows, columns], joint[rows, rows] * joint[columns, columns]))
     return float(np.mean(scores)) if first.size else np.nan
 
 

@@ -1,10 +1,11 @@
 """Matplotlib figures for papers."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
@@ -19,9 +20,61 @@ from chronotopics.report.opening import Names, open_model
 
 WIDTH = 7.2  # inches: a journal's two columns
 BLUE, SHADE, GREY, RUST = "#14568c", "#e9e7e1", "#5d666f", "#c4520a"
+GROUP_COLOURS = (BLUE, RUST, "#1b7f5c", "#8a4f9e", "#a68100", GREY)
+DASHES = ("-", "--", "-.", ":")  # so that groups differ in black and white too
 TITLE_CHARACTERS = 26  # in one of four columns
 # Words and names are text, even between dollar signs.
 _STYLE: Any = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+
+
+class _Extra(NamedTuple):
+    bands: pd.DataFrame | None = None
+    curves: pd.DataFrame | None = None
+
+
+_PLAIN = _Extra()
+
+
+def _checked(fitted: Fitted, table: Any, needed: list[str], source: str) -> pd.DataFrame:
+    if not isinstance(table, pd.DataFrame) or not {"topic", "period", "low", "high", *needed} <= set(table):
+        raise ChronotopicsError(f"Give the table that analysis.{source} returns.")
+    table = table.astype({"period": str})
+    if len(fitted.model.span) == 1 or (table["period"] == "all").any():
+        raise ChronotopicsError(
+            "Bands and groups are drawn through time. Use a model, and a formula, with `time`."
+        )
+    if not table["period"].isin(fitted.describe_periods(fitted.model.span)["period"]).all():
+        raise ChronotopicsError(f"The periods of the table from {source} are not this model's.")
+    return table
+
+
+def _extra(fitted: Fitted, bands: bool | pd.DataFrame, groups: str | pd.DataFrame | None) -> _Extra:
+    if groups is None:
+        if bands is False:
+            return _PLAIN
+        if bands is True and "prevalence_bands" not in fitted.tables:
+            raise ChronotopicsError(
+                "The model has no bands. Run `analyze --ask bands`, or give bands=analysis.prevalence_bands(...)."
+            )
+        table = fitted.tables["prevalence_bands"] if bands is True else bands
+        return _Extra(bands=_checked(fitted, table, [], "prevalence_bands"))
+    if isinstance(bands, pd.DataFrame):
+        raise ChronotopicsError("Groups bring their own bands. Give `bands` or `groups`.")
+    if isinstance(groups, str):
+        stored = fitted.tables.get("regression_curves", pd.DataFrame({"column": []}))
+        if (curves := stored[stored["column"] == groups]).empty:
+            raise ChronotopicsError(
+                f"The model has no regression with groups of {groups!r}. Run `analyze --ask regression`, "
+                "or give groups=analysis.regression_curves(...)."
+            )
+        asked = curves[["formula", "cluster"]]
+        groups = curves[(asked == asked.iloc[-1]).all(axis=1)]
+    curves = _checked(fitted, groups, ["column", "group", "share"], "regression_curves")
+    if curves.duplicated(["group", "topic", "period"]).any() or curves["column"].nunique() > 1:
+        raise ChronotopicsError(
+            "These are the curves of several columns or formulas. Choose the rows of one."
+        )
+    return _Extra(curves=curves)
 
 
 def _percent(share: float, _: float) -> str:
@@ -42,7 +95,15 @@ def _figure(height: float) -> Figure:
     return figure
 
 
-def _draw_prevalence(axes: Axes, fitted: Fitted, rows: Any, raw: bool, n_ticks: int) -> None:
+def _draw_band(axes: Axes, rows: pd.DataFrame, places: "pd.Series[Any]", colour: str) -> Any:
+    times = places.loc[rows["period"]].to_numpy()
+    axes.fill_between(times, rows["low"], rows["high"], color=colour, alpha=0.2, linewidth=0)
+    return times
+
+
+def _draw_prevalence(
+    axes: Axes, fitted: Fitted, rows: Any, raw: bool, n_ticks: int, extra: _Extra = _PLAIN
+) -> None:
     """`rows` are one topic's in the prevalence table."""
     in_dates = fitted.axis is not None and fitted.axis.unit in ("day", "week", "month", "quarter")
     times = rows["start" if in_dates else "position"].to_numpy()
@@ -51,11 +112,21 @@ def _draw_prevalence(axes: Axes, fitted: Fitted, rows: Any, raw: bool, n_ticks: 
     changes = np.flatnonzero(np.diff(rows["dormant"].to_numpy(int), prepend=0, append=0))
     for start, stop in changes.reshape(-1, 2):
         axes.axvspan(edges[start], edges[stop], color=SHADE, linewidth=0)
-    if raw:
+    places, topic = pd.Series(times, rows["period"].to_numpy()), rows["topic"].iloc[0]
+    if extra.bands is not None:
+        _draw_band(axes, extra.bands[extra.bands["topic"] == topic], places, BLUE)
+    if extra.curves is not None:
+        for number, (group, curves) in enumerate(extra.curves.groupby("group", sort=False)):
+            curve, colour = curves[curves["topic"] == topic], GROUP_COLOURS[number % len(GROUP_COLOURS)]
+            style = DASHES[(number + number // len(GROUP_COLOURS)) % len(DASHES)]
+            dates = _draw_band(axes, curve, places, colour)
+            axes.plot(dates, curve["share"], color=colour, linestyle=style, linewidth=1.3, label=str(group))
+    elif raw:
         axes.plot(
             times, rows["raw"], ".", color=BLUE, alpha=0.4, markersize=3.5, markeredgewidth=0, label="raw"
         )
-    axes.plot(times, rows["smooth"], color=BLUE, linewidth=1.3, label="smooth")
+    if extra.curves is None:
+        axes.plot(times, rows["smooth"], color=BLUE, linewidth=1.3, label="smooth")
     empty = times[~rows["has_documents"].to_numpy()]
     on_axis: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False, "in_layout": False}
     axes.plot(empty, np.zeros(len(empty)), "|", color=RUST, markersize=3, label="no documents", **on_axis)
@@ -87,11 +158,17 @@ def plot_prevalence(
     names: Names = None,
     raw: bool = True,
     sharey: bool = False,
+    bands: bool | pd.DataFrame = False,
+    groups: str | pd.DataFrame | None = None,
 ) -> Figure:
     """Each topic's share of the tokens over time, a panel each; for a static model, a bar each.
 
     `model` is a fitted estimator or a model folder. With `raw`, each period's own share is drawn under the smooth
     curve. Dormant stretches are grey, and periods with no documents are marked on the axis.
+
+    `bands` is True for those that `analyze` stored, or a table from `analysis.prevalence_bands`. `groups` draws a curve
+    and a band for each group instead: give a table from `analysis.regression_curves`, or name a column of the latest
+    stored regression that has it.
     """
     fitted, chosen = open_model(model, names)
     ids = [
@@ -99,7 +176,7 @@ def plot_prevalence(
     ]
     if not ids:
         raise ChronotopicsError("There is nothing to plot. Give at least one topic, or None for all.")
-    titles = _titles(fitted, chosen)
+    titles, extra = _titles(fitted, chosen), _extra(fitted, bands, groups)
     with plt.rc_context(_STYLE):
         if len(fitted.model.span) == 1:
             return _bars([titles[topic] for topic in ids], fitted.model.weights[ids], "Share of tokens")
@@ -109,13 +186,17 @@ def plot_prevalence(
         panels = figure.subplots(n_rows, n_columns, sharey=sharey, squeeze=False).ravel()
         room = TITLE_CHARACTERS * 4 // n_columns
         for axes, topic in zip(panels, ids, strict=False):
-            _draw_prevalence(axes, fitted, table[table["topic"] == topic], raw, 12 // n_columns)
+            _draw_prevalence(axes, fitted, table[table["topic"] == topic], raw, 12 // n_columns, extra)
             title = titles[topic] if len(titles[topic]) <= room else titles[topic][: room - 1] + "…"
             axes.set_title(title, loc="left", fontsize=7)
         for axes in panels[: len(ids)]:
             axes.set_ylim(bottom=0)
         for axes in panels[len(ids) :]:
             axes.remove()
+        if extra.curves is not None:
+            labels = [str(group) for group in extra.curves["group"].unique()]
+            place: Any = {"loc": "outside upper right", "ncols": min(len(labels), 6), "frameon": False}
+            figure.legend(panels[0].lines[: len(labels)], labels, **place)
         figure.supylabel("Share of tokens", fontsize=8)
         return figure
 

@@ -1,0 +1,102 @@
+"""The documents' own columns, as groups and as clusters."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.analysis.study import Study
+from chronotopics.arrays import Ints
+from chronotopics.corpus.rows import OUR_COLUMNS
+from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
+from chronotopics.model.documents import topic_columns
+
+MAX_GROUPS, MAX_UNASKED_GROUPS = 300, 12
+MIN_CLUSTERS = 5
+MISSING = "(missing)"
+_DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?"
+
+
+def with_columns(study: Study, columns: dict[Any, Any]) -> Study:
+    documents = study.need_documents().copy()
+    for name, values in columns.items():
+        if np.shape(values) != (len(documents),):
+            raise ChronotopicsError(f"{name!r} needs one value for each of the {len(documents):,} documents.")
+        documents[str(name)] = pd.Series(np.asarray(values, object), documents.index).infer_objects()
+    return replace(study, documents=documents)
+
+
+def own_columns(study: Study) -> list[str]:
+    ours = (*OUR_COLUMNS, "update", "n_tokens", "main_topic", *topic_columns(study.fitted.model.n_topics))
+    return [str(name) for name in study.need_documents() if name not in ours]
+
+
+def _known(study: Study) -> str:
+    own = own_columns(study)
+    return f"The documents have: {', '.join(own)}." if own else "The documents have no columns of their own."
+
+
+def need_column(study: Study, name: str, purpose: str) -> "pd.Series[Any]":
+    if name not in own_columns(study):
+        raise ChronotopicsError(f"There is no column {name!r} {purpose}. {_known(study)}")
+    return study.need_documents()[name]
+
+
+def _holds_dates(column: "pd.Series[Any]") -> bool:
+    values = pd.Series(column.dropna().unique()).astype(str)
+    return bool(len(values) and values.str.fullmatch(_DATE).all())
+
+
+def grouping_columns(study: Study, by: Sequence[str]) -> list[str]:
+    """Those that were asked for, or else all with a few values."""
+    for name in by:
+        if _holds_dates(need_column(study, name, "to group by")):
+            raise ChronotopicsError(f"The column {name!r} holds dates, which are not groups. {_known(study)}")
+    documents = study.need_documents()
+    chosen = list(dict.fromkeys(by)) or [
+        name
+        for name in own_columns(study)
+        if 2 <= documents[name].nunique() <= MAX_UNASKED_GROUPS and not _holds_dates(documents[name])
+    ]
+    if not chosen:
+        raise UnanswerableError(
+            f"No column has from 2 to {MAX_UNASKED_GROUPS} values; name one with `by`. {_known(study)}"
+        )
+    return chosen
+
+
+def as_labels(column: "pd.Series[Any]") -> "pd.Series[str]":
+    return (
+        column.astype(object)
+        .map(lambda value: "" if pd.isna(value) else str(value).strip())
+        .replace("", MISSING)
+    )
+
+
+def group_labels(column: "pd.Series[Any]") -> "pd.Series[str]":
+    labels = as_labels(column)
+    sizes = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    if len(sizes) < 2:
+        raise UnanswerableError(
+            f"Every document has the same {column.name!r}, so there is nothing to compare."
+        )
+    if len(sizes) <= MAX_GROUPS:
+        return labels
+    pooled = sizes.index[MAX_GROUPS - 1 :]
+    warn(
+        f"{column.name!r} has {len(sizes):,} values, and {MAX_GROUPS} can be compared. The {len(pooled):,} with the "
+        f"fewest documents are pooled as (other): {', '.join(pooled[:10])}{', …' * (len(pooled) > 10)}."
+    )
+    return labels.mask(labels.isin(pooled), "(other)")
+
+
+def cluster_numbers(column: "pd.Series[Any]") -> Ints:
+    numbers, names = pd.factorize(column, sort=True)
+    if len(names) < MIN_CLUSTERS:
+        raise ChronotopicsError(
+            f"{column.name!r} makes {len(names)} cluster(s), and clustered errors need {MIN_CLUSTERS}. "
+            "Cluster by a finer column, or by none."
+        )
+    return np.asarray(numbers)

@@ -1,0 +1,188 @@
+"""Regress each topic's share of a source on the source's own columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.analysis.clustered import ClusteredFit
+from chronotopics.analysis.columns import MAX_UNASKED_GROUPS, cluster_numbers, need_column, own_columns
+from chronotopics.analysis.formula import Design
+from chronotopics.analysis.multiple import holm
+from chronotopics.analysis.study import Study, Tables
+from chronotopics.arrays import Floats
+from chronotopics.corpus.times import decimal_years
+from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
+from chronotopics.model import tables
+from chronotopics.model.documents import topic_columns
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.sources import source_weights, sources_table
+
+MAX_DATES = 100
+MAX_AVERAGED = 300  # sources, over whose other columns a curve is averaged
+MAX_PRINTED = 20
+
+
+def _variable(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Floats or text."""
+    if column.dtype.kind == "M":
+        return pd.Series(decimal_years(column.to_numpy()), column.index).where(column.notna())
+    return column.astype(float if column.dtype.kind in "iuf" else "str")
+
+
+def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats]:
+    """What a formula can read of each source, its mixture, and that mixture's posterior variance."""
+    model, documents, shares = study.fitted.model, study.need_documents(), study.shares
+    topics = topic_columns(model.n_topics)
+    documents = documents.drop(columns=topics, errors="ignore").reset_index(drop=True)
+    if study.corpus is not None:
+        documents["n_tokens"] = study.corpus.in_callers_order(study.corpus.documents.lengths)
+    which, weights, lengths = source_weights(documents)
+    if np.isnan(lengths).any():
+        warn(
+            "This model did not keep its documents' lengths, so the pieces of a source count equally, and all are "
+            "taken to be of average length. Give the input that it was fitted on to weight them."
+        )
+        lengths = np.nan_to_num(lengths, nan=model.period_counts.sum() / model.period_documents.sum())
+    sources = sources_table(pd.concat([documents, pd.DataFrame(shares, columns=topics)], axis=1), len(topics))
+    table = pd.DataFrame({name: _variable(sources[name]) for name in (*own_columns(study), "n_tokens")})
+    if study.fitted.axis is not None:
+        periods, inverse = np.unique(
+            study.periods[np.unique(which, return_index=True)[1]], return_inverse=True
+        )
+        dates = study.fitted.describe_periods(periods).iloc[inverse].reset_index(drop=True)
+        table = table.assign(time=dates["position"], period=dates["period"])
+    # A document's mixture is Dirichlet, and given the topics it is independent of the others'.
+    scale = weights**2 / (lengths + model.alpha0 + 1)
+    doubts = np.column_stack([np.bincount(which, scale * share * (1 - share)) for share in shares.T])
+    return table, sources[topics].to_numpy(), doubts
+
+
+def _check_identified(matrix: pd.DataFrame) -> None:
+    n_sources, n_terms = matrix.shape
+    if not 0 < n_terms < n_sources - 1:
+        raise ChronotopicsError(
+            f"The formula cannot be identified: it has {n_terms:,} coefficients for {n_sources:,} sources."
+        )
+    values = matrix.to_numpy()
+    novel = np.abs(np.diag(np.linalg.qr(values, mode="r")))
+    if len(repeated := matrix.columns[novel <= 1e-10 * np.linalg.norm(values, axis=0)]):
+        raise ChronotopicsError(
+            f"The formula cannot be identified: {repeated[0]} follows from the terms before it, or no source has it. "
+            "Drop a column that another one settles, or give a spline fewer degrees of freedom."
+        )
+
+
+def _mean_rows(design: Design, table: pd.DataFrame, fixed: pd.DataFrame) -> Floats:
+    """The design's mean over the sources, as if all had the values in a row of `fixed`; a row for each of those."""
+    others = [name for name in design.columns if name not in fixed]
+    if not others:
+        return design.at(fixed)
+    kinds = table[others].value_counts().sort_index()
+    if len(kinds) > MAX_AVERAGED:  # evenly spaced through the sorted sources
+        places = np.searchsorted(kinds.cumsum(), (np.arange(MAX_AVERAGED) + 0.5) * len(table) / MAX_AVERAGED)
+        kinds = kinds.iloc[places].clip(upper=1)
+    rows = design.at(fixed.merge(kinds.index.to_frame(index=False), how="cross"))
+    return np.asarray(np.average(rows.reshape(len(fixed), len(kinds), -1), 1, kinds.to_numpy()))
+
+
+def _curves(design: Design, fit: ClusteredFit, table: pd.DataFrame, level: float) -> pd.DataFrame:
+    """Each group's predicted share at the dates that it spans, and its difference from the commonest group's."""
+    dates = pd.DataFrame({"period": ["all"], "time": [0.0]})
+    if timed := bool({"time", "period"} & set(design.columns)):
+        dates = table[["period", "time"]].drop_duplicates().sort_values("time")
+        dates = dates.iloc[np.unique(np.linspace(0, len(dates) - 1, MAX_DATES).round().astype(int))]
+    few = [
+        name for name in design.columns if name not in dates and table[name].nunique() <= MAX_UNASKED_GROUPS
+    ]
+    parts = []
+    for column in few or [""]:
+        groups = table[column] if column else pd.Series("all", table.index)
+        values = groups.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+        rows = [_mean_rows(design, table, dates.assign(**{column: value})) for value in values]
+        spans = [
+            dates["time"].between(*table["time"][groups == value].agg(["min", "max"])).to_numpy()
+            if timed
+            else np.ones(1, bool)
+            for value in values
+        ]
+        names = [f"{value:.15g}" if isinstance(value, float) else value for value in values]
+        for name, own, inside in zip(names, rows, spans, strict=True):
+            share, gap = fit.estimate(own[inside]), fit.estimate((own - rows[0])[inside])
+            compared = (spans[0][inside] & (name != names[0]))[:, None]
+            gaps = (np.where(compared, each, np.nan) for each in (gap.value, *gap.limits(level)))
+            date, topic = np.indices(share.value.shape).reshape(2, -1)
+            about = {"column": column, "group": name, "against": names[0], "topic": topic}
+            labels = ("share", "low", "high", "difference", "difference_low", "difference_high")
+            numbers = zip(labels, (share.value, *share.limits(level), *gaps), strict=True)
+            period = dates["period"].to_numpy()[inside][date]
+            parts.append(
+                pd.DataFrame(about | {"period": period} | {key: each.ravel() for key, each in numbers})
+            )
+    return pd.concat(parts, ignore_index=True)
+
+
+def regression(study: Study, *, formula: str | None, cluster: str | None, level: float) -> Tables:
+    if formula is None:
+        raise UnanswerableError('A regression needs a formula, such as --formula "party + bs(time, df=4)".')
+    table, shares, doubts = _sources(study)
+    design = Design(formula, table)
+    if cluster is not None and cluster != "period":
+        need_column(study, cluster, "to cluster by")
+    elif cluster is not None:
+        study.need_time()
+    missing = table[list(dict.fromkeys([*design.columns, *([cluster] if cluster else [])]))].isna()
+    if (dropped := missing.any(axis=1).to_numpy()).any():
+        names = " or ".join(missing.columns[missing.any()])
+        found = f"{dropped.sum():,} of {len(table):,} sources have no single value of {names}"
+        if dropped.all():
+            raise ChronotopicsError(f"{found}, so there is nothing to regress.")
+        warn(f"{found}. The regression leaves them out.")
+    table, shares, doubts = table[~dropped], shares[~dropped], doubts[~dropped]
+    clusters = cluster_numbers(table[cluster]) if cluster else np.arange(len(table))
+    matrix = design.fit(table)
+    _check_identified(matrix)
+
+    fit = ClusteredFit(matrix.to_numpy(), shares, clusters, doubts)
+    found_terms = fit.estimate(np.eye(matrix.shape[1]))
+    if len(lone := matrix.columns[np.isnan(found_terms.error[:, 0])]):
+        warn(
+            f"{len(lone)} term(s), such as {lone[0]}, rest on a single {cluster or 'source'}, so they get no errors."
+        )
+    p_values, (low, high) = found_terms.p_values, found_terms.limits(level)
+    numbers = {
+        "estimate": found_terms.value,
+        "std_error": found_terms.error,
+        "low": low,
+        "high": high,
+        "p_value": p_values,
+        "p_adjusted": holm(np.where((matrix.columns == "Intercept")[:, None], np.nan, p_values)),
+        "df": found_terms.freedom,
+    }
+    topic, term = np.indices(p_values.T.shape).reshape(2, -1)
+    terms = {"topic": topic, "term": matrix.columns[term]} | {
+        key: each.T.ravel() for key, each in numbers.items()
+    }
+    about: dict[str, Any] = {"level": level, "formula": formula, "cluster": cluster or ""}
+    return {
+        "regression": pd.DataFrame(terms).assign(
+            n_sources=len(table), n_clusters=clusters.max() + 1, **about
+        ),
+        "regression_curves": _curves(design, fit, table, level).assign(**about),
+    }
+
+
+def describe(fitted: Fitted, answers: Tables) -> str:
+    table, labels = answers["regression"], tables.topics(fitted)["label"]
+    first, found = table.iloc[0], table[table["p_adjusted"] <= 0.05]
+    clusters = f" in {first['n_clusters']:,} clusters of {first['cluster']}" if first["cluster"] else ""
+    lines = [
+        f"Share ~ {first['formula']}, on {first['n_sources']:,} sources{clusters}.",
+        f"{len(found)} of {table['p_adjusted'].count():,} coefficients have an adjusted p of 0.05 or less.",
+    ]
+    lines += [
+        f"  topic {row['topic']} ({labels[row['topic']]}), {row['term']}: {100 * row['estimate']:+.3g} points "
+        f"({100 * row['low']:+.3g} to {100 * row['high']:+.3g})"
+        for row in found.nsmallest(MAX_PRINTED, "p_value").to_dict("records")
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,173 @@
+"""Who says it how? The words that set a group apart within a topic, net of time.
+
+A word's tokens are shared among the topics as in the fit. Within one topic, its rate in a group is then set against
+its rate in the others within stretches of time, and the stretches are pooled as Mantel and Haenszel do.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from chronotopics.analysis.clustered import Estimates
+from chronotopics.analysis.columns import (
+    as_labels,
+    cluster_numbers,
+    group_labels,
+    grouping_columns,
+    need_column,
+)
+from chronotopics.analysis.multiple import holm
+from chronotopics.analysis.study import Study, Tables
+from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.errors import UnanswerableError, warn
+from chronotopics.model import tables
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.topics import TopicModel
+
+CANDIDATES = 300  # each topic's commonest words
+N_STRETCHES = 24
+MAX_CLUSTERS = 1000  # more are joined, which keeps them independent
+MIN_EFFECTIVE_CLUSTERS = 2.5
+PRIOR_TOKENS = 0.5
+ENTRIES_AT_ONCE = 200_000
+PRINTED_WORDS, PRINTED_LINES = 8, 40
+
+
+def _attributed(
+    model: TopicModel, counts: Sparse, period: int, shares: Floats, words: dict[int, Ints]
+) -> dict[int, Sparse]:
+    """For each topic, the documents' tokens of its `words`, and in a last column all of its tokens."""
+    rates, entries = model.topics_at(np.array([period]))[0], counts.tocoo()
+    for start in range(0, entries.nnz, ENTRIES_AT_ONCE):
+        some = slice(start, start + ENTRIES_AT_ONCE)
+        chances = np.einsum("ek,ke->e", shares[entries.row[some]], rates[:, entries.col[some]])
+        entries.data[some] /= chances + 1e-12
+    scaled = entries.tocsc()
+    return {
+        topic: sp.hstack([scaled[:, ids] * rates[topic, ids], sp.csc_array((scaled @ rates[topic])[:, None])])
+        * shares[:, [topic]]
+        for topic, ids in words.items()
+    }
+
+
+def _cell_counts(study: Study, cells: Ints, words: dict[int, Ints]) -> dict[int, Sparse]:
+    """`_attributed`, summed over the documents of each cell."""
+    sums = {topic: sp.csr_array((cells.max() + 1, len(ids) + 1)) for topic, ids in words.items()}
+    for part in study.need_corpus().parts:
+        counts, documents = sp.csr_array(part.load().counts).astype(float), part.documents
+        for period in np.unique(documents.periods):
+            here = documents.periods == period
+            rows = documents.rows[here]
+            into = sp.csr_array(
+                (np.ones(len(rows)), (cells[rows], np.arange(len(rows)))), (cells.max() + 1, len(rows))
+            )
+            found = _attributed(study.fitted.model, counts[here], period, study.shares[rows], words)
+            sums = {topic: sums[topic] + into @ found[topic] for topic in sums}
+    return sums
+
+
+def _sum_by(keys: Ints, values: Floats, size: int) -> Floats:
+    return np.asarray(
+        sp.csr_array((np.ones(len(keys)), (keys, np.arange(len(keys)))), (size, len(keys))) @ values
+    )
+
+
+def rate_ratios(
+    counts: Floats, tokens: Floats, inside: Ints, stretches: Ints, clusters: Ints
+) -> Estimates | None:
+    """Each word's log rate in the cells that are `inside` (1) over the others' (0); None if too few share a time."""
+    n_stretches, n_clusters = stretches.max() + 1, clusters.max() + 1
+    sides = inside * n_stretches + stretches
+    exposure = _sum_by(sides, tokens, 2 * n_stretches).reshape(2, -1)
+    said = _sum_by(sides, counts, 2 * n_stretches).reshape(2, n_stretches, -1)
+    weights = exposure[::-1] / (exposure.sum(0) + 1e-12)
+    pull = weights.ravel()[sides]
+    parts = _sum_by(inside * n_clusters + clusters, pull * tokens, 2 * n_clusters).reshape(2, -1)
+    if parts.sum(1).min() < 1:
+        return None
+    parts /= parts.sum(1, keepdims=True)
+    if (effective := 1 / (parts**2).sum(1).max()) < MIN_EFFECTIVE_CLUSTERS:
+        return None
+    theirs, ours = np.einsum("st,stw->sw", weights, said) + PRIOR_TOKENS / 2
+    ratio = ours / theirs
+    base = said.sum(0) / (exposure[0, :, None] + exposure[1, :, None] * ratio + 1e-12)
+    residuals = counts - tokens[:, None] * np.concatenate([base, base * ratio])[sides]
+    # A large cluster draws its own side's rate towards itself, so its residual is too small.
+    pull = pull / np.sqrt(1 - parts[inside, clusters])
+    influence = residuals * pull[:, None] / np.stack([-theirs, ours])[inside]
+    variance = (_sum_by(clusters, influence, n_clusters) ** 2).sum(0)
+    # A word that one side hardly says shows no spread there, and is still uncertain.
+    floor = sum(
+        np.average(weights[side], weights=exposure[side] * weights[side]) / total
+        for side, total in enumerate((theirs, ours))
+    )
+    return Estimates(np.log(ratio), np.sqrt(np.maximum(variance, floor)), np.full(len(ratio), effective - 1))
+
+
+def _compare(
+    study: Study, column: str, clusters: Ints, words: dict[int, Ints], level: float, n_words: int
+) -> list[pd.DataFrame]:
+    groups, names = pd.factorize(group_labels(study.need_documents()[column]), sort=True)
+    periods, dates = np.unique(study.periods, return_inverse=True)
+    stretches = dates * min(N_STRETCHES, len(periods)) // len(periods)
+    keys, cells = np.unique(np.column_stack([groups, stretches, clusters]), axis=0, return_inverse=True)
+    vocabulary, parts, tested = np.array(study.fitted.words, object), [], set()
+    for topic, sums in _cell_counts(study, cells, words).items():
+        counts, rows = sums.toarray(), []
+        for group, name in enumerate(names):
+            inside = keys[:, 0] == group
+            if found := rate_ratios(
+                counts[:, :-1], counts[:, -1], inside.astype(int), keys[:, 1], keys[:, 2]
+            ):
+                low, high = found.limits(level)
+                own, other = counts[inside].sum(0), counts[~inside].sum(0)
+                about = {"column": column, "group": name, "topic": topic, "word": vocabulary[words[topic]]}
+                numbers = {"log_ratio": found.value, "std_error": found.error, "low": low, "high": high}
+                rates = {"rate": own[:-1] / own[-1], "others_rate": other[:-1] / other[-1]}
+                rows.append(pd.DataFrame(about | rates | numbers | {"p_value": found.p_values}))
+                rows[-1]["p_adjusted"] = holm(found.p_values)
+                tested.add(name)
+        parts += [each.nlargest(n_words, "low").assign(level=level) for each in rows]
+    if untested := [name for name in names if name not in tested]:
+        warn(
+            f"The wording of {len(untested)} group(s) of {column!r} is not compared, since too few sources or clusters "
+            f"share a time with the other groups': {', '.join(untested[:10])}."
+        )
+    return parts
+
+
+def wording(
+    study: Study, *, by: Sequence[str], topic: int | None, cluster: str | None, level: float, n_words: int
+) -> Tables:
+    study.need_corpus()
+    fitted, documents = study.fitted, study.need_documents()
+    topics = range(fitted.model.n_topics) if topic is None else [fitted.check_topic(topic)]
+    words = {
+        each: np.argsort(-fitted.model.average_topics[each], kind="stable")[:CANDIDATES] for each in topics
+    }
+    units = documents["source_id"] if cluster is None else need_column(study, cluster, "to cluster by")
+    clusters = cluster_numbers(as_labels(units)) % MAX_CLUSTERS
+    parts = [
+        part
+        for column in grouping_columns(study, by)
+        for part in _compare(study, column, clusters, words, level, n_words)
+    ]
+    if not parts:
+        raise UnanswerableError("No group has enough sources or clusters at the same time as another.")
+    return {"wording": pd.concat(parts, ignore_index=True)}
+
+
+def describe(fitted: Fitted, answers: Tables) -> str:
+    table, labels = answers["wording"], tables.topics(fitted)["label"]
+    lines = [
+        f"  topic {rows['topic'].iloc[0]} ({labels[rows['topic'].iloc[0]]}), {column} {group}: "
+        + " ".join(
+            row["word"] + "*" * (row["p_adjusted"] <= 0.05) for row in rows[:PRINTED_WORDS].to_dict("records")
+        )
+        for (_, column, group), rows in table[table["low"] > 0].groupby(["topic", "column", "group"])
+    ]
+    rest = [f"  and {len(lines) - PRINTED_LINES:,} more in the table."] * (len(lines) > PRINTED_LINES)
+    title = "Words that a group uses more within a topic, net of time; * marks an adjusted p of 0.05 or less."
+    return "\n".join([title, *lines[:PRINTED_LINES], *rest])

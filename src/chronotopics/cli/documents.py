@@ -1,0 +1,62 @@
+"""`chronotopics documents`."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chronotopics.cli.corpus_options import with_reading_options
+from chronotopics.errors import ChronotopicsError
+
+
+@with_reading_options
+def documents(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="The input or dataset that it was fitted on.")
+    ],
+    topic: Annotated[
+        int | None, typer.Option(metavar="ID", help="Those with this topic, the most typical first.")
+    ] = None,
+    period: Annotated[
+        str | None, typer.Option(metavar="TIME", help="A year or date, or FIRST..LAST.")
+    ] = None,
+    match: Annotated[
+        str | None, typer.Option(metavar="PHRASE", help="Whole words, in any case; `export*` for any ending.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, typer.Option("--where", metavar="COLUMN=VALUE", help="Once for each column.")
+    ] = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=0, help="How many to list; 0 for all.")] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with the documents' columns.")] = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """List the documents behind a curve, each with a passage.
+
+    \b
+    Examples:
+      chronotopics documents model/ articles.csv --topic 3 --period 1990..1995
+      chronotopics documents model/ articles.csv --match "sea level" --where country=FJI
+    """
+    from chronotopics.analysis.api import find_documents
+    from chronotopics.cli.topics import _printable
+
+    values = dict(each.split("=", 1) for each in where or [] if "=" in each)
+    if len(values) != len(where or []):
+        raise ChronotopicsError("--where takes COLUMN=VALUE, once for each column.")
+    table = find_documents(
+        model, source, topic=topic, period=period, match=match, where=values, limit=limit or None, **reading
+    )
+    if as_json:
+        return print(table.to_json(orient="records", date_format="iso", indent=1))
+    print(f"{len(table):,} of {table.attrs['n_found']:,} documents.")
+    for row in table.to_dict("records"):
+        print(
+            "\n"
+            + _printable(f"{row['period']}  {row['source_id']}  topic {row['topic']}: {row['share']:.0%}")
+        )
+        for line in textwrap.wrap(_printable(row.get("passage", "")), 100):
+            print(f"  {line}")
+    return None
