@@ -31,6 +31,7 @@ class WorkflowConfig(RequestedSettings, CorpusSettings):
         "https://gutenberg.pglaf.org/",
         description="Where corpus=gutenberg is: ebooks in a file, folder or archive, or a mirror's URL.",
     )
+    edits: str = Field("none", description="A YAML file of edits to replay on the fitted topics, or none.")
     evaluate: bool = Field(True, description="Compare the model with its baselines on held-out documents.")
     held_out: float = Field(
         0.1, gt=0, le=0.3, description="The share of documents, and of sources, held out."

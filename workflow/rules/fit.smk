@@ -47,6 +47,7 @@ rule write_model:
     input:
         dataset=DATASET,
         parameters=f"{RUN}/stages/all/parameters.parquet",
+        edits=[] if OPTIONS.edits == "none" else [local(OPTIONS.edits)],
         evaluation=[f"{RUN}/stages/evaluation.parquet"] if OPTIONS.evaluate else [],
         n_topics=CHOICE,
     output:
@@ -68,4 +69,4 @@ rule write_model:
     shell:
         "step model {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
         " --parameters {input.parameters:q} --evaluation {input.evaluation:q} --title {params.title:q}"
-        " --out {output.out:q}"
+        " --edits {input.edits:q} --out {output.out:q}"

@@ -11,6 +11,7 @@ from chronotopics.cli import TRACEBACK_VARIABLE
 from chronotopics.cli.analyze import analyze
 from chronotopics.cli.dataset import dataset
 from chronotopics.cli.documents import documents
+from chronotopics.cli.edit import edit
 from chronotopics.cli.explore import explore
 from chronotopics.cli.fit import fit
 from chronotopics.cli.run import PASS_THROUGH, run
@@ -28,6 +29,7 @@ app.command()(topics)
 app.command()(documents)
 app.command()(transform)
 app.command()(update)
+app.command()(edit)
 app.command()(analyze)
 app.command()(explore)
 

@@ -24,6 +24,7 @@ def print_overview(
     from chronotopics.model import tables
 
     words = tables.top_words(fitted, None, n_words, relevance).groupby("topic")["word"].agg(" ".join)
+    names = fitted.names | dict(names)
     peaks = tables.topics(fitted)["peak"]
     size = max(4, peaks.str.len().max())
     print(f"topic  share  {'peak':{size}}  words")
@@ -63,7 +64,7 @@ def topics(
     from chronotopics.report.names import model_names
 
     fitted = Fitted.open(model)
-    names, span = model_names(model, fitted.model.n_topics), fitted.model.span
+    names, span = fitted.names | model_names(model, fitted.model.n_topics), fitted.model.span
     chosen = [fitted.check_topic(each) for each in topic or range(fitted.model.n_topics)]
     if period:
         periods = np.concatenate([span if each == "all" else fitted.periods_of(each) for each in period])

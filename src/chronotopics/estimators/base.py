@@ -1,5 +1,7 @@
 """What the two LDA estimators share."""
 
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,12 +12,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from chronotopics.analysis.study import Study
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.backends import choose_backend
+from chronotopics.fitting.edits import Edits, edited
 from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
 from chronotopics.fitting.whole import fit_corpus
 from chronotopics.inference.completion import completion_log_likelihood
@@ -156,7 +160,7 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the tables that `save` writes: `topics`, `top_words` and `prevalence`, and for a model that was
-        fitted on text, `documents`, `typical_documents` and `passages`.
+        fitted on text, `documents`, `sources`, `typical_documents` and `passages`.
         """
         if name in self._state.tables:
             return self._state.tables[name].copy()
@@ -177,6 +181,31 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         table, set_aside = transform_text(self._state, documents, **reading)
         table.attrs["set_aside"] = set_aside.astype(str).to_dict("records")
         return table
+
+    def merge_topics(self, groups: Sequence[Sequence[int]]) -> Self:
+        """A new model in which each group is one topic. It has the sum of their shares, and the first one's place."""
+        return self._edited({"merge": groups})
+
+    def drop_topics(self, topics: Sequence[int]) -> Self:
+        """A new model without these topics. The others keep their order, and their shares grow to fill the gap."""
+        return self._edited({"drop": topics})
+
+    def split_topic(self, topic: int, data: Any, **about: Any) -> Self:
+        """A new model in which the topic's text is divided between its own place and a new last topic.
+
+        `data` is what the model was fitted on: the text or a dataset folder, or X with `times=`.
+        """
+        return self._edited({"split": [topic]}, data, **about)
+
+    def name_topics(self, names: Mapping[int, str]) -> Self:
+        """A new model whose topics have these names, in `table("topics")`, the plots and the explorer."""
+        return self._edited({"names": names})
+
+    def _edited(self, edits: dict[str, Any], data: Any = None, **about: Any) -> Self:
+        study, new = Study.of(self, data, **about), copy(self)
+        new._fitted = edited(self._state, validate(Edits, edits), study.corpus, study.texts)
+        new.n_topics = new.n_topics_
+        return new
 
     def save(self, folder: str | Path) -> None:
         """Write a folder of Parquet, JSON and CSV that `load` reads. An earlier model there is replaced in one step."""

@@ -20,11 +20,18 @@ from chronotopics.fitting.update import update_model, weighted
 from chronotopics.knots import choose_knots
 from chronotopics.model import documents as listing
 from chronotopics.model.fingerprints import already_held, fingerprints_of
-from chronotopics.model.fitted import Fitted
+from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.topics import TopicModel
+from chronotopics.model.word_counts import count_words
 
 # Any other table describes the model as it was, and is dropped.
 LASTING_TABLES = ("documents", "typical_documents", "passages", "set_aside", "breaks", "updates")
+
+
+def lasting_tables(fitted: Fitted, change: str) -> Tables:
+    if stale := [name for name in fitted.tables if name not in LASTING_TABLES]:
+        warn(f"Dropped the tables that describe the model before {change}: {', '.join(stale)}.")
+    return {name: table for name, table in fitted.tables.items() if name in LASTING_TABLES}
 
 
 def align_words(fitted: Fitted, counts: Sparse, words: list[str] | None) -> tuple[Sparse, list[str] | None]:
@@ -49,7 +56,7 @@ def align_words(fitted: Fitted, counts: Sparse, words: list[str] | None) -> tupl
     return aligned.sorted_indices(), vocabulary
 
 
-def _periods(fitted: Fitted, times: "pd.Series[Any]") -> Ints:
+def periods_or_zeros(fitted: Fitted, times: "pd.Series[Any]") -> Ints:
     undated = fitted.axis is None and times.isna().all()
     return np.zeros(len(times), np.int64) if undated else fitted.periods_of(times)
 
@@ -88,21 +95,29 @@ def _best(table: pd.DataFrame, cells: Any, n_each: int) -> pd.DataFrame:
     return table[table["rank"] <= n_each].drop(columns="cell").reset_index(drop=True)
 
 
+def ranked_again(fitted: Fitted, tables: Tables) -> Tables:
+    """With no more typical documents or passages than a fit keeps."""
+    model, tables = fitted.model, dict(tables)
+    typical = tables["typical_documents"]
+    tables["typical_documents"] = _best(
+        typical, periods_or_zeros(fitted, typical["time"]), listing.TYPICAL_PER_PERIOD
+    )
+    if "passages" in tables:
+        each = listing.PASSAGES_PER_ERA
+        n_eras = min(listing.PASSAGE_ERAS, listing.MAX_PASSAGES // (each * model.n_topics))
+        edges = choose_knots(model.periods, model.period_counts.sum(1), n_eras)
+        eras = np.searchsorted(edges, periods_or_zeros(fitted, tables["passages"]["time"]))
+        tables["passages"] = _best(tables["passages"], eras, each if eras.any() else 3 * each)
+    return tables
+
+
 def _grown_tables(fitted: Fitted, model: TopicModel, new: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """The old documents' tables with the batch's, and no more typical documents or passages than a fit keeps."""
+    """The old documents' tables with the batch's."""
     grown = {name: _stacked(fitted.tables.get(name), table) for name, table in new.items()}
     mixture = ["update", "main_topic", *listing.topic_columns(model.n_topics)]
     documents = grown["documents"].fillna({"update": 0}).astype({"update": np.int64})
     grown["documents"] = documents[[*documents.columns.drop(mixture), *mixture]]
-    typical = grown["typical_documents"]
-    grown["typical_documents"] = _best(typical, _periods(fitted, typical["time"]), listing.TYPICAL_PER_PERIOD)
-    if "passages" in grown:
-        each = listing.PASSAGES_PER_ERA
-        n_eras = min(listing.PASSAGE_ERAS, listing.MAX_PASSAGES // (each * model.n_topics))
-        edges = choose_knots(model.periods, model.period_counts.sum(1), n_eras)
-        eras = np.searchsorted(edges, _periods(fitted, grown["passages"]["time"]))
-        grown["passages"] = _best(grown["passages"], eras, each if eras.any() else 3 * each)
-    return grown
+    return ranked_again(replace(fitted, model=model), grown)
 
 
 def update_fitted(
@@ -114,13 +129,14 @@ def update_fitted(
     backend: Backend | None = None,
 ) -> Fitted:
     """`counts` has the model's words first. `documents` has a `source_id` and a `time` for each of its rows."""
-    periods = _periods(fitted, documents["time"])
+    periods = periods_or_zeros(fitted, documents["time"])
     rows = np.flatnonzero(_new_rows(fitted, counts, periods))
     counts, periods, documents = counts[rows], periods[rows], documents.iloc[rows].reset_index(drop=True)
     batch = Corpus.from_counts(counts, periods, backend=backend)
     counted = weighted(batch, fitted.settings)
     model = update_model(fitted.model, counted, fitted.settings, stored_breaks(fitted))
-    updated = replace(fitted, model=model, vocabulary=vocabulary)
+    word_counts = None if fitted.word_counts is None else count_words(batch, fitted.word_counts)
+    updated = replace(fitted, model=model, vocabulary=vocabulary, word_counts=word_counts)
 
     novelty, words = find_novelty(fitted.model, counted), updated.words
     theme = " ".join(words[word] for word in novelty.words) if novelty.calls_for_topic else ""
@@ -129,9 +145,7 @@ def update_fitted(
             f"About {novelty.share:.0%} of the new text calls for a new topic: {theme}. An update adds no topics, "
             "so the nearest ones took it in. To give it its own, fit the whole corpus with more topics."
         )
-    tables = {name: table for name, table in fitted.tables.items() if name in LASTING_TABLES}
-    if stale := [name for name in fitted.tables if name not in tables]:
-        warn(f"Dropped the tables that describe the model before this update: {', '.join(stale)}.")
+    tables = lasting_tables(fitted, "this update")
 
     number, n_old = len(tables.get("updates", ())) + 1, int(fitted.model.period_documents.sum())
     labels = fitted.describe_periods(periods)["period"]

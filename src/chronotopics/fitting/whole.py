@@ -24,6 +24,7 @@ from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
 from chronotopics.model.fitted import Fitted, Tables, library_versions
 from chronotopics.model.topics import TopicModel
+from chronotopics.model.word_counts import count_words
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.storage.atomic import MANIFEST
@@ -72,7 +73,17 @@ def complete(
     _warn_if_unsettled(model, settings)
     model, breaks = break_if_asked(corpus, model, settings, axis)
     details = {"n_docs": len(corpus.documents), "versions": library_versions()}
-    return Fitted(model, settings, axis, None, None, breaks | tables, details, fingerprints_of(corpus))
+    return Fitted(
+        model,
+        settings,
+        axis,
+        None,
+        None,
+        breaks | tables,
+        details,
+        fingerprints_of(corpus),
+        count_words(corpus),
+    )
 
 
 def fit_corpus(

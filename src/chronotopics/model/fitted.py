@@ -3,7 +3,7 @@
 import json
 import platform
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -42,11 +42,26 @@ class Fitted:
     # Plain facts for JSON, such as `title`, `credit` and `estimator`.
     details: dict[str, Any] = field(default_factory=dict)
     fingerprints: pd.DataFrame | None = None  # of the documents, so that an update adds none twice
+    word_counts: pd.DataFrame | None = None  # from `count_words`; the first release kept none
 
     @property
     def words(self) -> list[str]:
         """The vocabulary, or the columns' numbers where there is none."""
         return self.vocabulary or [f"word_{column}" for column in range(self.model.n_words)]
+
+    @property
+    def names(self) -> dict[int, str]:
+        """Those that seeds or edits gave, by topic id."""
+        return {int(topic): name for topic, name in self.details.get("names", {}).items()}
+
+    @cached_property
+    def first_use(self) -> Ints | None:
+        """The first period of each word in the text, where that was kept."""
+        if self.word_counts is None:
+            return None
+        first = np.full(self.model.n_words, self.model.periods[-1])
+        np.minimum.at(first, self.word_counts["word_id"].to_numpy(), self.word_counts["period"].to_numpy())
+        return first
 
     def periods_of(self, times: Any) -> Ints:
         """A static model is the same at any time."""
@@ -75,7 +90,7 @@ class Fitted:
     def open(cls, folder: str | Path) -> "Fitted":
         folder, manifest = Path(folder), read_manifest(folder, KIND, FORMAT_VERSION)
         vocabulary, preprocessing = folder / "vocabulary.parquet", folder / "preprocessing.json"
-        fingerprints = folder / "fingerprints.parquet"
+        fingerprints, word_counts = folder / "fingerprints.parquet", folder / "word_counts.parquet"
         return cls(
             read_record(TopicModel, folder / "parameters.parquet"),
             validate(ModelSettings, manifest["settings"]),
@@ -85,4 +100,5 @@ class Fitted:
             {name: pd.read_parquet(folder / "tables" / f"{name}.parquet") for name in manifest["tables"]},
             manifest["details"],
             pd.read_parquet(fingerprints) if fingerprints.exists() else None,
+            pd.read_parquet(word_counts) if word_counts.exists() else None,
         )

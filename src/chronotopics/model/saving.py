@@ -34,4 +34,6 @@ def save(fitted: Fitted, folder: str | Path) -> None:
             (out / "preprocessing.json").write_text(json.dumps(fitted.preprocessing), encoding="utf-8")
         if fitted.fingerprints is not None:
             write_parquet(fitted.fingerprints, out / "fingerprints.parquet")
+        if fitted.word_counts is not None:
+            write_parquet(fitted.word_counts, out / "word_counts.parquet")
         write_tables(fitted, out / "tables")

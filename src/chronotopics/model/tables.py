@@ -1,5 +1,7 @@
 """Tidy tables that follow from a model's parameters."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -29,22 +31,29 @@ def relevance_factors(model: TopicModel, relevance: float) -> Floats:
 
 
 def top_word_ids(
-    model: TopicModel, periods: Ints, n_words: int, relevance: float = 1.0
+    model: TopicModel, periods: Ints, n_words: int, relevance: float = 1.0, first_use: Ints | None = None
 ) -> tuple[Ints, Floats]:
-    """The best words and their probabilities, each of shape (n_periods, n_topics, n_words)."""
+    """The best words and their probabilities, each of shape (n_periods, n_topics, n_words).
+
+    Smoothing spreads a word to before its `first_use`. There it ranks last, with a probability of 0.
+    """
     n_words = min(n_words, model.n_words)
     factors = relevance_factors(model, relevance).astype(np.float32)
     ids = np.empty((len(periods), model.n_topics, n_words), np.int64)
     probabilities = np.empty(ids.shape)
     left, _, fraction = place(periods, model.knots)
+    since = np.full(model.n_words, model.periods[0]) if first_use is None else first_use
+    dates = np.maximum(periods, model.periods[0])
     for knot in np.unique(left):
         rows = np.flatnonzero(left == knot)
         ends = model.rates(knots=[knot, min(knot + 1, len(model.knots) - 1)]).transpose(2, 0, 1)
+        always = factors * (since <= dates[rows].min())
         for topic, (earlier, later) in enumerate(ends):
             # Between two knots, only a word that beats the n-th best minimum somewhere can be among the best.
-            bar = np.partition(np.minimum(earlier, later) * factors, -n_words)[-n_words]
+            bar = np.partition(np.minimum(earlier, later) * always, -n_words)[-n_words]
             words = np.flatnonzero(np.maximum(earlier, later) * factors >= bar)
             values = earlier[words] + fraction[rows, None] * (later[words] - earlier[words])
+            values *= since[words] <= dates[rows, None]
             best = np.argsort(-values * factors[words], axis=1, kind="stable")[:, :n_words]
             ids[rows, topic], probabilities[rows, topic] = words[best], np.take_along_axis(values, best, 1)
     return ids, probabilities
@@ -67,13 +76,13 @@ def top_words(
         probabilities = np.take_along_axis(model.average_topics[None], ids, 2)
         labels, asleep = np.array(["all"]), np.zeros(ids.shape[:2], bool)
     else:
-        ids, probabilities = top_word_ids(model, periods, n_words, relevance)
+        ids, probabilities = top_word_ids(model, periods, n_words, relevance, fitted.first_use)
         labels = fitted.describe_periods(periods)["period"].to_numpy()
         if outside := labels[(periods < model.periods[0]) | (periods > model.periods[-1])].tolist():
             warn(f"{outside[0]} is outside the corpus's span, so it shows the words of the nearer end.")
         asleep = dormant(model.prevalence_at(periods)) & (len(model.periods) > 1)
     period, topic, rank = np.indices(ids.shape).reshape(3, -1)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "topic": topic,
             "period": labels[period],
@@ -82,6 +91,12 @@ def top_words(
             "probability": probabilities.ravel(),
             "dormant": asleep[period, topic],
         }
+    )
+    if fitted.first_use is None or periods is None:
+        return table
+    # An early period may have fewer words than were asked for.
+    return table[fitted.first_use[ids.ravel()] <= np.maximum(periods, model.periods[0])[period]].reset_index(
+        drop=True
     )
 
 
@@ -94,8 +109,19 @@ def _half_lives(fitted: Fitted) -> dict[str, Floats | str | None]:
     return {"half_life": size * half_lives(fitted.model), "half_life_unit": unit}
 
 
+def _lifetimes(fitted: Fitted) -> dict[str, "pd.Series[Any]"]:
+    """The first and the last period in which a topic is not dormant; missing where that is the corpus's own."""
+    model, awake = fitted.model, ~dormant(fitted.model.prevalence)
+    labels = fitted.describe_periods(model.span)["period"]
+    first, last = awake.argmax(0), len(awake) - 1 - awake[::-1].argmax(0)
+    return {
+        "born": labels.iloc[first].reset_index(drop=True).where(first > 0),
+        "died": labels.iloc[last].reset_index(drop=True).where(last < len(awake) - 1),
+    }
+
+
 def topics(fitted: Fitted) -> pd.DataFrame:
-    """A row for each topic: a label made of its most relevant words, its share, its peak and its half-life."""
+    """A row for each topic: a label made of its most relevant words, its share, its peak, its pace and its life."""
     model, words = fitted.model, np.array(fitted.words, object)
     return pd.DataFrame(
         {
@@ -105,6 +131,8 @@ def topics(fitted: Fitted) -> pd.DataFrame:
             "peak": fitted.describe_periods(model.span[model.prevalence.argmax(0)])["period"],
             "words": [" ".join(words[ids]) for ids in _overall_ids(model, 10, 1.0)],
             **_half_lives(fitted),
+            **_lifetimes(fitted),
+            "name": pd.Series(fitted.names, dtype="str").reindex(range(model.n_topics)),
         }
     )
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from chronotopics.corpus.dataset import Dataset
+from chronotopics.fitting.edits import edited, read_edits
 from chronotopics.fitting.whole import complete, describe
 from chronotopics.model.saving import save
 from chronotopics.model.topics import TopicModel
@@ -16,6 +17,8 @@ def run(job: Job) -> None:
     corpus = whole_corpus(job)
     fitted = complete(corpus, model, model_settings(job), dataset.axis, n_topics_tables(job))
     fitted = describe(dataset, corpus, fitted, job.text("title"))
+    for path in job.paths("edits"):
+        fitted = edited(fitted, read_edits(path, fitted), corpus, dataset.texts)
     if job.paths("evaluation"):
         fitted.tables["evaluation"] = pd.read_parquet(job.path("evaluation"))
     save(fitted, job.path("out"))

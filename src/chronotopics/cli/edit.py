@@ -1,0 +1,56 @@
+"""`chronotopics edit`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chronotopics.cli.corpus_options import with_reading_options
+
+
+@with_reading_options
+def edit(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")],
+    edits: Annotated[
+        Path, typer.Argument(metavar="EDITS", help="A YAML file of names, merges, splits and drops.")
+    ],
+    source: Annotated[
+        Path | None, typer.Argument(metavar="[INPUT]", help="What it was fitted on; a split needs it.")
+    ] = None,
+    *,
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
+    reading: dict[str, Any],
+) -> None:
+    """Name, merge, split and drop topics, without a fit from scratch. The explorer exports such a file.
+
+    \b
+    Example of a file:
+      names: {3: Trade, 4: Climate}
+      merge: [[3, 7]]
+      split: [4]
+      drop: [9]
+
+    \b
+    Examples:
+      chronotopics edit model/ edits.yaml articles.csv --out edited/
+    """
+    from dataclasses import replace
+
+    from chronotopics.analysis.study import Study
+    from chronotopics.cli.topics import print_overview
+    from chronotopics.fitting.edits import edited, read_edits
+    from chronotopics.model import saving
+    from chronotopics.model.fitted import Fitted
+    from chronotopics.report.names import model_names
+    from chronotopics.storage.atomic import check_replaceable
+
+    check_replaceable(out, "model")
+    fitted = Fitted.open(model)
+    names = fitted.names | model_names(model, fitted.model.n_topics)
+    fitted = replace(
+        fitted, details=fitted.details | {"names": {str(id): name for id, name in names.items()}}
+    )
+    wanted, study = read_edits(edits, fitted), Study.of(fitted, source, **reading)
+    result = edited(fitted, wanted, study.corpus, study.texts)
+    saving.save(result, out)
+    print_overview(result, {})

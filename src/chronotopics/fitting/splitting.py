@@ -1,0 +1,52 @@
+"""Divide one topic in two, by fitting two topics to the tokens that it was given."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from chronotopics.arrays import Floats, Sparse
+from chronotopics.compute import Corpus, Shard
+from chronotopics.compute.hashing import uniform
+from chronotopics.errors import ChronotopicsError
+from chronotopics.fitting.refits import refit
+from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
+from chronotopics.knots import place
+from chronotopics.model.regrouping import divided, normalised
+from chronotopics.model.topics import TopicModel
+from chronotopics.moments.whitening import TooManyTopicsError
+from chronotopics.settings import ModelSettings
+
+
+def _tokens_of(shard: Shard, table: TopicTable, mixing: Mixing, topic: int) -> Sparse:
+    """The counts that fall to `topic`, rounded up or down by a coin that depends on the content alone."""
+    counts, gamma = shard.counts.copy(), shard_gamma(shard, table, mixing)
+    rows = np.repeat(np.arange(len(gamma)), np.diff(counts.indptr))
+    left, right, fraction = place(shard.documents.periods[rows], table.knots)
+
+    def claim(each: int) -> Floats:
+        earlier, later = (
+            table.rates[at, counts.indices, each] * table.scales[at, each] for at in (left, right)
+        )
+        return np.asarray(gamma[rows, each] * (earlier + fraction * (later - earlier) + 1e-12))
+
+    coins = uniform(shard.documents.keys[rows] + counts.indices.astype(np.uint64), salt=9)
+    share = claim(topic) / sum(map(claim, range(table.n_topics)))
+    counts.data = np.floor(counts.data * share + coins).astype(counts.dtype)
+    counts.eliminate_zeros()
+    return counts
+
+
+def split(
+    model: TopicModel, topic: int, corpus: Corpus, settings: ModelSettings
+) -> tuple[TopicModel, Floats]:
+    """The model with one topic more, and how each document's share of `topic` divides, in the caller's order."""
+    documents = corpus.documents
+    counts = sp.vstack(list(corpus.map(_tokens_of, *model.posterior(), topic)), format="csr")
+    own = Corpus.from_counts(counts, documents.periods, documents.sources, corpus.backend)
+    try:
+        if not counts.nnz:
+            raise TooManyTopicsError(2, 0, "it has no text")
+        two = settings.model_copy(update={"n_topics": 2})
+        parts = refit(own.subset(own.documents.lengths > 0), two)
+    except TooManyTopicsError:
+        raise ChronotopicsError(f"The text of topic {topic} does not divide into two topics.") from None
+    return divided(model, topic, parts), corpus.in_callers_order(normalised(parts.gamma(own)))
