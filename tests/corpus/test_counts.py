@@ -58,6 +58,11 @@ def test_another_corpus_s_vocabulary_is_not_taken(tmp_path, build):
     assert dataset.vocabulary[0] == "word_0"
 
 
+def test_a_few_documents_need_not_use_the_last_word(tmp_path, build):
+    path = save(tmp_path, {"d.dat": "1 2:1\n1 0:3\n", "vocab.txt": WORDS})
+    assert build(path, warns="has 4 words.*first 3").vocabulary == ["wheat", "=rye"]
+
+
 def test_limits_apply_to_counts_when_asked_for(tmp_path, build):
     dataset = build(save(tmp_path, {"docword.a.txt": UCI, "vocab.a.txt": WORDS}), min_df=2)
     assert dataset.vocabulary == ["wheat"]
@@ -75,6 +80,13 @@ def test_limits_apply_to_counts_when_asked_for(tmp_path, build):
         ({"d.txt": UCI.replace("2 2 4", "2 2")}, "the line '2 2'"),
         ({"d.txt": UCI.removesuffix("3 4 7\n")}, "cut short"),
         ({"d.txt": "9" * 12 + UCI}, "the limits are"),
+        ({"d.txt": "15000000" + UCI}, "claims 150,000,003 documents in only"),
+        ({"d.txt": UCI.replace("4", "19000000", 1)}, "claims 19,000,000 words"),
+        ({"d.mtx": BANNER + "150000000 4 1\n1 1 2\n"}, "claims 150,000,000 documents"),
+        ({"d.dat": "1 18999999:2\n"}, "claims 19,000,000 words"),
+        ({"stateunion_1.txt": "150000000 0 2\n"}, "claims 150,000,000 documents"),
+        ({"d.dat": LDAC, "vocab.txt": "word\n" + WORDS}, "has 5 words, but d.dat uses only the first 4"),
+        ({"d.dat": LDAC, "vocab.txt": "wheat\ncorn"}, "words run from 0 to 1"),
         ({"d.txt": UCI, "vocab.txt": "wheat"}, "has 1 words"),
         ({"d.txt": UCI, "metadata.csv": "year\n2019\n2020\n"}, "2 rows for 3 documents"),
         ({"d-mult.dat": LDAC, "d-seq.dat": "2\n1\n1\n"}, "must agree"),

@@ -47,11 +47,11 @@ def test_a_page_number_that_looks_like_a_year_does_not_date_a_volume(folder, bui
 def test_a_table_in_the_folder_dates_the_files(folder, build):
     table = "Filename,Date,Author\nB,1851-02-01,Bo\nletters/a.txt,1850-01-01,Ann\n"
     texts = {"a.txt": "café prices".encode("cp1252"), "b.txt.gz": gzip.compress(b"corn"), "c.txt": "rye"}
-    dataset = build(folder(texts | {"index.csv": table, ".DS_Store": "\0", "scan.pdf": "%PDF"}))
+    dataset = build(folder(texts | {"index.csv": table, ".DS_Store": "\0", "scan.png": b"\x89PNG"}))
     assert dataset.documents[["period", "Author"]].to_numpy().tolist() == [["1850", "Ann"], ["1851", "Bo"]]
     assert dataset.vocabulary == ["café", "corn", "prices"]
     reasons = dataset.set_aside.set_index("source_id")["reason"].to_dict()
-    assert reasons == {"c.txt": "missing time", "scan.pdf": "not a plain text file"}
+    assert reasons == {"c.txt": "missing time", "scan.png": "not a plain text file"}
 
 
 def test_an_archive_writes_nothing_outside_the_scratch_folder(tmp_path, build):

@@ -174,7 +174,8 @@ def test_a_broken_row_is_set_aside(name, content, row, reason, build, tmp_path):
     [
         ("a.csv", "", "no rows"),
         ("a.csv", "date,text\n", "no rows"),
-        ("a.pdf", b"%PDF-1.7", "not in a format"),
+        ("a.pdf", b"%PDF-1.7", "cannot be read as a PDF"),
+        ("a.bin", bytes(range(256)), "not in a format"),
         ("a.csv.gz", gzip.compress(b"date,text\n" * 100, mtime=0)[:-12], "cut short"),
         ("a.parquet", b"PAR1\0\0\0", "not a whole Parquet"),
         ("a.json", '[{"text": "wheat"}, {"text": "co', "not valid JSON after 1"),

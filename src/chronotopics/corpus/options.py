@@ -10,16 +10,14 @@ class Option(NamedTuple):
 
 OPTIONS = {
     "preset": Option("NAME", "default, or thesis for the recipe of the thesis's published dataset."),
-    "format": Option(
-        "NAME", "auto, csv, tsv, jsonl, json, parquet, xlsx, text, lines, uci, ldac, mtx or thesis."
-    ),
+    "format": Option("NAME", "auto, or a name such as csv, json, text, lines, pdf, ris, mbox or uci."),
     "encoding": Option("NAME", "The text encoding, such as cp1251 or mac-roman."),
     "text_column": Option("NAME", "The column of text. Join several with +, as in title+body."),
     "time_column": Option(
         "NAME", "The column of times; file or folder for the names of text files; none for no time."
     ),
     "id_column": Option("NAME", "The column that names each source; none numbers the rows."),
-    "metadata": Option("FILE", "A table of dates and other columns, for text files or ready-made counts."),
+    "metadata": Option("FILE", "A table of dates and other columns, to join to the input."),
     "vocabulary": Option("FILE", "The words of ready-made counts, one a line."),
     "period": Option(
         "PERIOD", "auto, day, week, month, quarter, year, decade, or a width for plain numbers."

@@ -6,15 +6,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from chronotopics.corpus.options import OPTIONS
+from chronotopics.corpus.readers.formats import FORMAT_NAMES
 from chronotopics.errors import ChronotopicsError
 
 Auto = Literal["auto"]
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
 Period = Literal["auto", "day", "week", "month", "quarter", "year", "decade"]
-Format = Literal[
-    "auto", "csv", "tsv", "jsonl", "json", "parquet", "xlsx", "text", "lines", "uci", "ldac", "mtx", "thesis"
-]
 
 TIME_FORMATS = ("auto", "number", "unix", "unix-ms", "excel")
 _THESIS_RECIPE = {
@@ -36,7 +34,7 @@ class CorpusSettings(BaseModel):
 
     preset: Literal["default", "thesis"] = Field(default="default", description=OPTIONS["preset"].help)
 
-    format: Format = Field(default="auto", description=OPTIONS["format"].help)
+    format: str = Field(default="auto", description=OPTIONS["format"].help)
     encoding: str = Field(default="auto", description=OPTIONS["encoding"].help)
     text_column: str = Field(default="auto", description=OPTIONS["text_column"].help)
     time_column: str = Field(default="auto", description=OPTIONS["time_column"].help)
@@ -87,6 +85,13 @@ class CorpusSettings(BaseModel):
     def _yes_or_no(cls, value: Any) -> Any:
         # YAML reads a bare yes or no as a Boolean.
         return ("yes" if value else "no") if isinstance(value, bool) else value
+
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, value: str) -> str:
+        if value not in FORMAT_NAMES:
+            raise ValueError(f"give {', '.join(FORMAT_NAMES)}")
+        return value
 
     @field_validator("time_format")
     @classmethod

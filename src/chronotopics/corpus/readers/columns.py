@@ -27,13 +27,15 @@ TEXT_NAMES = _TEXT_NAMES[0]
 _TIME_NAMES = (
     _names("date time timestamp datetime date_time datum fecha дата"),
     _names("published published_at publication_date pub_date pubdate created created_at created_utc"),
-    _names("year jahr año ano anno année any год"),
+    _names("year publication_year jahr año ano anno année any год"),
 )
 _WEAK_TIME_NAMES = _names("period slice time_slice step t day week month quarter decade epoch data")
 _TIME_WORD = re.compile(r"(^|_)(date|datum|year|time|timestamp|ts|utc|unix)(_|$)|_at$")
 _AMOUNT_WORD = re.compile(r"(^|_)(id|n|no|count|words|tokens|length|size|page|price|score|views|zip)(_|$)")
 _ID_NAMES = ("source_id", "id", "doc_id", "document_id", "docid", "fileid", "identifier", "uuid")
 FILE_NAMES = ("file", "filename", "file_name", "path", "name", *_ID_NAMES)
+# Long in a bibliographic export, but never its text.
+_APPARATUS = re.compile(r"(^|_)(references|affiliations?|authors?|addresses|funding|keywords)(_|$)")
 _SAMPLE_ROWS = 500
 
 
@@ -84,6 +86,8 @@ def text_columns(table: pd.DataFrame, wanted: str) -> list[str]:
         column = table[name].iloc[:: max(1, len(table) // _SAMPLE_ROWS)]
         cells = [as_text(cell)[:5000].split() for cell in column]
         words[name] = sum(word[-2:-1].isalpha() or word[0].isalpha() for cell in cells for word in cell)
+    if any(_leaf(name).startswith("abstract") for name in words):
+        words = {name: n for name, n in words.items() if not _APPARATUS.search(name_key(name))} or words
     candidates = [name for name in words if words[name] > 0]
     for tier, usual in enumerate(_TEXT_NAMES):
         named = _outermost([name for name in words if _leaf(name) in usual])

@@ -14,9 +14,10 @@ from chronotopics.corpus.readers.companions import DOCUMENTS_PER_ADDRESS
 from chronotopics.corpus.readers.decoding import find_encoding, is_binary, open_text, read_text
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.spool import CountSpool
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 
 MAX_DOCUMENTS, MAX_WORDS = 200_000_000, 20_000_000
+_EMPTY_DOCUMENTS, _UNUSED_WORDS = 100_000, 2**20
 _LINES_AT_ONCE = 200_000
 _NUMBER = r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)"
 _UCI_START = re.compile(rf"(\d+\s*\n\s*){{3}}\d+[ \t]+\d+[ \t]+{_NUMBER}\s", re.IGNORECASE)
@@ -74,6 +75,27 @@ def _check_size(file: File, n_docs: float, n_words: float) -> None:
             f"{file.name} has {n_docs:,.0f} documents and {n_words:,.0f} words, and the limits are "
             f"{MAX_DOCUMENTS:,} and {MAX_WORDS:,}. Check its header and ids."
         )
+    # Empty documents and unused words cost time and memory, but no bytes in the file.
+    size = file.path.stat().st_size
+    if n_docs > _EMPTY_DOCUMENTS + size or n_words > _UNUSED_WORDS + size:
+        claim = f"{n_docs:,.0f} documents" if n_docs > _EMPTY_DOCUMENTS + size else f"{n_words:,.0f} words"
+        raise ChronotopicsError(
+            f"{file.name} claims {claim} in only {size:,} bytes, so nearly all would be empty. "
+            "Check its header and ids."
+        )
+
+
+def _n_words(file: File, used: set[int], listed: int | None) -> int:
+    """For formats with no header. Counts that use nearly every id show how long their vocabulary is."""
+    needed = max(used, default=0) + 1
+    if not listed:
+        _check_size(file, 0, needed)
+    elif listed > needed:
+        fault = f"The vocabulary has {listed:,} words, but {file.name} uses only the first {needed:,}."
+        if len(used) > 0.95 * needed:
+            raise ChronotopicsError(f"{fault} Give the right list with --vocabulary, with no header line.")
+        warn(f"{fault} Check that it is the right list.")
+    return listed or needed
 
 
 def _triples(file: File, lines: Iterator[str]) -> Iterator[NDArray[np.float64]]:
@@ -155,7 +177,7 @@ def read_matrix_market(file: File, spool: CountSpool, n_words: int | None) -> Co
 
 def read_ldac(file: File, spool: CountSpool, n_words: int | None, slices: File | None) -> CountsRead:
     lines = _lines(file)
-    n_docs = highest = 0
+    n_docs, used = 0, set[int]()
     while block := list(islice(lines, 5000)):
         rows = [line.replace(":", " ").split() for line in block]
         for number, (line, cells) in enumerate(zip(block, rows, strict=True), n_docs + 1):
@@ -171,8 +193,8 @@ def read_ldac(file: File, spool: CountSpool, n_words: int | None, slices: File |
             raise ChronotopicsError(f"{file.name} should hold only numbers: {error}.") from None
         docs = np.repeat(np.arange(n_docs, n_docs := n_docs + len(rows)), [int(cells[0]) for cells in rows])
         _add(spool, file, np.column_stack([docs + 1, pairs]), (1, 0), (n_docs, n_words or MAX_WORDS))
-        highest = max(highest, int(pairs[:, 0].max(initial=0)))
-    read = CountsRead(n_docs, n_words or highest + 1)
+        used.update(np.unique(pairs[:, 0]).astype(int).tolist())
+    read = CountsRead(n_docs, _n_words(file, used, n_words))
     if slices:
         n_slices, *sizes = _whole_numbers(slices, read_text(slices.path)) or [0]
         if n_slices != len(sizes) or sum(sizes) != n_docs:
@@ -196,17 +218,22 @@ def read_thesis(
             f"stateunion_1.txt to stateunion_{len(stated)}.txt."
         )
     lengths: list[int] = []
-    highest = 0
+    used: set[int] = set()
     for position, file in enumerate(addresses):
         triples = np.vstack([np.empty((0, 3)), *_triples(file, _lines(file))])
         length = stated[position] if stated else int(np.nan_to_num(triples[:, 0]).max(initial=0))
-        _check_size(file, sum(lengths) + length, 0)
+        _check_size(file, length, 0)
         spool.first_document = sum(lengths)
         _add(spool, file, triples, (1, 0), (length, n_words or MAX_WORDS))
         lengths.append(length)
-        highest = max(highest, int(triples[:, 1].max(initial=0)))
+        used.update(np.unique(triples[:, 1]).astype(int).tolist())
+    if sum(lengths) > _EMPTY_DOCUMENTS + sum(file.path.stat().st_size for file in addresses):
+        _check_size(addresses[-1], sum(lengths), 0)
     read = CountsRead(
-        sum(lengths), n_words or highest + 1, np.array(numbers), [f.name.stem for f in addresses]
+        sum(lengths),
+        _n_words(addresses[0], used, n_words),
+        np.array(numbers),
+        [f.name.stem for f in addresses],
     )
     read.sources = np.repeat(np.arange(len(lengths)), lengths)
     return read

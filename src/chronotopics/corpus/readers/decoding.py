@@ -2,19 +2,22 @@
 
 import codecs
 import re
+from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from chronotopics.errors import ChronotopicsError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_OTHER_SCRIPTS = ["cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+_LEGACY = [
+    *(f"cp125{n}" for n in range(8)), "cp874", "cp866", "iso8859-2", "iso8859-5", "koi8-r", "koi8-u",
+    "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949",
+]  # fmt: skip
+# A few accents fit many code pages about equally, and then Windows-1252 is by far the commonest.
+_WESTERN_ODDS = 1.25
+_LATIN = ("cp1250", "cp1254", "cp1257", "iso8859-2", "mac-roman")
 _STRAY_BYTES = "chronotopics-stray-bytes"
 _BINARY_STARTS = (
     b"%PDF",
@@ -36,64 +39,71 @@ def _as_western(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_STRAY_BYTES, _as_western)
 
 
+def _detected(sample: bytes, candidates: list[str]) -> str:
+    import chardet
+
+    fits = chardet.detect_all(
+        sample, True, include_encodings=candidates, compat_names=False, no_match_encoding=candidates[0]
+    )
+    best = max(
+        fits, key=lambda fit: fit["confidence"] * (_WESTERN_ODDS if fit["encoding"] == "cp1252" else 1)
+    )
+    return best["encoding"] or candidates[0]
+
+
 def _wide_encoding(head: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: every other byte is the small number of a script.
-    even, odd = (sum(byte < 7 for byte in head[start::2]) for start in (0, 1))
-    if max(even, odd) > len(head) / 4 > 4 * min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
+    if b"\0" not in head and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return None
+    return found if (found := _detected(head, _UNICODE)).startswith(("utf-16", "utf-32")) else None
 
 
 def is_binary(head: bytes) -> bool:
     if head.startswith(_BINARY_STARTS):
         return True
-    return not _wide_encoding(head) and len(re.findall(rb"[\x00-\x08]", head)) > max(2, len(head) / 50)
+    return len(re.findall(rb"[\x00-\x08]", head)) > max(2, len(head) / 50) and not _wide_encoding(head)
 
 
 def find_encoding(path: Path, encoding: str = "auto") -> str:
-    if encoding != "auto":
-        try:
-            name = codecs.lookup(encoding).name
-            "".encode(name)
-        except LookupError:
-            raise ChronotopicsError(
-                f"{encoding!r} is not an encoding. Try utf-8, cp1252 or cp1251."
-            ) from None
-        if name in ("utf-8", "utf-16", "utf-32"):  # a mark, or the bytes themselves, tell the variety
-            with path.open("rb") as stream:
-                found = _wide_encoding(stream.read(512)) or "utf-8-sig"
-            if not found.startswith(name):
-                raise ChronotopicsError(f"The input is not in {encoding}. Leave out --encoding.")
-            return found
-        return name
     with path.open("rb") as stream:
-        if wide := _wide_encoding(stream.read(512)):
+        wide = _wide_encoding(stream.read(512))
+        if encoding != "auto":
+            return _stated(encoding, wide or "utf-8-sig")
+        if wide:
             return wide
         stream.seek(0)
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        good = bad = 0
-        sample = b""
-        while good + bad < 10_000 and (block := stream.read(2**20)):
-            if not block.isascii():
-                text = decoder.decode(block)
-                bad += (stray := text.count("\ufffd") - block.count("\ufffd".encode()))
-                good += len(text) - len(text.encode("ascii", "ignore")) - stray
-                sample = sample or block
-    if bad <= good:
-        return "utf-8-sig"
-    # Western text has single accented letters; other scripts have whole words of high bytes.
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    if sum(map(len, runs)) > max(2.5 * len(runs), len(sample) / 20):
-        from charset_normalizer import from_bytes
+        blocks = (block for block in iter(partial(stream.read, 2**20), b"") if not block.isascii())
+        return _narrow_encoding(b"".join(islice(blocks, 4)))
 
-        if best := from_bytes(
-            sample[: sample.rfind(b"\n") + 1] or sample, cp_isolation=_OTHER_SCRIPTS
-        ).best():
-            return best.encoding
-    return "cp1252"
+
+def _narrow_encoding(sample: bytes) -> str:
+    text = sample.decode("utf-8", "ignore")
+    if len(sample) - len(text.encode()) <= len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8-sig"  # with no more stray bytes than good characters
+    telling = (line for line in sample.splitlines() if not line.isascii())
+    found = _detected(b"\n".join(islice(telling, 2000)), _LEGACY)
+    # One accent in a line is no evidence of another alphabet, whose letters come in runs.
+    return found if re.search(rb"[\x80-\xff]{2}", sample) or found in _LATIN else "cp1252"
+
+
+def _stated(encoding: str, unicode: str) -> str:
+    try:
+        name = codecs.lookup(encoding).name
+        "".encode(name)
+    except LookupError:
+        raise ChronotopicsError(f"{encoding!r} is not an encoding. Try utf-8, cp1252 or cp1251.") from None
+    if name not in ("utf-8", "utf-16", "utf-32"):
+        return name
+    if not unicode.startswith(name):
+        raise ChronotopicsError(f"The input is not in {encoding}. Leave out --encoding.")
+    return unicode  # a mark, or the bytes themselves, tell the variety
+
+
+def decode(content: bytes, declared: str | None) -> str:
+    """For mail and web pages, which name their encoding, but often one that is too small or unknown."""
+    with suppress(LookupError, UnicodeError):
+        name = codecs.lookup(declared or "ascii").name
+        return content.decode("cp1252" if name == "iso8859-1" else name)
+    return content.decode(_narrow_encoding(content), _STRAY_BYTES)
 
 
 def open_text(path: Path, encoding: str) -> TextIO:
@@ -101,6 +111,20 @@ def open_text(path: Path, encoding: str) -> TextIO:
     return path.open(encoding=encoding, errors=_STRAY_BYTES)
 
 
+def open_decoded(path: Path, encoding: str = "auto") -> TextIO:
+    return open_text(path, find_encoding(path, encoding))
+
+
 def read_text(path: Path, encoding: str = "auto") -> str:
-    with open_text(path, find_encoding(path, encoding)) as stream:
+    with open_decoded(path, encoding) as stream:
         return stream.read()
+
+
+def start_of(path: Path, encoding: str = "auto") -> str:
+    """Enough to tell a layout by. Layouts are marked in ASCII, so no legacy encoding need be found."""
+    with path.open("rb") as stream:
+        wide = _wide_encoding(stream.read(512))
+    with open_text(
+        path, wide or "utf-8-sig" if encoding == "auto" else find_encoding(path, encoding)
+    ) as text:
+        return text.read(2**16).lstrip("\ufeff")

@@ -80,7 +80,7 @@ def _choose_dialect(sample: str, suffix: str) -> dict[str, Any]:
     return options[best]
 
 
-def _tab_separated(line: str) -> list[str]:
+def tab_separated(line: str) -> list[str]:
     cells = line.rstrip("\n").split("\t")
     return [c[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*+"', c) else c for c in cells]
 
@@ -100,7 +100,7 @@ def delimited_rows(file: File, encoding: str, suffix: str) -> Iterator[list[str]
             and len(tabs) == 1
             and re.search(r'(^|\t|\n)"[^"\t\n]*[\t\n]', sample)
         ):
-            yield from map(_tab_separated, lines)
+            yield from map(tab_separated, lines)
             return
         strays: list[int] = []
         yield from _parse(lines, dialect, strays)

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import re
+import sys
 import tarfile
 import uuid
 import zipfile
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from chronotopics.corpus.readers.extras import reading
 from chronotopics.errors import ChronotopicsError
 
 MAX_UNPACKED_BYTES = 100 * 2**30
@@ -20,12 +22,24 @@ MAX_FILES = 5_000_000
 # Text packs about five to one. Past the first gibibyte, far more than that is not a corpus.
 MAX_EXPANSION, ALWAYS_ALLOWED_BYTES = 200, 2**30
 _MAX_NESTING = 4
+
+
+def _open_zstd(path: Path) -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    # Reddit's dumps use the largest window, which decoders refuse unless asked.
+    return zstd.open(path, options={zstd.DecompressionParameter.window_log_max: 31})
+
+
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d(1AY|\x17rE)": bz2.open,
     rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[P-_]\x2a\x4d\x18": _open_zstd,
 }
-_PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
+_PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$", re.IGNORECASE)
 _CLUTTER = re.compile(r"\.[^.].*|__MACOSX|_SUCCESS|~\$.*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 _DAMAGED = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile)
 
@@ -126,7 +140,10 @@ class _Unpacker:
         opener = next((opener for magic, opener in _DECOMPRESSORS.items() if re.match(magic, head)), None)
         plain_name = file.name.with_name(_PACKED_SUFFIX.sub("", file.name.name) or "file")
         try:
-            if opener:
+            if opener is _open_zstd:
+                with reading(file.name, "a Zstandard file"):
+                    yield from self._store(opener(file.path), plain_name, depth)
+            elif opener:
                 yield from self._store(opener(file.path), plain_name, depth)
             elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                 yield from self._zip(file, depth)

@@ -1,30 +1,36 @@
-"""JSON Lines, and JSON arrays read piece by piece."""
+"""JSON Lines, and other JSON read piece by piece with ijson."""
 
 import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
+from types import SimpleNamespace
 from typing import Any, TextIO
 
+import ijson
+
 from chronotopics.corpus.readers.columns import TEXT_NAMES
-from chronotopics.corpus.readers.decoding import open_text
+from chronotopics.corpus.readers.decoding import find_encoding, open_decoded, open_text
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.grid import grid_records
 from chronotopics.corpus.readers.records import MAX_TEXT_CHARACTERS, PROBLEM, Record, as_text, name_key
 from chronotopics.errors import ChronotopicsError
 
 _DECODER = json.JSONDecoder(strict=False)  # allows raw line breaks and tabs in strings
-_BETWEEN = re.compile(r"(?:[\s,\ufeff\x1e]+|(?://|#|```)[^\n]*\n)*+")
-_MAX_VALUE_CHARACTERS = 8 * MAX_TEXT_CHARACTERS
-_COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
+_MAX_DEPTH = 200
+_MAX_UNTIDY_BYTES = 8 * MAX_TEXT_CHARACTERS
+_ASSIGNMENT = re.compile(r"\s*(?:window|Grailbird)\.[\w.]+\s*=")  # Twitter's archive is JavaScript
+_UNTIDY = re.compile(
+    r'("(?:[^"\\]|\\.)*+")|(?://|#|```)[^\n]*|/\*.*?\*/|,(?=\s*[}\]])|[\ufeff\x1e]|;\s*\Z', re.DOTALL
+)
 
 
-def _flat(value: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def flat(value: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     cells: dict[str, Any] = {}
     for name, cell in value.items():
         if isinstance(cell, dict):
-            cells |= _flat(cell, f"{prefix}{name}.")
+            cells |= flat(cell, f"{prefix}{name}.")
         else:
             cells[prefix + name] = cell
     return cells
@@ -37,7 +43,7 @@ def _unwrapped(value: Any) -> list[Any]:
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         rows = value["data"]
         return [dict(zip(value["columns"], r, strict=False)) if isinstance(r, list) else r for r in rows]
-    lists = [c for c in _flat(value).values() if isinstance(c, list) and c and isinstance(c[0], dict)]
+    lists = [c for c in flat(value).values() if isinstance(c, list) and c and isinstance(c[0], dict)]
     is_record = any(isinstance(c, str) and name_key(name) in TEXT_NAMES for name, c in value.items())
     if lists and not is_record:
         return max(lists, key=len)
@@ -51,40 +57,60 @@ def _unwrapped(value: Any) -> list[Any]:
     return [value]
 
 
-def _values(stream: TextIO) -> Iterator[Any]:
-    """The items of an array, or values that follow one another."""
-    buffer, position, in_array, ended = "", 0, False, False
-    while True:
-        position = _BETWEEN.match(buffer, position).end()  # type: ignore[union-attr]
-        if buffer[position : position + 1] == ("]" if in_array else "["):
-            position, in_array = position + 1, not in_array
-            continue
-        if ended and position == len(buffer) and not in_array:
-            return
-        try:
-            value, position = _DECODER.raw_decode(buffer, position)
-            yield value
-        except json.JSONDecodeError:
-            if ended or len(buffer) - position > _MAX_VALUE_CHARACTERS:
-                raise
-            more = stream.read(max(2**20, len(buffer) - position))
-            buffer, position, ended = buffer[position:] + more, 0, not more
+def _after_assignment(stream: TextIO) -> TextIO:
+    stream.seek(0)
+    found = _ASSIGNMENT.match(stream.read(200))
+    stream.seek(0)
+    stream.read(found.end() if found else 0)
+    return stream
+
+
+def _items(stream: TextIO, prefixes: Collection[str]) -> Iterator[Any]:
+    """The values at ijson's `prefixes`. An outermost array is never one, though its items may be."""
+    utf8 = SimpleNamespace(read=lambda size: stream.read(size).encode())
+    path: list[str] = []
+    builder, depth = None, 0
+    # The paths that ijson.parse would make take memory as the square of the depth, before any check.
+    for event, value in ijson.basic_parse(utf8, multiple_values=True, use_float=True):
+        if event == "map_key":
+            path[-1] = value
+        elif event.startswith("end"):
+            path.pop()
+        else:
+            if not builder and ".".join(path) in prefixes and (path or event != "start_array"):
+                builder, depth = ijson.ObjectBuilder(), len(path)
+            if event.startswith("start"):
+                path.append("item")
+                if len(path) > _MAX_DEPTH:
+                    raise RecursionError
+        if builder:
+            builder.event(event, value)
+            if len(path) == depth:
+                yield builder.value
+                builder = None
+
+
+def json_items(file: File, encoding: str, *prefixes: str) -> Iterator[Any]:
+    with open_decoded(file.path, encoding) as stream:
+        yield from _items(stream, prefixes)
 
 
 def _numbered_values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
+    """The items of an array, or values that follow one another."""
     row = 0
     with open_text(file.path, encoding) as stream:
         try:
-            for row, value in enumerate(_values(stream), 1):
+            for row, value in enumerate(_items(_after_assignment(stream), ("", "item")), 1):
                 yield row, value
             return
-        except json.JSONDecodeError as error:
-            fault = error.msg
-        if file.path.stat().st_size < MAX_TEXT_CHARACTERS:  # small enough to have been edited by hand
-            stream.seek(0)
+        except (ijson.JSONError, UnicodeError) as error:
+            fault = str(error).partition("\n")[0]
+        # Python's own writer and people's editors stray from the standard: NaN, comments, last commas.
+        if file.path.stat().st_size < _MAX_UNTIDY_BYTES:
             try:
-                whole = _DECODER.decode(_tidied(stream.read()))
-                yield from list(enumerate(whole if isinstance(whole, list) else [whole], 1))[row:]
+                text = _tidied(_after_assignment(stream).read()).strip().rstrip(",")
+                whole = _DECODER.decode(text if text.startswith("[") else f"[{text}]")
+                yield from list(enumerate(whole, 1))[row:]
                 return
             except json.JSONDecodeError as error:
                 fault = f"{error.msg}, line {error.lineno}"
@@ -94,7 +120,7 @@ def _numbered_values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
 
 
 def _tidied(text: str) -> str:
-    return _COMMENT_OR_LAST_COMMA.sub(lambda found: found[1] or "", text)
+    return _UNTIDY.sub(lambda found: found[1] or "", text)
 
 
 def _line_value(line: str) -> Any:
@@ -116,7 +142,21 @@ def _has_a_record_a_line(file: File, encoding: str) -> bool:
     with open_text(file.path, encoding) as stream:
         lines = [line.strip() for line in stream.read(2**22).split("\n") if line.strip()][:20]
     whole = sum(line.startswith("{") and line.endswith(("}", "},")) for line in lines)
-    return len(lines) > 1 and not lines[0].startswith("[") and lines[0] != "{" and 2 * whole >= len(lines)
+    return len(lines) > 1 and not re.match(r"\[|\{$|window\.|Grailbird", lines[0]) and 2 * whole >= len(lines)
+
+
+def _values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
+    return (_numbered_lines if _has_a_record_a_line(file, encoding) else _numbered_values)(file, encoding)
+
+
+def json_objects(file: File, encoding: str, unless: Collection[str] = ("id",)) -> Iterator[dict[str, Any]]:
+    """An export's objects, however they were saved. A lone one wraps the rest, `unless` it has such a key."""
+    values: Iterator[Any] = (value for _, value in _values(file, find_encoding(file.path, encoding)))
+    first = list(islice(values, 2))
+    if len(first) == 1 and isinstance(first[0], dict) and first[0].keys().isdisjoint(unless):
+        first = _unwrapped(first[0])
+    for value in chain(first, values):
+        yield value if isinstance(value, dict) else {PROBLEM: "not a JSON object"}
 
 
 def json_records(file: File, encoding: str, known_names: Collection[str]) -> Iterator[Record]:
@@ -127,7 +167,7 @@ def json_records(file: File, encoding: str, known_names: Collection[str]) -> Ite
 
 
 def _records(file: File, encoding: str, known_names: Collection[str]) -> Iterator[Record]:
-    values = (_numbered_lines if _has_a_record_a_line(file, encoding) else _numbered_values)(file, encoding)
+    values = _values(file, encoding)
     spellings: dict[str, str] = {}
     names: dict[str, str] = {PROBLEM: PROBLEM}
 
@@ -135,7 +175,7 @@ def _records(file: File, encoding: str, known_names: Collection[str]) -> Iterato
         if not isinstance(value, dict):
             return {"text": value} if isinstance(value, str | list) else {PROBLEM: "not a JSON object"}
         cells: dict[str, Any] = {}
-        for name, cell in _flat(value).items():
+        for name, cell in flat(value).items():
             if name not in names:
                 # "Text" in one record and "text" in the next are one column; "id" and "_id" in one are two.
                 usual = spellings.setdefault(name_key(name), as_text(name).strip())

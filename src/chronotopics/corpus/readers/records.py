@@ -8,12 +8,22 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from chronotopics.errors import ChronotopicsError
+
+Cells: TypeAlias = Iterator[dict[str, Any]]  # what an adapter yields
 Record: TypeAlias = tuple[int, dict[str, Any]]  # the row as its program numbers it, and its cells
 
 PROBLEM = "__problem__"  # a column that says why a row could not be read
 MAX_TEXT_CHARACTERS = 50_000_000
 BATCH_ROWS, BATCH_CHARACTERS = 20_000, 2_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def check_length(name: object, n_characters: int) -> None:
+    if n_characters > MAX_TEXT_CHARACTERS:
+        raise ChronotopicsError(
+            f"{name} is over the limit of {MAX_TEXT_CHARACTERS:,} characters a text. Split it."
+        )
 
 
 def name_key(name: object) -> str:

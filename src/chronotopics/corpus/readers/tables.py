@@ -2,18 +2,20 @@
 
 import re
 import warnings
-import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from chronotopics.corpus.readers.decoding import find_encoding, is_binary, open_text
+from chronotopics.corpus.readers.decoding import find_encoding, is_binary, open_text, start_of
 from chronotopics.corpus.readers.delimited import delimited_rows
+from chronotopics.corpus.readers.extras import reading
 from chronotopics.corpus.readers.files import File
+from chronotopics.corpus.readers.formats import BY_NAME, Format, identify, refusal
 from chronotopics.corpus.readers.grid import grid_records
 from chronotopics.corpus.readers.json_records import json_records
 from chronotopics.corpus.readers.records import (
@@ -28,65 +30,49 @@ from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
 CREDIT_KEY = b"chronotopics.credit"
-FORMAT_OF_SUFFIX = {
-    ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".psv": "csv", ".json": "json", ".jsonl": "jsonl",
-    ".ndjson": "jsonl", ".parquet": "parquet", ".pq": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx",
-}  # fmt: skip
 
 
-def _sniff(file: File, stated: str, encoding: str) -> str:
-    """A file's first bytes outrank its name."""
-    head = file.head()
-    if head.startswith(b"PAR1"):
-        return "parquet"
-    if head.startswith(b"PK\x03\x04") and "xl/workbook.xml" in zipfile.ZipFile(file.path).namelist():
-        return "xlsx"
-    if is_binary(head):
-        raise ChronotopicsError(
-            f"{file.name} is not in a format that can be read. "
-            "Save it as CSV, xlsx, JSON, Parquet or plain text."
-        )
-    stated = FORMAT_OF_SUFFIX.get(file.suffix, "auto") if stated == "auto" else stated
-    if stated in ("csv", "tsv", "json", "jsonl", "lines"):
-        return stated
-    with open_text(file.path, find_encoding(file.path, encoding)) as stream:
-        return "json" if re.match(r'\s*(\{\s*"|\[\s*[{"])', stream.read(1000)) else "csv"
-
-
-def _sheet_records(file: File, known_names: Collection[str]) -> Iterator[Record]:
-    """The sheet with the most text, and every other that has the same columns."""
+def _xlsx_sheets(stream: BinaryIO) -> dict[str, Callable[[], Iterable[Sequence[Any]]]]:
     import openpyxl
     from openpyxl.utils.escape import unescape
 
-    def records(sheet: Any) -> Iterator[Record]:
+    def rows(sheet: Any) -> Iterator[list[Any]]:
         sheet.reset_dimensions()  # some programs state them wrongly
-        rows = (
-            [unescape(cell) if isinstance(cell, str) else cell for cell in cells]
-            for cells in sheet.iter_rows(values_only=True)
-        )
-        return grid_records(rows, known_names)
+        for cells in sheet.iter_rows(values_only=True):
+            yield [unescape(cell) if isinstance(cell, str) else cell for cell in cells]
 
-    with file.path.open("rb") as stream:
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about styles
-                book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            tops = {sheet: top for sheet in sheets if (top := [c for _, c in islice(records(sheet), 200)])}
-            if not tops:
-                return
-            best = max(tops, key=lambda s: sum(len(as_text(c)) for cells in tops[s] for c in cells.values()))
-            alike = [sheet for sheet, top in tops.items() if set(top[0]) == set(tops[best][0])]
-            if others := [sheet.title for sheet in tops if sheet not in alike]:
-                warn(
-                    f"Read the sheet {best.title} of {file.name}, and not {', '.join(others)}: "
-                    "their columns differ."
-                )
-            for sheet in alike:
-                extra = {"sheet": sheet.title} if len(alike) > 1 else {}
-                yield from ((row, extra | cells) for row, cells in records(sheet))
-        except (KeyError, SyntaxError, TypeError, zipfile.BadZipFile) as error:
-            raise ChronotopicsError(f"{file.name} is damaged ({error}). Save it again, or as CSV.") from None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about styles
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+    return {sheet.title: partial(rows, sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+
+
+def _other_sheets(stream: BinaryIO) -> dict[str, Callable[[], Iterable[Sequence[Any]]]]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(stream)
+    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    return {name: partial(book.get_sheet_by_name(name).to_python, skip_empty_area=False) for name in visible}
+
+
+def _sheet_records(file: File, found: Format, known_names: Collection[str]) -> Iterator[Record]:
+    """The sheet with the most text, and every other that has the same columns."""
+    with file.path.open("rb") as stream, reading(file.name, found.title):
+        sheets = (_xlsx_sheets if found.name == "xlsx" else _other_sheets)(stream)
+
+        def records(sheet: str) -> Iterator[Record]:
+            return grid_records(sheets[sheet](), known_names)
+
+        tops = {sheet: top for sheet in sheets if (top := [c for _, c in islice(records(sheet), 200)])}
+        if not tops:
+            return
+        best = max(tops, key=lambda s: sum(len(as_text(c)) for cells in tops[s] for c in cells.values()))
+        alike = [sheet for sheet, top in tops.items() if set(top[0]) == set(tops[best][0])]
+        if others := [sheet for sheet in tops if sheet not in alike]:
+            warn(f"Read the sheet {best} of {file.name}, and not {', '.join(others)}: their columns differ.")
+        for sheet in alike:
+            extra = {"sheet": sheet} if len(alike) > 1 else {}
+            yield from ((row, extra | cells) for row, cells in records(sheet))
 
 
 def _parquet_batches(file: File) -> Iterator[pd.DataFrame]:
@@ -121,15 +107,39 @@ def credit_of(file: File) -> str | None:
         return None
 
 
+def table_format(file: File, stated: str = "auto", encoding: str = "auto") -> Format:
+    """For a file that is known to be a table. A binary file's first bytes outrank what is stated."""
+    found = identify(file, encoding)
+    if is_binary(file.head()):
+        if found.kind == "refused" and stated in ("xls", "stata", "spss", "sas", "r"):
+            return BY_NAME[stated]
+        if found.kind != "table":
+            raise refusal(file, found)
+        return found
+    if stated in BY_NAME and stated not in ("parquet", "xlsx", "xls", "text"):
+        return BY_NAME[stated]
+    if found.kind in ("document", "refused"):
+        return BY_NAME["json" if looks_like_json(start_of(file.path, encoding)) else "csv"]
+    return found
+
+
+def looks_like_json(start: str) -> bool:
+    return bool(re.match(r'\s*(\{\s*"|\[\s*[{"])', start))
+
+
 def table_batches(
     file: File, known_names: Collection[str], stated_format: str = "auto", encoding: str = "auto"
 ) -> Iterator[pd.DataFrame]:
     """Batches indexed by row. `known_names` help to find the header."""
-    kind = _sniff(file, stated_format, encoding)
+    table = table_format(file, stated_format, encoding)
+    kind = table.name
+    if table.adapter:
+        blank = {} if table.kind == "table" else {table.text: None}
+        return in_batches(enumerate((blank | cells for cells in table.records(file, encoding)), 1))
     if kind == "parquet":
         return _parquet_batches(file)
-    if kind == "xlsx":
-        return in_batches(_sheet_records(file, known_names))
+    if kind in ("xlsx", "xls"):
+        return in_batches(_sheet_records(file, table, known_names))
     found = find_encoding(file.path, encoding)
     if encoding == "auto" and not found.startswith("utf"):
         log.info("Encoding of %s: %s (--encoding names another)", file.name, found)

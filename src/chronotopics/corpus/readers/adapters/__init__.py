@@ -1,0 +1,1 @@
+"""A function for each format, from a file to records. `formats.py` lists them and imports them on use."""

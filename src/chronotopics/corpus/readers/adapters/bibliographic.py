@@ -1,0 +1,178 @@
+"""Records of publications. The text is the abstract, and the date is that of publication."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from chronotopics.corpus.readers.decoding import open_decoded, read_text
+from chronotopics.corpus.readers.files import File
+from chronotopics.corpus.readers.json_records import flat, json_objects
+from chronotopics.corpus.readers.records import PROBLEM, Cells, as_text, check_length
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")  # as codes
+
+
+def _tagged(file: File, encoding: str, line_pattern: str, first_tag: str, **columns: str) -> Cells:
+    """Lines of a tag and a value, which may run on. A column takes the first of its tags that a record has."""
+
+    def record() -> dict[str, Any]:
+        cells = {}
+        for name, tags in columns.items():
+            values = next(filter(None, (list(filter(None, fields[tag])) for tag in tags.split())), [])
+            cells[name] = ("; " if name in ("authors", "keywords") else " ").join(values) or None
+        return cells
+
+    fields: dict[str, list[str]] = defaultdict(list)
+    tag, pattern = "", re.compile(line_pattern)
+    with open_decoded(file.path, encoding) as stream:
+        for line in stream:
+            if found := pattern.match(line := line.lstrip("\ufeff")):
+                if (tag := found[1]) == first_tag:
+                    if first_tag in fields:
+                        yield record()
+                    fields.clear()
+                line = line[found.end() :]
+            if found or line.strip():
+                fields[tag].append(line.strip())
+    if first_tag in fields:
+        yield record()
+
+
+def _date(year: Any, month: Any = "", day: Any = "") -> str | None:
+    """As much of a date as is sound: a season or an odd month never costs the year."""
+    if not (found := re.search(r"\d{4}", as_text(year))):
+        return as_text(year) or None
+    rest = f"{as_text(year)[found.end() :]} {as_text(month)} {as_text(day)}".lower()
+    month, day, *_ = [*re.findall(r"[a-z]+|\d+", rest), "", ""]
+    number = _MONTHS.index(month[:3]) + 1 if month[:3] in _MONTHS else int(month) if month.isdigit() else 0
+    if not 1 <= number <= 12:
+        return found[0]
+    sound_day = day.isdigit() and 1 <= int(day) <= (28 if number == 2 else 30 + (number not in (4, 6, 9, 11)))
+    return f"{found[0]}-{number:02d}" + (f"-{int(day):02d}" if sound_day else "")
+
+
+def ris(file: File, encoding: str) -> Cells:
+    for cells in _tagged(
+        file, encoding, r"([A-Z][A-Z0-9])  ?-(?: |$)", "TY", abstract="AB N2", date="PY Y1 DA", day="DA",
+        title="TI T1", authors="AU A1", journal="JF JO T2 JA", keywords="KW", doi="DO", type="TY",
+    ):  # fmt: skip
+        date, day = _date(cells["date"]), _date(cells.pop("day"))
+        yield cells | {"date": day if date and day and day.startswith(date) else date}
+
+
+def medline(file: File, encoding: str) -> Cells:
+    for cells in _tagged(
+        file, encoding, r"(?=.{4}-)([A-Z]{2,4}) *- ?", "PMID", id="PMID", abstract="AB OAB", date="DP",
+        title="TI BTI", authors="AU", journal="JT TA", keywords="MH OT",
+    ):  # fmt: skip
+        yield cells | {"date": _date(cells["date"])}
+
+
+def web_of_science(file: File, encoding: str) -> Cells:
+    for cells in _tagged(
+        file, encoding, r"([A-Z][A-Z0-9])(?: |$)", "PT", id="UT", abstract="AB", date="PY", day="PD",
+        early="EA", title="TI", authors="AU", journal="SO", doi="DI", type="DT",
+    ):  # fmt: skip
+        day, early = cells.pop("day"), cells.pop("early")
+        yield cells | {"date": _date(cells["date"], day) if cells["date"] else _date(early)}
+
+
+def web_of_science_table(file: File, encoding: str) -> Cells:
+    """Quotes in these tables are only quotes, unless a spreadsheet saved them again."""
+    from chronotopics.corpus.readers.delimited import tab_separated
+
+    with open_decoded(file.path, encoding) as stream:
+        rows = (tab_separated(line.lstrip("\ufeff")) for line in stream if line.strip())
+        header = next(rows)
+        names = ["keywords_plus" if name == "ID" else name for name in header]  # ID is not an id
+        for row in rows:
+            if row != header:
+                cells = {name: cell for name, cell in zip(names, row, strict=False) if name}
+                yield cells | {"id": cells.get("UT"), "PY": cells.get("PY") or _date(cells.get("EA"))}
+
+
+def endnote(file: File, encoding: str) -> Cells:
+    return _tagged(
+        file, encoding, r"%(\S) ", "0", abstract="X", date="D", title="T", authors="A", journal="J B", doi="R"
+    )
+
+
+def pubmed(file: File, encoding: str) -> Cells:
+    from lxml import etree
+
+    from chronotopics.corpus.readers.adapters.markup import XML_OPTIONS, text_of
+
+    tags = ("MedlineCitation", "BookDocument", "PubmedData")
+    for _, article in etree.iterparse(str(file.path), tag=tags, **XML_OPTIONS):
+        if article.tag != "PubmedData":
+            date = [
+                article.findtext(f".//PubDate/{part}") for part in ("MedlineDate", "Year", "Month", "Day")
+            ]
+            yield {
+                "id": article.findtext("PMID"),
+                "abstract": " ".join(map(text_of, article.iterfind(".//Abstract/AbstractText"))),
+                "date": _date(date[0]) or _date(*date[1:]),
+                "title": " ".join(map(text_of, article.iterfind(".//ArticleTitle"))),
+                "authors": "; ".join(map(text_of, article.iterfind(".//Author/LastName"))),
+                "journal": article.findtext(".//Journal/Title"),
+            }
+        article.clear()
+
+
+def bibtex(file: File, encoding: str) -> Cells:
+    import bibtexparser
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    decoder = LatexNodes2Text()
+
+    def plain(value: Any) -> str:
+        # Exports leave % and & bare, where LaTeX would drop the rest of the line, or the sign.
+        text = " ".join(re.sub(r"(?<!\\)([%&])", r"\\\1", as_text(value)).split())
+        return str(decoder.latex_to_text(text)) if re.search(r"[\\{~]", text) else text
+
+    check_length(file.name, file.path.stat().st_size // 20)
+    library = bibtexparser.parse_string(read_text(file.path, encoding))
+    for block in library.blocks:
+        entry = getattr(block, "ignore_error_block", None) or block  # a repeated key or field does no harm
+        if isinstance(entry, bibtexparser.model.Entry):
+            fields: dict[str, Any] = defaultdict(
+                str, {field.key.lower(): field.value for field in entry.fields}
+            )
+            year = plain(fields["date"] or fields["year"])
+            yield {
+                "abstract": plain(fields["abstract"]).strip('"'),
+                "date": _date(year, plain(fields["month"]) * (len(year) == 4)),
+                "title": plain(fields["title"]),
+                "authors": plain(fields["author"]).replace(" and ", "; "),
+                "journal": plain(fields["journal"] or fields["journaltitle"] or fields["booktitle"]),
+                "doi": fields["doi"],
+                "key": entry.key,
+            }
+        elif isinstance(block, bibtexparser.model.ParsingFailedBlock) and entry is block:
+            yield {PROBLEM: f"a broken entry on line {(block.start_line or 0) + 1}"}
+
+
+def _names(people: Any) -> Iterator[str]:
+    for person in people if isinstance(people, list) else []:
+        yield person.get("literal") or ", ".join(filter(None, [person.get("family"), person.get("given")]))
+
+
+def csl(file: File, encoding: str) -> Cells:
+    for item in json_objects(file, encoding):
+        issued = item.pop("issued", None) or {}
+        issued = issued if isinstance(issued, dict) else {"raw": issued}
+        parts = (issued.get("date-parts") or [[]])[0] or [issued.get("raw") or issued.get("literal")]
+        early = re.fullmatch(r"-?\d{1,3}|-\d{4}", as_text(parts[0]))
+        date = as_text(parts[0]) if early else _date(*parts[:3])
+        yield flat(item | {"date": date, "author": "; ".join(_names(item.get("author")))})
+
+
+def constellate(file: File, encoding: str) -> Cells:
+    """Where the publisher withholds the text, its words are counted, with their case and punctuation."""
+    for item in json_objects(file, encoding):
+        counts, *_ = (item.pop(f"{size}gramCount", None) or {} for size in ("uni", "bi", "tri"))
+        pages = item.pop("fullText", None) or []
+        check_length(file.name, sum((len(word) + 1) * max(0, n) for word, n in counts.items()))
+        text = pages if isinstance(pages, str) else "\n\n".join(pages)
+        yield flat(item) | {"text": text or "".join(f"{word} " * n for word, n in counts.items())}

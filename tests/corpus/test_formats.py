@@ -1,0 +1,521 @@
+"""Each format, written as its program writes it, gives the same two dated texts and nothing else."""
+
+import io
+import json
+import re
+import sys
+import warnings
+import zipfile
+from collections import Counter
+from email.message import EmailMessage
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from chronotopics import ChronotopicsError, ChronotopicsWarning
+from chronotopics.corpus import CorpusSettings
+from chronotopics.corpus.readers import records
+from chronotopics.corpus.readers.decoding import read_text
+from chronotopics.corpus.readers.files import one_file
+from chronotopics.corpus.readers.json_records import json_items
+from chronotopics.corpus.readers.recognise import read_source
+from chronotopics.corpus.readers.titles import corpus_title
+from chronotopics.corpus.rows import describe_rows
+from chronotopics.corpus.times import decimal_years
+
+A, B = "Otters swim past the café", "Herons wade in shallow water"
+BOTH = [(2018, A), (2019, B)]
+FRAME = pd.DataFrame({"date": pd.to_datetime(["2018-01-13", "2019-05-14"]), "text": [A, B]})
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save files, and give each usable row's year and words, and the rows themselves."""
+
+    def run(contents, **options):
+        for name, content in contents.items():
+            path = tmp_path / "in" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if callable(content):
+                content(path)
+            else:
+                path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        chosen = CorpusSettings.checked(**options)
+        source = read_source(path if len(contents) == 1 else tmp_path / "in", chosen, tmp_path)
+        rows = describe_rows(source, chosen)
+        years = decimal_years(rows.times.values) if rows.times.are_dates else rows.times.values
+        texts = [" ".join(re.findall(r"\w+", text)) for _, batch in source.texts for text in batch]
+        return [(int(years[n]), texts[n]) for n in np.flatnonzero(rows.usable)], rows
+
+    return run
+
+
+def zipped(members):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def docx(body):
+    namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    xml = f"<w:document {namespace}><w:body>{body}</w:body></w:document>"
+    return zipped({"[Content_Types].xml": "", "word/document.xml": xml, "word/header1.xml": "<a>Draft</a>"})
+
+
+def paragraphs(text):
+    return docx("".join(f"<w:p><w:r><w:t>{line}</w:t></w:r></w:p>" for line in text.split("\n")))
+
+
+def rtf(text):
+    body = text.replace("é", r"\'e9").replace("\n", "\\par\n")
+    return r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}{\info{\author Clerk}}{\header Draft}\f0 " + body + "}"
+
+
+def pdf(*pages):
+    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>>>"
+    kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
+    for n, page in enumerate(pages):
+        drawn = "BT /F 9 Tf 12 TL 50 750 Td " + "".join(f"({line})' " for line in page.splitlines()) + "ET"
+        objects += [
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources{font}/Contents {4 + 2 * n} 0 R>>",
+            f"<</Length {len(drawn)}>>stream\n{drawn}\nendstream",
+        ]
+    body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode("cp1252")
+
+
+def tei(header, body):
+    edition = "<publicationStmt><date when='2024'/></publicationStmt>"
+    return (
+        f"<?xml version='1.0'?><!-- a letter --><TEI xmlns='http://www.tei-c.org/ns/1.0'><teiHeader><fileDesc>"
+        f"<titleStmt><title>Letter</title></titleStmt>{edition}</fileDesc>{header}</teiHeader>"
+        f"<text><body>{body}</body></text></TEI>"
+    )
+
+
+def mail(text, date, **options):
+    message = EmailMessage()
+    message["From"], message["Subject"], message["Date"] = "a@example.org", "Birds", f"{date} 10:00 +0100"
+    message.set_content(text, **options)
+    message.add_attachment(b"minutes", "application", "pdf")
+    return message.as_bytes()
+
+
+def lines(*values):
+    return "\n".join(map(json.dumps, values))
+
+
+def zstd(text):
+    module = pytest.importorskip("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    packer = module.ZstdCompressor(options={module.CompressionParameter.window_log: 31})
+    return packer.compress(text.encode()) + packer.flush()
+
+
+def save_r(path):
+    """rdata writes no Date, so the class is put on the column of day numbers by hand."""
+    import rdata
+    from rdata.parser import RObjectType
+
+    days = (FRAME["date"] - pd.Timestamp("1970-01-01")).dt.days.astype(float)
+    frame = pd.DataFrame({"date": days, "text": pd.array([A, B], "string[python]")})
+    stored = rdata.conversion.convert_python_to_r_data(frame)
+    converter = rdata.conversion.ConverterFromPythonToR()
+    column = stored.object.value[0]
+    assert column.info.type is RObjectType.REAL
+    column.attributes = converter.convert_to_r_attributes({"class": "Date"})
+    column.info.attributes = column.info.object = True
+    rdata.unparser.unparse_file(path, stored)
+
+
+def save_spss(path):
+    import pyreadstat
+
+    pyreadstat.write_sav(FRAME, str(path))
+
+
+WOS = f"""FN Clarivate Analytics Web of Science\nVR 1.0\nPT J\nAU Author, A\n   Author, B\nAB Otters swim
+   past the café\nCR Cited, 1990\nPD JAN-FEB\nPY 2018\nDA 2024-05-17\nER\n\nPT J\nAB {B}\nEA MAY 2019\nER\n\nEF"""
+WOS_TABS = (
+    f'PT\tTI\tID\tAB\tCR\tPY\tUT\tDA\nJ\t"Open\tx\t{A}\t{"cited " * 50}\t2018\tW1\t2024-05-17\t\n'
+    f"J\tT\tx\t{B}\t\t2019\tW2\t2024-05-17\t\n"
+)
+RIS = f"""Provider: A library\n\nTY  - JOUR\nAB  - Otters swim\npast the café\nPY  - 2018/01//\nY2  - 2024/05/17
+ER  -\n\nTY  - BOOK\nTI  - No abstract\nPY  - 2018\nER  - \nTY  - JOUR\nN2  - {B}\nY1  - 2019///Spring\n"""
+NEXIS = "Download Request: 1-2\n" + "".join(
+    f"\n     {n} of 2 DOCUMENTS\n\n     The Gazette\n\n     {date}\n\nBudget 2017\n\nBYLINE: A Writer\n\n"
+    f"LENGTH: 5 words\n\nDATELINE: Town\n\n{text}\n\nLOAD-DATE: May 1, 2024\n\n     Copyright Press\n"
+    for n, date, text in [(1, "January 13, 2018 Saturday", A), (2, "14 May 2019", B)]
+)
+UNI = [
+    f"May 4, 1970 recalled\nThe Gazette\n{date}\nCopyright Press\nLength: 5 words\nBody\n{text}\n"
+    "Classification\nLanguage: ENGLISH\nLoad-Date: May 1, 2024\nEnd of Document\n"
+    for date, text in [("January 13, 2018 Saturday", A), ("Tuesday 14 May 2019", B)]
+]
+COVER = "Date and Time: May 17, 2024\nJob Number: 1\n1. A title\nClient/Matter: -None-\nSearch Terms: birds\n"
+FACTIVA = "".join(
+    f"A headline\nBy A Writer\n5 words\n{date}\n10:08\nThe Gazette\nGAZ\nEnglish\n(c) Press\n{text}\n"
+    f"Document GAZ00000{code}e00000001\n"
+    for date, code, text in [("31 December 2018", "20190101", A), ("14 May 2019", "20190514", B)]
+)
+FACTIVA_TAGGED = "".join(
+    f"HD\nA headline\nWC\n5 words\nPD\n14 May {year}\nLP\n{text[:6]}\nTD\n{text[6:]}\nNS\ngcat : News\n"
+    f"AN\nDocument GAZ00000{year}0514e00000001\n"
+    for year, text in BOTH
+)
+TELEGRAM = [
+    {"id": 1, "type": "service", "date": "2017-01-01T10:00:00", "actor_id": "u", "text": ""},
+    {"id": 2, "type": "message", "date": "2018-01-13T10:00:00", "from_id": "u", "text": A},
+    {"id": 3, "date": "2019-05-14T10:00:00", "text": ["Herons ", {"type": "bold", "text": B[7:]}]},
+]
+SENT = ["Sat Jan 13 10:00:00 +0000 2018", "Tue May 14 10:00:00 +0000 2019"]
+V1 = [
+    {"id_str": "1", "created_at": SENT[0], "text": "Otters…", "extended_tweet": {"full_text": A}},
+    {"id_str": "2", "created_at": SENT[1], "text": "RT @a: Her…", "retweeted_status": {"full_text": B}},
+]
+V2 = {
+    "data": [
+        {"id": "1", "created_at": "2018-01-13T10:00:00Z", "text": "Otters…", "note_tweet": {"text": A}},
+        {
+            "id": "2",
+            "created_at": "2019-05-14T10:00:00Z",
+            "text": "RT @a: Her…",
+            "referenced_tweets": [{"type": "retweeted", "id": "9"}],
+        },
+    ],
+    "includes": {"tweets": [{"id": "9", "text": B, "author_id": "3"}]},
+}
+ARCHIVE = "window.YTD.tweets.part0 = " + json.dumps(
+    [
+        {"tweet": {"id_str": "1", "created_at": at, "full_text": f"{text} &amp;"}}
+        for at, text in zip(SENT, [A, B], strict=True)
+    ],
+    indent=1,
+)
+REDDIT = lines(
+    {"subreddit": "birds", "created_utc": "1515837600", "retrieved_on": 1715837600, "body": A},
+    {"subreddit": "birds", "created_utc": 1557828000, "title": "Herons wade", "selftext": B[12:]},
+)
+
+
+def page(text):
+    return "<html><body>" + "".join(f"<div>{line}</div>" for line in text.split("\n")) + "</body></html>"
+
+
+def messenger(text, sent):
+    said = {"sender_name": "A", "timestamp_ms": sent, "content": text.encode().decode("latin-1")}
+    notice = said | {"content": "A sent an attachment."}
+    return json.dumps({"participants": [{"name": "A"}], "messages": [said, notice], "title": "Birds"})
+
+
+def whatsapp(first, second, mark=""):
+    return (
+        f'{first}A created group "Topic: birds"\n{first}A: Otters swim\npast the café\n'
+        f"{mark}{first}B: {mark}{'image omitted' if mark else '<Medien ausgeschlossen>'}\n"
+        f"{second}A: This message was deleted\n{second}+44 7700 900000: {B} <This message was edited>\n"
+    )
+
+
+SAVED = {
+    "pdf": {
+        "2018.pdf": pdf("Minutes, page 1\nOtters swim\n1", "Minutes, page 2\npast the café\n2"),
+        "2019.PDF": pdf("Herons wade in shal-\nlow water"),
+    },
+    "word": {
+        "2018.docx": docx(
+            "<w:p><w:r><w:t>Ott</w:t></w:r>\n<w:ins><w:r><w:t>ers</w:t><w:tab/><w:t>swim</w:t></w:r></w:ins>"
+            "<w:del><w:r><w:delText>ran</w:delText></w:r></w:del><w:r><w:instrText>PAGE</w:instrText></w:r></w:p>"
+            "<w:tbl><w:tr><w:tc><w:p><w:r><w:t>past the café</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
+        ),
+        "2019.odt": zipped({"mimetype": "", "content.xml": f"<d><p>Herons<s/>{B[7:]}</p></d>"}),
+    },
+    "rtf": {"2018.rtf": rtf(A), "2019.doc": rtf(B)},
+    "html": {
+        "a.html": "<!DOCTYPE html><title>Site</title><meta name='DC.date' content='2018-01-13'><script>x</script>"
+        "<header>Site</header><nav>Home</nav><p>Ott<b>ers</b> swim<p>past the caf&eacute;<footer>Terms</footer>",
+        "b 2019.htm": f"<p>{B}</p>",
+    },
+    "tei": {
+        "letter-1042.xml": tei(
+            "<correspAction type='sent'><date when='2018-01-13'/></correspAction>",
+            "<p>Ott-\n <lb break='no'/>ers <choice><sic>swym</sic><corr>swim</corr></choice>"
+            "<note>An editor's</note><lb/>past the café</p>",
+        ),
+        "letter-1043.xml": tei("<sourceDesc><date>2019</date></sourceDesc>", f"<fw>Page</fw><p>{B}</p>"),
+    },
+    "ris": {"export.txt": RIS.replace("\n", "\r\n").encode("utf-8-sig")},
+    "bibtex": {
+        "a.bib": '@string{j = "Birds"}\n@Article{a, journal = j, YEAR = 2018, month = jan,\n'
+        "abstract = {Otters \\emph{swim} % past\n the caf{\\'e}}}\n"
+        f'@book{{a, date = {{2019-05-14}}, urldate = {{2024-01-01}}, abstract = "{B}"}}'
+    },
+    "medline": {
+        "a.nbib": "\nPMID- 1\nDCOM- 20240101\nDP  - 2018 Dec-2019 Jan\nAB  - Otters swim\n      past the café\n"
+        f"\nPMID- 2\nDP  - 2019 Winter\nAB  - {B}\n"
+    },
+    "pubmed": {
+        "a.xml": "<?xml version='1.0'?>\n<!DOCTYPE PubmedArticleSet PUBLIC 'x' 'x.dtd'>\n<PubmedArticleSet>"
+        + "".join(
+            f"<PubmedArticle><MedlineCitation><PMID>{year}</PMID><PubDate><{tag}>{year}</{tag}></PubDate><Abstract>"
+            f"<AbstractText><i>{text[:3]}</i>{text[3:]}</AbstractText></Abstract></MedlineCitation></PubmedArticle>"
+            for tag, (year, text) in zip(("Year", "MedlineDate"), BOTH, strict=True)
+        )
+        + "</PubmedArticleSet>"
+    },
+    "wos": {"savedrecs.txt": WOS},
+    "wos-tabs": {"savedrecs.txt": WOS_TABS},
+    "wos-utf-16": {"savedrecs.txt": WOS_TABS.replace("\n", "\r").encode("utf-16")},
+    "two-databases": {"a.txt": WOS_TABS.rpartition("J\tT")[0], "b.enw": f"%0 Book\n%D 2019\n%X {B}\n"},
+    "scopus": {
+        "scopus.csv": "Authors,Year,Abstract,References,Conference date\n"
+        + "".join(f"A,{year},{text},{'cited work ' * 50},1 May 2017\n" for year, text in BOTH)
+    },
+    "csl": {
+        "a.json": json.dumps(
+            [
+                {"title": "T", "abstract": A, "issued": {"date-parts": [["2018", 22]]}},
+                {"title": "T", "abstract": B, "issued": {"raw": "May 2019"}, "accessed": {"raw": "2024"}},
+            ]
+        )
+    },
+    "constellate": {
+        "a.jsonl": lines(
+            {"docType": "article", "datePublished": "2018-01-01", "unigramCount": Counter(A.split())},
+            {"docType": "article", "datePublished": "2019-01-01", "fullText": [B[:6], B[7:]]},
+        )
+    },
+    "nexis-text": {"a.TXT": NEXIS},
+    "nexis-word": {"Files(2).DOCX": paragraphs(COVER + "".join(UNI))},
+    "nexis-pdf": {"Files(2).PDF": pdf(*UNI)},
+    "nexis-zip": {
+        "a.zip": zipped({"list.docx": paragraphs(COVER), "a.docx": paragraphs(UNI[0]), "b.rtf": rtf(UNI[1])})
+    },
+    "factiva-html": {"Factiva.htm": page(FACTIVA)},
+    "factiva-rtf": {"Factiva-20240517-1200.rtf": rtf(FACTIVA)},
+    "factiva-tagged": {"Factiva.htm": page(FACTIVA_TAGGED)},
+    "mbox": {
+        "Inbox": b"From a@example.org Sat Jan 13 10:00:00 2018\n"
+        + mail(f"{A}\n\nA wrote:\n> Old words\n\n-- \nA", "13 Jan 2018", cte="base64", charset="latin-1")
+        + b"\nFrom a@example.org Tue May 14 10:00:00 2019\n"
+        + mail(f"<style>p {{}}</style><p>{B}</p>", "14 May 2019", subtype="html")
+    },
+    "eml": {"a.eml": mail(A, "13 Jan 2018", cte="quoted-printable"), "b.eml": mail(B, "14 May 2019")},
+    "whatsapp-android": {"chat.txt": whatsapp("13/01/2018, 09:05 - ", "04/05/2019, 10:08 - ")},
+    "whatsapp-us": {"chat.txt": whatsapp("1/13/18, 9:05\u202fPM - ", "5/4/19, 12:08\u202fAM - ")},
+    "whatsapp-spain": {"chat.txt": whatsapp("13/1/18 9:05 p. m. - ", "4/5/19 10:08 a. m. - ")},
+    "whatsapp-iphone": {
+        "chat.zip": zipped(
+            {
+                "_chat.txt": whatsapp("[13.01.18, 09:05:00] ", "[04.05.19, 10:08:00] ", "\u200e"),
+                "photo.jpg": b"\xff\xd8\xff",
+                "menu.pdf": pdf("Soup"),
+            }
+        )
+    },
+    "telegram-chat": {"result.json": json.dumps({"name": "Birds", "messages": TELEGRAM})},
+    "telegram-account": {
+        "result.json": json.dumps(
+            {
+                "about": "Here is the data you requested.",
+                "contacts": {"list": [{"first_name": "A"}] * 5000},
+                "chats": {"list": [{"messages": TELEGRAM[:2]}]},
+                "left_chats": {"list": [{"messages": TELEGRAM[2:]}]},
+            }
+        )
+    },
+    "telegram-html": {
+        "messages.html": '<!DOCTYPE html><div class="page_wrap">'
+        + "".join(
+            f'<div class="message default clearfix"><div class="body"><div class="pull_right date details" '
+            f'title="03.01.{year} 09:05:00 UTC+01:00">09:05</div><div class="text">{text}</div></div></div>'
+            for year, text in BOTH
+        )
+    },
+    "messenger": {
+        "inbox/a/message_1.json": messenger(A, 1515837600000),
+        "inbox/b/message_1.json": messenger(B, 1557828000000),
+        "settings.json": "{}",
+    },
+    "twitter-archive": {
+        "data/tweets.js": ARCHIVE,
+        "data/like.js": 'window.YTD.like.part0 = [{"like": {"fullText": "Others"}}]',
+        "Your archive.html": page("Open me"),
+    },
+    "twitter-v1": {"a.jsonl": lines(V1[0], {"limit": {"track": 1}}, V1[1])},
+    "twitter-search": {"a.json": json.dumps({"statuses": V1, "search_metadata": {}})},
+    "twitter-v2": {"a.json": json.dumps(V2, indent=1)},
+    "twitter-v2-pages": {"a.jsonl": lines(V2, {"meta": {"result_count": 0}})},
+    "reddit": {"RC_2018-01.zst": lambda path: path.write_bytes(zstd(REDDIT))},
+    "stata": {
+        "a.dta": lambda p: FRAME.to_stata(p, convert_dates={"date": "td"}, version=118, write_index=False)
+    },
+    "stata-old": {"a.dta": lambda p: FRAME.to_stata(p, convert_dates={"date": "tq"}, write_index=False)},
+    "spss": {"a.sav": save_spss},
+    "r": {"a.rds": save_r},
+    "r-csv": {"a.csv": f'"","year","text"\n"1",2018,"{A}"\n"2",2018,NA\n"3",NA,"Undated"\n"4",2019,"{B}"\n'},
+    "mallet": {"a.txt": f"d1 2018 {A}\nd2 2018 NA\nd3\t2019\t{B}\n"},
+    "untidy-json": {
+        "a.json": f'// notes\n[{{"year": 2018, "text": "{A}", "x": NaN}}, {{"year": 2019, "text": "{B}"}},]'
+    },
+}
+
+
+@pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
+@pytest.mark.parametrize("case", SAVED)
+def test_every_format_gives_its_texts_and_years(case, read):
+    found, rows = read(SAVED[case])
+    assert found == BOTH
+    assert case.startswith(("twitter", "factiva")) or rows.ids.is_unique
+
+
+def test_a_format_s_other_columns_can_be_the_text(read):
+    assert read({"a.ris": RIS}, text_column="title+abstract")[0] == [BOTH[0], (2018, "No abstract"), BOTH[1]]
+
+
+def test_a_chat_s_clock_and_order_of_days(read):
+    _, rows = read(SAVED["whatsapp-us"])
+    assert rows.times.values[rows.usable].astype("M8[m]").astype(str).tolist() == [
+        "2018-01-13T21:05",
+        "2019-05-04T00:08",
+    ]
+    unclear = {"chat.txt": whatsapp("03/01/2018, 09:05 - ", "04/05/2019, 10:08 - ")}
+    with pytest.raises(ChronotopicsError, match="--date-order"):
+        read(unclear)
+    assert str(read(unclear, date_order="day-first")[1].times.values[0]).startswith("2018-01-03")
+
+
+def test_scans_and_damaged_files_are_reported(read):
+    with pytest.warns(ChronotopicsWarning, match=r"c 2018\.pdf cannot be read"):
+        found, rows = read({"a 2018.pdf": pdf(A), "b 2018.pdf": pdf(""), "c 2018.pdf": b"%PDF-1.4"})
+    assert found == BOTH[:1]
+    assert list(rows.reasons[1:]) == ["a scan with no text, which needs OCR", "a damaged or locked file"]
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (
+            {"notes.log": "Wheat rose, and then\nit fell, as ever, twice\nNobody knew why\n"},
+            "plain text.*--format",
+        ),
+        ({"a.xml": "<?xml version='1.0'?>\n<rows>\n<row a='1,2'/>\n</rows>"}, "XML.*--format text"),
+        ({"a.txt": "RT Book\nAU Writer\nAB Words\n\n" * 5}, "tagged records.*--format"),
+        ({"a.txt": "Scopus\nEXPORT DATE: 1 May 2024\n"}, "Scopus's plain text.*RIS"),
+        ({"like.js": "window.YTD.like.part0 = []"}, r"tweets\.js"),
+        ({"a.doc": b"\xd0\xcf\x11\xe0" + bytes(600)}, "old Office file.*docx"),
+        ({"a.png": b"\x89PNG"}, "an image.*OCR"),
+        ({"a.ris": RIS, "2018.txt": A, "2019.txt": B}, "--format ris or --format text"),
+        ({"a.zst": lambda path: path.write_bytes(zstd(REDDIT)[:-9])}, "Zstandard"),
+        ({"a.dta": b"<stata_dta><header>"}, "cannot be read as a Stata file"),
+        ({"a.json": "[" * 200_000}, "nested too deeply"),
+        ({"a.json": json.dumps({"messages": TELEGRAM})[:-2] + "," + "[" * 200_000}, "nested too deeply"),
+        ({"a.xml": tei("", "<p>" * 5000 + "</p>" * 5000)}, "depth"),
+        ({"a.jsonl": lines({"docType": "a", "unigramCount": {"otter": 10**12}})}, "over the limit"),
+    ],
+)
+def test_refusals_name_the_cause(contents, cause, read):
+    with pytest.raises(ChronotopicsError, match=cause):
+        read(contents)
+
+
+def test_prose_with_tabs_and_commas_is_no_table(read):
+    assert len(read({"2018.txt": "\tWheat rose, and fell.\n\tCorn fell, and rose.\n\tRye, too.\n"})[0]) == 1
+
+
+def test_an_entity_brings_in_no_other_file(read, tmp_path):
+    (tmp_path / "other").write_text("private")
+    entity = f"?><!DOCTYPE TEI [<!ENTITY x SYSTEM '{tmp_path / 'other'}'>]>"
+    [(_, text)], _ = read({"2018.xml": tei("", f"<p>{A} &x;</p>").replace("?>", entity)})
+    assert text.startswith(A)
+    assert "private" not in text
+
+
+@pytest.mark.parametrize("content", [pdf(A * 3), paragraphs(A * 50), rtf(A * 50), page(A * 50)], ids=range(4))
+def test_the_limit_on_a_text_holds_for_documents(content, read, monkeypatch):
+    monkeypatch.setattr(records, "MAX_TEXT_CHARACTERS", 50)
+    with pytest.raises(ChronotopicsError, match="limit of 50"):
+        read({"2018": content})
+
+
+def test_a_missing_library_is_named_with_the_command(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    with pytest.raises(ChronotopicsError, match=r"pypdfium2.*pip install 'chronotopics\[formats\]'"):
+        read(SAVED["pdf"])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "café prices"),
+        ("cp1252", "It’s £5 for the “naïve” ones"),
+        ("cp1252", "A população não tem informação"),
+        ("cp1252", "Die Größe der Brücke"),
+        ("cp1250", "Rząd omawiał budowę kolei żelaznej, a chłopi byli źli"),
+        ("cp1254", "Hükümet demiryolu inşaatını görüştü ve köylüler kızdı"),
+        ("cp1253", "Η κυβέρνηση συζήτησε την κατασκευή"),
+        ("koi8-r", "Правительство обсуждало строительство дороги"),
+        ("cp932", "経済 と 教育 の 鉄道 ホテル 図書館"),
+        ("euc-jp", "政府は鉄道の建設について議論した"),
+        ("gbk", "政府讨论了铁路的建设问题"),
+        ("cp949", "정부는 철도 건설을 논의했다"),
+        ("utf-32", "café prices"),
+    ],
+)
+def test_legacy_encodings(encoding, text, tmp_path):
+    (tmp_path / "a").write_bytes(f"year,text\n2018,{text}".encode(encoding))
+    assert read_text(tmp_path / "a") == f"year,text\n2018,{text}"
+
+
+leaves = st.none() | st.booleans() | st.integers(-(2**40), 2**40) | st.text(max_size=5)
+values = st.recursive(
+    leaves, lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=3), inner), max_leaves=8
+)
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(st.lists(values, max_size=4))
+def test_streamed_json_equals_json_read_whole(tmp_path_factory, items):
+    path = tmp_path_factory.mktemp("json") / "a.json"
+    path.write_text(json.dumps({"before": [1], "messages": items}))
+    assert list(json_items(one_file(path, path.parent), "auto", "messages.item")) == items
+
+
+def test_metadata_joins_on_the_parts_of_file_names(read, tmp_path):
+    (tmp_path / "speakers.csv").write_text(
+        "Year,ISO Code,Post,Region\n2018,fra,King,West\n2019,FRA,Envoy,West\n2019,FRA,Consul,West\n"
+        "2018,PER,Chair,South\n2019,CHL,Clerk,South\n"
+    )
+    names = ["FRA_01_2018.txt", "FRA_02_2019.txt", "PER_01_2018.txt", "PER_02_2019.txt"]
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        found, rows = read(dict.fromkeys(names, A), metadata=tmp_path / "speakers.csv")
+    assert [year for year, _ in found] == [2018, 2019, 2018, 2019]
+    assert rows.own[["ISO Code", "name_part_2", "Post", "Region"]].fillna("").to_numpy().tolist() == [
+        ["FRA", "01", "King", "West"],
+        ["FRA", "02", "", "West"],
+        ["PER", "01", "Chair", "South"],
+        ["PER", "02", "", ""],
+    ]
+    told = " ".join(str(each.message) for each in caught)
+    assert re.search(r"different rows.*fra 2019.*no row in the metadata: PER_02_2019.*no file: rows 6", told)
+
+
+def test_metadata_joins_a_table_on_the_columns_they_share(read, tmp_path):
+    (tmp_path / "more.csv").write_text("Country,YEAR,party\nFRA,2019,Left\nFRA,2018,Right\n")
+    _, rows = read(
+        {"a.csv": f"country,year,text\nFRA,2018,{A}\nFRA,2019,{B}"}, metadata=tmp_path / "more.csv"
+    )
+    assert rows.own["party"].tolist() == ["Right", "Left"]
+
+
+@pytest.mark.parametrize(
+    ("path", "title"),
+    [("debates/TXT", "debates"), ("debates/data/input.csv", "debates"), ("a/letters.csv.gz", "letters")],
+)
+def test_a_title_says_something(path, title, tmp_path):
+    assert corpus_title(tmp_path / path) == title
