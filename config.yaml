@@ -94,12 +94,16 @@ time_offset: 0
 first_year: null
 # Leave out documents after this year.
 last_year: null
+# Keep the few rows whose time is far from all others, as a mistyped year is.
+keep_stray_times: false
 # Paragraphs to a document; 0 keeps texts whole; auto takes 3 if the texts are long.
 paragraphs: auto
 # Cut documents into even pieces of at most this many words; 0 never cuts.
 max_length: auto
 # Drop stage directions and speaker labels: auto, yes or no.
 transcripts: auto
+# Count passages that many sources repeat, such as a licence footer.
+keep_repeated: false
 # The text is already tokens with spaces between them.
 pretokenized: false
 # The language of the stop list and stemmer, such as german or de.
@@ -116,6 +120,8 @@ keep_numbers: false
 min_word_length: 2
 # Count words by their stems, shown as each stem's commonest word.
 stem: false
+# Count words by their dictionary forms, as mouse for mice.
+lemmas: false
 # Join frequent pairs of words, as in united_states.
 phrases: false
 # Drop words in fewer documents; auto takes 5, or less for a small corpus.

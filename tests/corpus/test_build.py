@@ -202,7 +202,8 @@ def test_a_preset_yields_to_a_stated_option():
 
 
 def test_every_option_is_described_and_documented():
-    manual = (Path(__file__).parents[2] / "docs" / "input.md").read_text(encoding="utf-8")
+    docs = Path(__file__).parents[2] / "docs"
+    manual = "".join((docs / page).read_text(encoding="utf-8") for page in ("input.md", "text.md"))
     assert list(OPTIONS) == list(CorpusSettings.model_fields)
     assert [name for name in OPTIONS if f"--{name.replace('_', '-')}" not in manual] == []
 
@@ -212,9 +213,9 @@ def test_the_settings_import_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
-def test_a_mistyped_year_is_pointed_out_and_a_placeholder_set_aside(build):
+def test_a_mistyped_year_and_a_placeholder_are_set_aside(build):
     dates = [f"2020-01-{day:02d}" for day in range(1, 29)] + ["0202-01-01", "9999-12-31"]
-    assert build(dated(dates), warns="row 29, 0202-01-01, is far").set_aside["row"].tolist() == [30]
+    assert build(dated(dates), warns="row 29, 0202-01-01, is far").set_aside["row"].tolist() == [29, 30]
 
 
 @pytest.mark.parametrize("column", [{"word_count": [1200, 1900]}, {"seen": [150_000_000, 250_000_000]}])

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from chronotopics.corpus.readers.recognise import read_source
 from chronotopics.corpus.readers.source import Input, Source
 from chronotopics.corpus.rows import Rows, count_reasons, describe_rows
 from chronotopics.corpus.selection import (
+    REPEATED,
     chosen_texts,
     list_set_aside,
     projected,
@@ -36,6 +38,10 @@ from chronotopics.progress import log
 from chronotopics.storage.atomic import atomic_folder
 from chronotopics.storage.tables import write_parquet, write_table
 
+UNDATED = (
+    "THE CORPUS IS UNDATED. No times were found, so there will be no trends and topics cannot change. "
+    "Give the times with --time-column or --metadata, or pass --time-column none for a static model."
+)
 _TEXTS_A_ROW_GROUP = 256
 _OF_ONE_INPUT = {"format": "auto", "encoding": "auto", "metadata": None, "vocabulary": None}
 
@@ -171,4 +177,12 @@ def build_dataset(
             f"Set aside {len(dataset.set_aside):,} rows or passages ({count_reasons(dataset.set_aside)}). "
             "They are listed in set_aside.csv."
         )
+    repeated = dataset.set_aside["value"][dataset.set_aside["reason"] == REPEATED]
+    if len(repeated):
+        warn(
+            f"Passages that many sources repeat were not counted; --keep-repeated counts them. "
+            f"{textwrap.shorten(repeated.iloc[0], 120, placeholder=' ...')}"
+        )
+    if not dataset.axis and settings.time_column != "none":  # last, where it is seen
+        warn(UNDATED)
     return dataset

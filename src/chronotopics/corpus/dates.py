@@ -5,15 +5,17 @@ import warnings
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 from dateutil import parser
 
+from chronotopics.corpus.months import in_english
+from chronotopics.corpus.spans import first_year, full_year, is_fiscal, start_of_span, with_era
 from chronotopics.errors import ChronotopicsError, warn
 
 _PARTS = re.compile(r"(\d{1,2})([/.\-])\s?(\d{1,2})\2\s?(\d{4}|\d{2})(?![\d/])[\sT,]*(.*)")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/._年]\s?(\d{1,2})(?:月|(?:[-/._月]\s?(\d{1,2})[.日]?))?")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/._年년]\s?(\d{1,2})(?:[月월]|(?:[-/._月월]\s?(\d{1,2})[.日일]?))?")
 _MONTH_YEAR = re.compile(r"(\d{1,2})[-/.](\d{4})")
 _MONTH_SHORT_YEAR = re.compile(r"([a-z]{3})-(\d{2})")
-_QUARTER = re.compile(r"(\d{4})[- ]?q([1-4])|q([1-4])[- /]?(\d{4})")
 _DECADE = re.compile(r"(\d{0,3}0)'?s")
 _ROUGH_YEAR = re.compile(
     r"\[?(?:ca?\.?|circa|about|~)? ?([12]\d{3})(?: ?[-–/] ?([12]\d{3}|\d{2}))?\??\]?", re.I
@@ -24,24 +26,6 @@ _HOURS_FROM_UTC = {
     "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "JST": 9,
 }  # fmt: skip
 _ZONES = {name: hours * 3600 for name, hours in _HOURS_FROM_UTC.items()}
-# Catalan, Dutch, French, German, Italian, Portuguese, Russian and Spanish.
-_FOREIGN_MONTHS = {
-    "jan": "gener januari janvier januar jänner gennaio janeiro января январь enero ene janv",
-    "feb": "febrer februari février februar febbraio fevereiro февраля февраль febrero févr",
-    "mar": "març maart mars märz mrz mär marzo março марта март",
-    "apr": "abril avril aprile апреля апрель abr avr",
-    "may": "maig mei mai maggio maio мая май mayo",
-    "jun": "juny juni juin giugno junho июня июнь junio",
-    "jul": "juliol juli juillet luglio julho июля июль julio juil",
-    "aug": "agost augustus août agosto августа август",
-    "sep": "setembre septembre settembre setembro сентября сентябрь septiembre",
-    "oct": "octubre oktober okt octobre ottobre outubro октября октябрь",
-    "nov": "novembre novembro ноября ноябрь noviembre",
-    "dec": "desembre décembre dezember dez dicembre dezembro декабря декабрь diciembre dic déc",
-}
-_IN_ENGLISH = {word: month for month, words in _FOREIGN_MONTHS.items() for word in words.split()}
-_IN_ENGLISH |= dict.fromkeys(("de", "del", "d'", "er", "г", "года", "the"), " ")
-_WORD = re.compile(r"d'|[^\W\d_]+")
 
 
 def day_comes_first(texts: list[str], date_order: str) -> bool | None:
@@ -84,12 +68,8 @@ def has_short_year(text: str) -> bool:
     return not re.search(r"\d{4}", text) and not _DECADE.fullmatch(text)
 
 
-def _full_year(digits: str) -> int:
-    return int(digits) if len(digits) == 4 else datetime.strptime(digits, "%y").year
-
-
 def _written_out(text: str) -> datetime | None:
-    text = _WORD.sub(lambda word: _IN_ENGLISH.get(word[0], word[0]), _NAMED_OFFSET.sub(" ", text)).upper()
+    text = re.sub(r"\bthe\b", " ", _NAMED_OFFSET.sub(" ", text)).upper()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # an unknown zone name leaves the clock as written
         first, second = (
@@ -100,12 +80,11 @@ def _written_out(text: str) -> datetime | None:
     if has_short_year(text):
         if not re.search(r"[A-Z]{3}", text):
             return None
-        first = first.replace(year=_full_year(f"{first.year % 100:02d}"))
+        first = first.replace(year=full_year(f"{first.year % 100:02d}"))
     return first  # type: ignore[no-any-return]
 
 
-def read_date(text: str, day_first: bool | None = None) -> datetime | None:
-    """The moment at which `text` starts, or None if it is not a date."""
+def _read_english(text: str, day_first: bool | None) -> datetime | None:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -113,18 +92,54 @@ def read_date(text: str, day_first: bool | None = None) -> datetime | None:
     try:
         if match := _PARTS.fullmatch(text):
             day, month = (match[1], match[3]) if day_first else (match[3], match[1])
-            date = datetime(_full_year(match[4]), int(month), int(day))
+            date = datetime(full_year(match[4]), int(month), int(day))
             return _written_out(f"{date.date().isoformat()} {match[5]}") if match[5] else date
         if match := _YEAR_FIRST.fullmatch(text):
             return datetime(int(match[1]), int(match[2]), int(match[3] or 1))
         if match := _MONTH_YEAR.fullmatch(text):
             return datetime(int(match[2]), int(match[1]), 1)
         if match := _MONTH_SHORT_YEAR.fullmatch(text):
-            return _written_out(f"{match[1]} {_full_year(match[2])}")
-        if match := _QUARTER.fullmatch(text):
-            return datetime(int(match[1] or match[4]), 3 * int(match[2] or match[3]) - 2, 1)
+            return _written_out(f"{match[1]} {full_year(match[2])}")
         if match := _DECADE.fullmatch(text):
             return datetime(int(match[1]), 1, 1)
-        return _written_out(text) if len(text) < 80 else None
+        return (start_of_span(text) or _written_out(text)) if len(text) < 80 else None
     except (ValueError, ArithmeticError):
         return None
+
+
+def read_date(text: str, day_first: bool | None = None) -> datetime | None:
+    """The moment at which `text` starts, or None if it is not a date."""
+    return _read_english(in_english([text]).get(text, text), day_first)
+
+
+def read_dates(texts: list[str], day_first: bool | None) -> dict[str, datetime | None]:
+    """`read_date` for a column, whose dates tell each other's language. Assumptions get a warning."""
+    english = in_english(texts)
+    read = {text: _read_english(english.get(text, text), day_first) for text in texts}
+    if short := next((text for text in texts if read[text] and has_short_year(text)), None):
+        warn(f"Two-digit years, as in {short}, were read as 1969 to 2068.")
+    if fiscal := next((text for text in texts if read[text] and is_fiscal(text)), None):
+        warn(f"Fiscal years, as in {fiscal}, were read as the calendar years that they name.")
+    return read
+
+
+def read_eras(texts: list[str]) -> dict[str, np.datetime64]:
+    """The dates among `texts` that have a sign or an era. `datetime` cannot hold those before AD 1."""
+    found = {}
+    for text in texts:
+        year, rest = with_era(text.lower()) or (0, "")
+        if rest and abs(year) < 100_000 and (day := read_date(rest, True)):
+            month = np.datetime64(12 * (year - 1970) + day.month - 1, "M")
+            found[text] = month.astype("datetime64[us]") + np.timedelta64(day.day - 1, "D")
+    if early := next((t for t in found if found[t] < np.datetime64("0001") and t[0] not in "-−–"), None):
+        year = int(found[early].astype("datetime64[Y]").astype(np.int64)) + 1970
+        warn(f"Years BC are numbered as in ISO 8601, where 1 BC is the year 0: {early} is in {year}.")
+    return found
+
+
+def good_part(text: str) -> str | None:
+    """What can be trusted in a date that cannot be read: its year and month, or else its year."""
+    if match := re.match(r"([12]\d{3})[-/.](0[1-9]|1[0-2])(?!\d)", text):
+        return f"{match[1]}-{match[2]}"
+    year = first_year(text) if len(text) < 40 else None
+    return f"{year}-01" if year else None

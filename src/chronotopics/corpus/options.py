@@ -28,11 +28,15 @@ OPTIONS = {
     "time_offset": Option("N", "A number added to numeric times: 1987 makes folder 00 that year."),
     "first_year": Option("YEAR", "Leave out documents before this year."),
     "last_year": Option("YEAR", "Leave out documents after this year."),
+    "keep_stray_times": Option(
+        None, "Keep the few rows whose time is far from all others, as a mistyped year is."
+    ),
     "paragraphs": Option(
         "N", "Paragraphs to a document; 0 keeps texts whole; auto takes 3 if the texts are long."
     ),
     "max_length": Option("N", "Cut documents into even pieces of at most this many words; 0 never cuts."),
     "transcripts": Option("CHOICE", "Drop stage directions and speaker labels: auto, yes or no."),
+    "keep_repeated": Option(None, "Count passages that many sources repeat, such as a licence footer."),
     "pretokenized": Option(None, "The text is already tokens with spaces between them."),
     "language": Option("NAME", "The language of the stop list and stemmer, such as german or de."),
     "stop_words": Option("LIST", "auto for the language's list, nltk, none, or a file of words."),
@@ -41,6 +45,7 @@ OPTIONS = {
     "keep_numbers": Option(None, "Keep tokens that start with a digit."),
     "min_word_length": Option("N", "Drop words with fewer characters."),
     "stem": Option(None, "Count words by their stems, shown as each stem's commonest word."),
+    "lemmas": Option(None, "Count words by their dictionary forms, as mouse for mice."),
     "phrases": Option(None, "Join frequent pairs of words, as in united_states."),
     "min_df": Option("N", "Drop words in fewer documents; auto takes 5, or less for a small corpus."),
     "max_df": Option("SHARE", "Drop words in more than this share of the documents."),
@@ -50,6 +55,6 @@ OPTIONS = {
 # These describe an input, not the words, so they may differ for the new text that a model is given.
 READING_OPTIONS = (
     "format", "encoding", "text_column", "time_column", "id_column", "metadata", "vocabulary", "time_format",
-    "date_order", "timezone", "time_offset", "first_year", "last_year", "paragraphs", "max_length",
-    "transcripts", "pretokenized", "min_df",
+    "date_order", "timezone", "time_offset", "first_year", "last_year", "keep_stray_times", "paragraphs",
+    "max_length", "transcripts", "pretokenized", "min_df",
 )  # fmt: skip

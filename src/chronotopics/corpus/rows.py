@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,18 +13,18 @@ from numpy.typing import NDArray
 from chronotopics.arrays import Bools
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.corpus.readers import columns
-from chronotopics.corpus.readers.records import PROBLEM, as_text, name_key
+from chronotopics.corpus.readers.records import PROBLEM, as_text
 from chronotopics.corpus.readers.source import Source
 from chronotopics.corpus.settings import CorpusSettings
-from chronotopics.corpus.times import (
-    FIRST_YEAR,
-    LAST_YEAR,
-    NOT_A_DATE,
-    Times,
-    decimal_years,
-    look_like_years,
-    read_times,
+from chronotopics.corpus.text.placeholders import is_placeholder
+from chronotopics.corpus.time_columns import (
+    joined_columns,
+    read_column,
+    states_plain_numbers,
+    stray_times,
+    with_good_parts,
 )
+from chronotopics.corpus.times import FIRST_YEAR, LAST_YEAR, Times, decimal_years
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
@@ -71,7 +71,7 @@ class Rows:
         for name in OUR_COLUMNS[4:]:
             table[name] = pd.array([None] * len(whole) + passages[name].tolist(), "Int64")
         table["reason"] = pd.array([*self.reasons[whole], *passages["reason"]], "str")
-        table["value"] = pd.array([value[:80] for value in (*self.details[whole], *passages["value"])], "str")
+        table["value"] = pd.array([*(value[:80] for value in self.details[whole]), *passages["value"]], "str")
         return table.iloc[np.argsort(source, kind="stable")].reset_index(drop=True)
 
 
@@ -108,67 +108,28 @@ def _own_columns(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(own, index=table.index)
 
 
-def _with_month_and_day(table: pd.DataFrame, year: str) -> tuple["pd.Series[Any]", str]:
-    """A date that is spread over columns."""
-    month, day = columns.find_column(table, "month"), columns.find_column(table, "day")
-    if name_key(year) != "year" or not month:
-        return table[year], f"column {year!r}"
-    names = [year, month, *([day] if day else [])]
-    parts = zip(*([as_text(cell).strip() for cell in table[name]] for name in names), strict=True)
-    joined = [
-        ("-" if m.isdigit() else " ").join(filter(None, [y, m, *d])) if y and m else y for y, m, *d in parts
-    ]
-    if read_times(joined, date_order="day-first").known.mean() < 0.5:
-        return table[year], f"column {year!r}"
-    return pd.Series(joined), f"columns {', '.join(names)}"
-
-
-def _read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusSettings | None) -> Times:
-    is_plain = isinstance(settings.period, float) and settings.time_format == "auto"
-
-    def attempt(date_order: str) -> Times:
-        return read_times(
-            cells,
-            time_format="number" if is_plain else settings.time_format,
-            date_order=date_order,
-            timezone=settings.timezone,
-            named_as_date=columns.is_named_as_date(name),
-        )
-
-    try:
-        times = attempt(settings.date_order)
-    except ChronotopicsError:
-        if not usual or usual.date_order == "auto":
-            raise
-        times = attempt(usual.date_order)  # a few new dates may not settle what the corpus's did
-    if times.are_dates:
-        if settings.time_offset and not usual:
-            raise ChronotopicsError("--time-offset is for numeric times, but these are dates. Leave it out.")
-        years = np.floor(decimal_years(times.values))  # databases write these for "unknown"
-        return replace(times, values=np.where(np.isin(years, [1, 9999]), NOT_A_DATE, times.values))
-    numbers = times.values.copy()
-    if columns.is_named_as_year(name) and look_like_years(thousandfold := numbers[times.known] * 1000):
-        numbers[times.known] = thousandfold.round()  # 2.019, from a spreadsheet that groups digits by dots
-    is_year = (numbers >= FIRST_YEAR) & (numbers <= LAST_YEAR)
-    placeholder = np.isin(numbers, [-1, 0, 9999, -999, -9999, 99999])
-    if is_year.sum() > placeholder.sum() and (is_year | placeholder | ~times.known).all():
-        numbers[placeholder] = np.nan
-    if not (usual and look_like_years(numbers[np.isfinite(numbers)])):
-        numbers += settings.time_offset
-    return replace(times, values=numbers)
-
-
-def _warn_of_outliers(positions: NDArray[Any], numbers: NDArray[np.int64], cells: Any) -> None:
-    """One mistyped year stretches the axis, and "auto" then chooses periods that are too long."""
-    if np.isfinite(positions).sum() >= 20:
-        low, high = np.nanquantile(positions, [0.05, 0.95], method="nearest")
-        beyond = np.nan_to_num(np.maximum(low - positions, positions - high))
-        if beyond.max() > 5 * (high - low) > 0:
-            at = beyond.argmax()
-            warn(
-                f"The time in row {numbers[at]}, {pd.Series(cells).iloc[at]}, is far from the others. "
-                "If it is wrong, correct it, or set --first-year or --last-year."
-            )
+def _set_strays_aside(rows: Rows, positions: NDArray[Any], cells: Any, are_dates: bool) -> None:
+    """One mistyped year would stretch the axis, and "auto" would then choose periods that are too long."""
+    settings = rows.settings
+    positions = np.where(rows.usable, positions, np.nan)
+    if not np.isfinite(positions).any():
+        return
+    middle = float(np.nanmedian(positions))
+    are_years = are_dates or (FIRST_YEAR <= middle <= LAST_YEAR and not states_plain_numbers(settings))
+    strays = stray_times(positions, are_years)
+    # Whoever gives the first or the last year has said how far the corpus reaches.
+    strays &= np.where(positions < middle, settings.first_year is None, settings.last_year is None)
+    if not strays.any():
+        return
+    at = np.flatnonzero(strays)
+    written = [as_text(cell).strip() for cell in pd.Series(cells).iloc[at]]
+    first = f"The time in row {rows.numbers[at[0]]}, {written[0]}, is far from the others."
+    if settings.keep_stray_times or not are_years:
+        warn(f"{first} If it is wrong, correct it, or set --first-year or --last-year.")
+    else:
+        rows.details[at] = written
+        rows.reject(strays, "time far from the others")
+        warn(f"{first} Such rows ({len(at):,}) were set aside. If they are right, pass --keep-stray-times.")
 
 
 def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSettings | None) -> None:
@@ -180,26 +141,24 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
     searched = table.drop(columns=["file", "folder"], errors="ignore") if wanted == "auto" else table
     name = None if by_name else columns.time_column(searched, wanted)
     if name:
-        cells, origin = (
-            _with_month_and_day(table, name)
-            if wanted == "auto" or usual
-            else (table[name], f"column {name!r}")
-        )
+        cells, origin = table[name], f"column {name!r}"
+        if wanted == "auto" or usual:
+            cells, origin = joined_columns(table, name) or (cells, origin)
     elif source.times and wanted != "none":
         cells, origin = source.times
     else:
-        if wanted != "none" and not usual:
-            warn("No times were found, so topics cannot change. Give them with --time-column or --metadata.")
         return
     if usual and not any(as_text(cell).strip() for cell in cells):
         return  # new text may be undated, and a blank column says no more than a missing one
-    times = rows.times = _read_column(cells, name or "", settings, usual)
+    times = read_column(cells, name or "", settings, usual)
     if not times.known.any():
         example = next((text for cell in cells if (text := as_text(cell).strip())), "")
         raise ChronotopicsError(
             f"No time could be read from {origin}, with values such as {example[:40]!r}. "
             "Describe them with --time-format, or choose another --time-column."
         )
+    times, n_rough = with_good_parts(times, cells)
+    rows.times = times
     unknown = np.flatnonzero(~times.known & rows.usable)
     written = [as_text(cell).strip() for cell in pd.Series(cells).iloc[unknown]]
     rows.details[unknown] = written
@@ -217,7 +176,11 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
         rows.reject(years < settings.first_year, f"before {settings.first_year}")
     if settings.last_year is not None:
         rows.reject(years > settings.last_year, f"after {settings.last_year}")
-    _warn_of_outliers(np.where(rows.usable, positions, np.nan), rows.numbers, cells)
+    _set_strays_aside(rows, positions, cells, times.are_dates)
+    # In shorter periods, the rows that have only a year would make a false peak each January.
+    if settings.period == "auto" and n_rough > 0.05 * len(years) and rows.usable.any():
+        span = np.ptp(years[rows.usable])
+        rows.settings = rows.settings.replace(period="year" if 0 < span < 200 else "auto")
 
 
 def describe_rows(source: Source, settings: CorpusSettings, usual: CorpusSettings | None = None) -> Rows:
@@ -241,7 +204,10 @@ def describe_rows(source: Source, settings: CorpusSettings, usual: CorpusSetting
         settings.replace(id_column=id_name or wanted, text_column=source.text_column),
     )
     if source.texts:
-        empty = [not text.strip() for _, batch in source.texts for text in batch]
-        rows.reject(np.array(empty), "empty text")
+        for start, batch in source.texts:
+            for position, text in enumerate(batch, start):
+                if not rows.reasons[position] and (not text.strip() or is_placeholder(text)):
+                    rows.reasons[position] = "placeholder text" if text.strip() else "empty text"
+                    rows.details[position] = text.strip()
     _date_rows(rows, source, table, usual)
     return rows

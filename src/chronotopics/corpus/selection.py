@@ -10,7 +10,10 @@ from chronotopics.corpus.readers.source import Source
 from chronotopics.corpus.rows import Rows, count_reasons
 from chronotopics.corpus.spool import TextSpool
 from chronotopics.corpus.text.counting import Counted
+from chronotopics.corpus.text.scripts import WORD_BREAK
 from chronotopics.errors import ChronotopicsError
+
+REPEATED = "repeated passage"
 
 
 def ready_made(source: Source, variants: dict[str, str]) -> Counted:
@@ -46,7 +49,16 @@ def list_set_aside(rows: Rows, counted: Counted, kept: Bools, had_words: Bools) 
     passages["value"] = (
         [t for some in chosen_texts(counted.texts, lost) for t in some] if counted.texts else ""
     )
-    return rows.set_aside(passages)
+    passages["value"] = [value[:80] for value in passages["value"]]
+    # A repeated passage is listed once and in full, at the first source that has it.
+    repeats = [
+        (sources[0], None, None, REPEATED, f"In {len(sources):,} sources: {passage.replace(WORD_BREAK, '')}")
+        for passage, sources in counted.repeats.items()
+    ]
+    listed = pd.DataFrame(
+        [*passages.astype(object).to_numpy().tolist(), *repeats], columns=passages.columns, dtype=object
+    )
+    return rows.set_aside(listed)
 
 
 def projected(counted: Counted, onto: Sparse) -> Iterator[tuple[slice, Sparse, Bools]]:

@@ -19,6 +19,7 @@ _THESIS_RECIPE = {
     "last_year": 2006,
     "language": "english",
     "transcripts": "no",
+    "keep_repeated": True,
     "paragraphs": 3,
     "max_length": 0,
     "min_word_length": 1,
@@ -53,10 +54,12 @@ class CorpusSettings(BaseModel):
     time_offset: int = Field(default=0, description=OPTIONS["time_offset"].help)
     first_year: int | None = Field(default=None, description=OPTIONS["first_year"].help)
     last_year: int | None = Field(default=None, description=OPTIONS["last_year"].help)
+    keep_stray_times: bool = Field(default=False, description=OPTIONS["keep_stray_times"].help)
 
     paragraphs: Auto | Count = Field(default="auto", description=OPTIONS["paragraphs"].help)
     max_length: Auto | Count = Field(default="auto", description=OPTIONS["max_length"].help)
     transcripts: Literal["auto", "yes", "no"] = Field(default="auto", description=OPTIONS["transcripts"].help)
+    keep_repeated: bool = Field(default=False, description=OPTIONS["keep_repeated"].help)
     pretokenized: bool = Field(default=False, description=OPTIONS["pretokenized"].help)
     language: str = Field(default="auto", description=OPTIONS["language"].help)
     stop_words: str = Field(default="auto", description=OPTIONS["stop_words"].help)
@@ -65,6 +68,7 @@ class CorpusSettings(BaseModel):
     keep_numbers: bool = Field(default=False, description=OPTIONS["keep_numbers"].help)
     min_word_length: Positive = Field(default=2, description=OPTIONS["min_word_length"].help)
     stem: bool = Field(default=False, description=OPTIONS["stem"].help)
+    lemmas: bool = Field(default=False, description=OPTIONS["lemmas"].help)
     phrases: bool = Field(default=False, description=OPTIONS["phrases"].help)
     min_df: Auto | Positive = Field(default="auto", description=OPTIONS["min_df"].help)
     max_df: float = Field(default=1.0, gt=0, le=1, description=OPTIONS["max_df"].help)

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from chronotopics.corpus.dates import day_comes_first, has_short_year, read_date, with_rough_years
-from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.corpus.dates import day_comes_first, read_dates, read_eras, with_rough_years
+from chronotopics.errors import ChronotopicsError
 
 DATE = "datetime64[us]"
 NOT_A_DATE = np.datetime64("NaT", "us")
@@ -124,6 +124,8 @@ def _plain(cell: object) -> float | str | dt.datetime | None:
         text = re.sub(r"^([12])[, ](\d{3})$", r"\1\2", text)  # a year that a spreadsheet took for an amount
         return float(text) if _NUMBER.fullmatch(text) else text or None
     if isinstance(cell, np.datetime64):
+        if cell < np.datetime64("0001"):
+            return str(cell.astype("datetime64[D]")).replace("0000-", "+0000-")
         cell = cell.astype(DATE).item()
     if isinstance(cell, pd.Period):
         cell = cell.start_time
@@ -208,11 +210,12 @@ def read_times(
     day_first = day_comes_first(texts, date_order)
     if day_first is not None:
         date_order = "day-first" if day_first else "month-first"
-    read = {text: read_date(text, day_first) for text in texts}
-    if short := next((text for text in texts if read[text] and has_short_year(text)), None):
-        warn(f"Two-digit years, as in {short}, were read as 1969 to 2068.")
+    eras = read_eras(texts)
+    read = read_dates([text for text in texts if text not in eras], day_first)
     moments = [cell if isinstance(cell, dt.datetime) else read.get(cell) for cell in cells]
     dates, timezone = _on_one_clock(moments, timezone)
+    if eras:
+        dates = np.array([eras.get(cell, date) for cell, date in zip(cells, dates, strict=True)], DATE)
 
     is_number, is_date = np.isfinite(numbers), ~np.isnat(dates)
     if time_format == "auto":
@@ -226,6 +229,8 @@ def read_times(
         dates[is_number] = _numbers_to_dates(numbers[is_number], time_format, timezone)
     else:
         is_year = (numbers >= FIRST_YEAR) & (numbers <= LAST_YEAR)
+        if eras:  # beside 44 BC, 14 is a year
+            is_year = np.abs(numbers) <= LAST_YEAR
         mostly_plain = not is_year.any() and is_date[codes].sum() <= is_number[codes].sum()
         if is_number.any() and (mostly_plain or not is_date.any()):
             return Times(numbers[codes], "number", date_order, timezone)

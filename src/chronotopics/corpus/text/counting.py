@@ -1,7 +1,7 @@
 """Spooled texts to spooled counts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,7 @@ class Counted:
     words: list[str]  # a readable word for each term
     texts: TextSpool | None = None
     phrases: tuple[tuple[str, str], ...] = ()
+    repeats: dict[str, list[int]] = field(default_factory=dict)  # the sources of each passage left out
 
 
 def _tokenized(
@@ -40,6 +41,8 @@ def _tokenized(
             [(position, text) for position, text in enumerate(batch, start) if usable[position]],
             preprocessing.settings,
             preprocessing.variants,
+            preprocessing.repeated,
+            by_script=preprocessing.version > 1,
         )
         for start, batch in texts
     )
@@ -60,7 +63,10 @@ def count_texts(
 ) -> Counted:
     lexicon, kept_texts = Lexicon(preprocessing), TextSpool(scratch, "passages")
     ranges, paths = [], list[Path]()
+    repeats: dict[str, list[int]] = {}
     for batch in track(_tokenized(texts, usable, preprocessing, workers), "Tokenising", texts.n_batches):
+        for number, source in batch.repeats:
+            repeats.setdefault(preprocessing.repeated[number], []).append(source)
         docs: Ints = batch.owners + kept_texts.n_texts
         paths.append(scratch / f"tokens-{len(paths)}.npy")
         np.save(paths[-1], np.stack([docs, lexicon.number(batch.spellings)[batch.tokens]]))
@@ -81,4 +87,6 @@ def count_texts(
         keys, times = np.unique(docs.astype(np.int64) << 32 | lexicon.terms_of(forms), return_counts=True)
         counts.add(keys >> 32, keys & 0xFFFFFFFF, times)
     passages = pd.DataFrame(np.vstack(ranges), columns=["source", "first_paragraph", "last_paragraph"])
-    return Counted(passages, counts, list(lexicon.terms), lexicon.commonest_forms(), kept_texts, phrases)
+    return Counted(
+        passages, counts, list(lexicon.terms), lexicon.commonest_forms(), kept_texts, phrases, repeats
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chronotopics.arrays import Ints
-from chronotopics.corpus.text.languages import stemmer
+from chronotopics.corpus.text.languages import lemmatizer, stemmer
 from chronotopics.corpus.text.preprocessing import Preprocessing
 
 DROPPED = -1
@@ -26,6 +26,7 @@ class Lexicon:
     def __init__(self, preprocessing: Preprocessing) -> None:
         self._preprocessing = preprocessing
         self._stem = stemmer(preprocessing.settings.language) if preprocessing.settings.stem else str
+        self._lemma = lemmatizer(preprocessing.settings.language) if preprocessing.settings.lemmas else str
         self._tokens: dict[str, int] = {}
         self._forms: dict[str, int] = {}
         self.terms: dict[str, int] = {}
@@ -52,7 +53,10 @@ class Lexicon:
         else:
             wanted = form[0].isalpha() or (settings.keep_numbers and form[0].isalnum())
         fits = settings.pretokenized or settings.min_word_length <= len(form) <= _LONGEST_WORD
-        return self._form_id(form) if wanted and fits and form.lower() not in stop_words else DROPPED
+        if not (wanted and fits) or form.lower() in stop_words:
+            return DROPPED
+        form = self._lemma(form)
+        return DROPPED if form.lower() in stop_words else self._form_id(form)
 
     def number(self, tokens: list[str]) -> NDArray[np.int32]:
         """The form of each token, or DROPPED."""

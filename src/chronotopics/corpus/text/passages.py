@@ -45,11 +45,14 @@ def paragraphs_of(text: str) -> list[str]:
 
 
 def _even_pieces(first: int, group: list[str], max_length: int) -> Iterator[Passage]:
-    words = [(number, word) for number, paragraph in enumerate(group, first) for word in paragraph.split()]
+    # Each word keeps the space after it: speakers' labels and broken words are known by their line breaks.
+    words = [
+        (n, word) for n, part in enumerate(group, first) for word in re.findall(r"\S+\s*", f"{part}\n\n")
+    ]
     n_pieces = math.ceil(len(words) / max_length)
     for n in range(n_pieces):
         piece = words[n * len(words) // n_pieces : (n + 1) * len(words) // n_pieces]
-        yield Passage(piece[0][0], piece[-1][0], " ".join(word for _, word in piece))
+        yield Passage(piece[0][0], piece[-1][0], "".join(word for _, word in piece).rstrip())
 
 
 def split_passages(text: str, paragraphs: int, max_length: int) -> Iterator[Passage]:

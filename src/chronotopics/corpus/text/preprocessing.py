@@ -6,7 +6,7 @@ from typing import Any, Self
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Preprocessing:
     """`settings` has the choices that "auto" made and names no file: the files' contents are here.
 
     A term is a word, or with stemming its stem. `phrases` are pairs of terms, and `readable` gives the
-    vocabulary's word for each term that differs from it.
+    vocabulary's word for each term that differs from it. `repeated` are the passages that are not counted.
     """
 
     settings: CorpusSettings
@@ -23,16 +23,20 @@ class Preprocessing:
     phrases: tuple[tuple[str, str], ...] = ()
     readable: dict[str, str] = field(default_factory=dict)
     too_common: frozenset[str] = frozenset()  # terms over max_df, which a growing vocabulary must not admit
+    repeated: tuple[str, ...] = ()
+    # Version 1 treated all scripts alike, and new text must be spelt as its vocabulary is.
+    version: int = FORMAT_VERSION
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "format_version": FORMAT_VERSION,
+            "format_version": self.version,
             "settings": self.settings.model_dump(mode="json"),
             "stop_words": sorted(self.stop_words),
             "variants": self.variants,
             "phrases": [list(pair) for pair in self.phrases],
             "readable": self.readable,
             "too_common": sorted(self.too_common),
+            "repeated": list(self.repeated),
         }
 
     @classmethod
@@ -40,10 +44,12 @@ class Preprocessing:
         if stored["format_version"] > FORMAT_VERSION:
             raise ChronotopicsError("This preprocessing was stored by a later release. Upgrade chronotopics.")
         return cls(
-            CorpusSettings.checked(**stored["settings"]),
+            CorpusSettings.checked(**{"keep_stray_times": True, "keep_repeated": True} | stored["settings"]),
             frozenset(stored["stop_words"]),
             dict(stored["variants"]),
             tuple((first, second) for first, second in stored["phrases"]),
             dict(stored["readable"]),
             frozenset(stored["too_common"]),
+            tuple(stored.get("repeated", ())),
+            stored["format_version"],
         )

@@ -12,12 +12,21 @@ from chronotopics.corpus.spool import TextSpool
 from chronotopics.corpus.text.languages import detect_language, language_name, resolve_stop_words
 from chronotopics.corpus.text.passages import STAGE_DIRECTION, paragraphs_of
 from chronotopics.corpus.text.preprocessing import Preprocessing
+from chronotopics.corpus.text.repeated import find_repeated
+from chronotopics.corpus.text.scripts import segmented
 from chronotopics.corpus.text.variants import read_variants
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 100_000
 _LONG_TEXT_WORDS, _FEW_TEXTS, _PIECE_WORDS = 1000, 500, 300
+_PARAGRAPHS = 3
+
+
+def _ends(text: str, n_characters: int) -> str:
+    """Licences stand at the start or the end."""
+    half = n_characters // 2
+    return text if len(text) <= n_characters else f"{text[:half]} {text[-half:]}"
 
 
 def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
@@ -29,7 +38,7 @@ def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
         keys = [int.from_bytes(blake2b(" ".join(t.split()).encode(), digest_size=8).digest()) for t in kept]
         hashes += keys
         smallest = heapq.nsmallest(_SAMPLE_TEXTS, [*sample, *zip(keys, kept, strict=True)])
-        sample = [(key, text[:_SAMPLE_CHARACTERS]) for key, text in smallest]
+        sample = [(key, _ends(text, _SAMPLE_CHARACTERS)) for key, text in smallest]
     repeated = np.ones(len(hashes), bool)
     repeated[np.unique(np.array(hashes, np.uint64), return_index=True)[1]] = False
     if repeated.any():
@@ -38,23 +47,36 @@ def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
     return [text for _, text in sample]
 
 
+def _plan_cuts(settings: CorpusSettings, sample: list[str], n_texts: int) -> tuple[int, int]:
+    """Paragraphs to a document, and its most words. One rule must suit every text, or time shows in the cuts."""
+    lengths = np.array([len(text.split()) for text in sample])
+    n_paragraphs = np.array([len(paragraphs_of(text)) for text in sample])
+    long = np.median(lengths) > _LONG_TEXT_WORDS
+    has_paragraphs = np.median(n_paragraphs) >= 2 * _PARAGRAPHS
+    # A text that lacks the others' breaks would stay whole, or nearly so.
+    uneven = np.mean(lengths > _LONG_TEXT_WORDS * np.ceil(n_paragraphs / _PARAGRAPHS)) > 0.01
+    paragraphs, max_length = settings.paragraphs, settings.max_length
+    if paragraphs == "auto":
+        suits = long and has_paragraphs and (max_length == 0 or (max_length == "auto" and not uneven))
+        paragraphs = _PARAGRAPHS if suits else 0
+    if max_length == "auto":
+        wanted = long and (has_paragraphs or n_texts < _FEW_TEXTS) and settings.paragraphs == "auto"
+        max_length = _PIECE_WORDS if wanted and not paragraphs else 0
+    return int(paragraphs), int(max_length)
+
+
 def plan_preprocessing(
     settings: CorpusSettings, sample: list[str], n_texts: int, scratch: Path
 ) -> Preprocessing:
     """The stop words, variants and splitting. Phrases and readable words come later, from the counts."""
-    long = np.median([len(text.split()) for text in sample]) > _LONG_TEXT_WORDS
-    has_paragraphs = np.median([len(paragraphs_of(text)) for text in sample]) >= 6
-    paragraphs, max_length, transcripts = settings.paragraphs, settings.max_length, settings.transcripts
-    if paragraphs == "auto":
-        paragraphs = 3 if long and has_paragraphs and max_length in ("auto", 0) else 0
-    if max_length == "auto":
-        too_few = long and n_texts < _FEW_TEXTS and settings.paragraphs == "auto" and not paragraphs
-        max_length = _PIECE_WORDS if too_few else 0
+    spaced = sample if settings.pretokenized or settings.preset == "thesis" else list(map(segmented, sample))
+    paragraphs, max_length = _plan_cuts(settings, spaced, n_texts)
+    transcripts = settings.transcripts
     if transcripts == "auto":
         marked = sum(bool(STAGE_DIRECTION.search(text)) for text in sample)
         transcripts = "yes" if marked > 0.01 * len(sample) and not settings.pretokenized else "no"
     if settings.language == "auto":
-        language = detect_language(text[:2000] for text in sample)
+        language = detect_language(text[:1000] for text in sample)
     else:
         language = language_name(settings.language, settings.stop_words == "auto")
     settings = settings.replace(
@@ -65,13 +87,14 @@ def plan_preprocessing(
     )
     dropped = ", without stage directions and speaker labels" * (transcripts == "yes")
     log.info("Documents: %s%s. Language: %s", " and ".join(cuts) or "whole texts", dropped, language)
-    variants = read_variants(settings.variants, scratch) if settings.variants else {}
-    return Preprocessing(settings, resolve_stop_words(settings), variants)
+    variants = read_variants(settings.variants, scratch, language) if settings.variants else {}
+    repeated = () if settings.keep_repeated else find_repeated([_ends(text, 50_000) for text in spaced])
+    return Preprocessing(settings, resolve_stop_words(settings), variants, repeated=repeated)
 
 
 def plan_for_counts(settings: CorpusSettings, scratch: Path) -> Preprocessing:
     """Ready-made counts lose only the stop words that were asked for."""
-    for name in ("stem", "phrases", "paragraphs", "max_length"):
+    for name in ("stem", "lemmas", "phrases", "paragraphs", "max_length"):
         if getattr(settings, name) not in ("auto", 0) and settings.preset == "default":
             raise ChronotopicsError(
                 f"--{name.replace('_', '-')} needs text, but the input is ready-made counts."
@@ -84,5 +107,5 @@ def plan_for_counts(settings: CorpusSettings, scratch: Path) -> Preprocessing:
         language=language_name("english" if settings.language == "auto" else settings.language),
         stop_words="none" if unasked else settings.stop_words,
     )
-    variants = read_variants(settings.variants, scratch) if settings.variants else {}
+    variants = read_variants(settings.variants, scratch, settings.language) if settings.variants else {}
     return Preprocessing(settings, resolve_stop_words(settings), variants)

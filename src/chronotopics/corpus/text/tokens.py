@@ -6,6 +6,7 @@ Text is first cut at spaces, which is quick. NLTK then tokenises each distinct c
 import html
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -13,8 +14,10 @@ import numpy as np
 
 from chronotopics.arrays import Ints
 from chronotopics.corpus.settings import CorpusSettings
-from chronotopics.corpus.text.languages import fold
 from chronotopics.corpus.text.passages import Passage, split_passages, without_transcript_marks
+from chronotopics.corpus.text.placeholders import without_placeholders
+from chronotopics.corpus.text.repeated import OMITTED, without_repeated
+from chronotopics.corpus.text.scripts import WORD_BREAK, fold, segmented
 
 _TAG = re.compile(
     r"<(script|style)\b[^<>]*>[^<]*</\1>|</?[a-z][a-z0-9]*(?:\s+[\w:-]+=[^<>]{0,1000})?\s*/?>", re.IGNORECASE
@@ -30,9 +33,10 @@ _STRETCH = re.compile(r".{1,100000}[^\n]{0,1000}", re.DOTALL)  # NLTK allows eac
 
 
 class Tokenizer:
-    def __init__(self, settings: CorpusSettings, variants: dict[str, str]) -> None:
+    def __init__(self, settings: CorpusSettings, variants: dict[str, str], by_script: bool) -> None:
         self.settings = settings
         self._tidies = not settings.pretokenized and settings.preset != "thesis"
+        self.by_script = by_script and self._tidies
         self._words = r"\S+" if settings.pretokenized else _WORD if self._tidies else r"\w+"
         # Variants of one token are replaced later, once for each distinct token; these span several.
         self._spans = {old: new for old, new in variants.items() if not re.fullmatch(self._words, old)}
@@ -45,7 +49,8 @@ class Tokenizer:
             text = without_transcript_marks(text)
         if self._tidies:
             text = _TAG.sub(" ", _TERMINAL_COLOUR.sub("", text))
-            text = fold(_BROKEN_WORD.sub("", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)))
+            text = _BROKEN_WORD.sub("", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+            text = fold(text, self.settings.language if self.by_script else None)
         elif not self.settings.pretokenized:
             text = text.lower()
         if self._span_pattern:
@@ -73,22 +78,35 @@ class TokenizedBatch:
     owners: Ints  # for each token, its passage
     tokens: Ints  # in the order of the text, as positions in `spellings`
     spellings: list[str]
+    repeats: list[tuple[int, int]]  # each repeated passage that was left out, and its source
 
 
 def tokenize_batch(
-    texts: list[tuple[int, str]], settings: CorpusSettings, variants: dict[str, str]
+    texts: list[tuple[int, str]],
+    settings: CorpusSettings,
+    variants: dict[str, str],
+    repeated: Sequence[str] = (),
+    by_script: bool = True,
 ) -> TokenizedBatch:
     """Split and tokenise numbered texts, under settings with no "auto" left."""
-    tokenizer = Tokenizer(settings, variants)
+    tokenizer = Tokenizer(settings, variants, by_script)
     distinct: defaultdict[str, int] = defaultdict(count().__next__)
     sources, passages, lengths = [], [], []
     chunk_ids: list[int] = []
+    repeats: list[tuple[int, int]] = []
     for source, text in texts:
-        for passage in split_passages(text, int(settings.paragraphs), int(settings.max_length)):
+        if tokenizer.by_script:
+            text = segmented(without_placeholders(text))
+        text, found = without_repeated(text, repeated)
+        repeats += [(number, source) for number in found]
+        pieces = list(split_passages(text, int(settings.paragraphs), int(settings.max_length)))
+        if found:
+            pieces = [piece for piece in pieces if piece.text.replace(OMITTED, "").strip()] or pieces[:1]
+        for passage in pieces:
             chunks = tokenizer.chunks(passage.text)
             chunk_ids.extend(map(distinct.__getitem__, chunks))
             sources.append(source)
-            passages.append(passage)
+            passages.append(passage._replace(text=passage.text.replace(WORD_BREAK, "")))
             lengths.append(len(chunks))
     spellings, sizes = tokenizer.split(list(distinct))
     ids = np.array(chunk_ids, np.int64)
@@ -96,4 +114,4 @@ def tokenize_batch(
     # Each chunk in the text stands for a run of consecutive spellings.
     tokens = np.arange(size.sum()) + np.repeat(np.cumsum(sizes)[ids] - np.cumsum(size), size)
     owners = np.repeat(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), size)
-    return TokenizedBatch(sources, passages, owners, tokens.astype(np.int32), spellings)
+    return TokenizedBatch(sources, passages, owners, tokens.astype(np.int32), spellings, repeats)

@@ -9,21 +9,21 @@ from chronotopics.corpus.readers.delimited import delimited_rows
 from chronotopics.corpus.readers.files import File, one_file
 from chronotopics.corpus.readers.records import as_text
 from chronotopics.corpus.readers.tables import table_batches
-from chronotopics.corpus.text.languages import fold
+from chronotopics.corpus.text.scripts import fold
 from chronotopics.errors import ChronotopicsError
 
 _OLD_NAMES = frozenset({"variant", "variants", "spelling", "from", "old", "original", "word"})
 _NEW_NAMES = frozenset({"standard", "to", "new", "replacement", "normalised", "normalized", "word"})
 
 
-def _cells(file: File) -> list[list[str]]:
+def _cells(file: File, language: str) -> list[list[str]]:
     rows: list[Any] = []
     if is_binary(file.head()) or file.suffix == ".parquet":
         for table in table_batches(file, _OLD_NAMES | _NEW_NAMES):
             rows += [table.columns] * (not rows) + list(table.to_numpy())
     else:
         rows += delimited_rows(file, find_encoding(file.path), "csv")
-    cleaned = [[" ".join(fold(as_text(cell)).split()) for cell in row] for row in rows]
+    cleaned = [[" ".join(fold(as_text(cell), language).split()) for cell in row] for row in rows]
     return [row[0].split() if len(row) == 1 else row for row in cleaned if any(row) and row[0][:1] != "#"]
 
 
@@ -38,8 +38,8 @@ def _pairs(rows: list[list[str]]) -> list[list[str]]:
     return [[cell for cell in row if cell] for row in rows if any(row)]
 
 
-def read_variants(path: Path, scratch: Path) -> dict[str, str]:
-    pairs = _pairs(_cells(one_file(path, scratch)))
+def read_variants(path: Path, scratch: Path, language: str) -> dict[str, str]:
+    pairs = _pairs(_cells(one_file(path, scratch), language))
     variants: dict[str, str] = {}
     for pair in pairs or [[]]:
         if len(pair) != 2:

@@ -1,0 +1,76 @@
+import sys
+import warnings
+from dataclasses import replace
+
+import pytest
+
+from chronotopics import ChronotopicsError, ChronotopicsWarning
+from chronotopics.corpus import Preprocessing, read_new_documents
+from chronotopics.corpus.text.languages import detect_language
+
+ENGLISH = "The council voted on the budget and the schools of the town"
+FRENCH = "Le conseil a voté pour le budget et les écoles de la ville"
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "words"),
+    [
+        ("政府支持农业，我们的学校需要教师。", "chinese", "政府 支持 农业 学校 需要 教师"),
+        ("我們的政府支持農業和教育。", "chinese", "政府 支持 農業 教育"),
+        ("政府は大学の研究について説明しました。", "japanese", "政府 大学 研究 説明"),
+        ("รัฐบาลประกาศนโยบายเศรษฐกิจและน้ำในประเทศ", "thai", "รัฐบาล ประกาศ นโยบาย เศรษฐกิจ น้ำ ประเทศ"),
+        ("人工智能 的 发展 和 经济增长", "chinese", "人工智能 发展 经济增长"),
+        ("ILIK ve ılık bir IRMAK için İZMİR'İN Irmak şu izmir", "turkish", "ılık ırmak izmir"),
+        ("ذهب الوَلَدُ إِلَى المَدْرَسَةِ مع الولد في المــدرسة", "arabic", "ذهب الولد المدرسة"),
+        ("שָׁלוֹם של שלום עם מֶלֶךְ", "hebrew", "שלום מלך"),
+    ],
+)
+def test_each_word_of_a_script_is_counted_once(text, language, words, build):
+    dataset = build([text])
+    assert (dataset.preprocessing.settings.language, dataset.vocabulary) == (language, sorted(words.split()))
+    assert dataset.texts([0]) == [text]
+
+
+def test_a_long_text_with_no_spaces_is_cut(build):
+    text = "政府支持农业和教育。" * 300
+    dataset = build([text])
+    assert dataset.n_docs == 6
+    assert "".join(dataset.texts(range(6))) == text
+
+
+def test_a_model_of_the_first_release_spells_new_text_as_before(build, bags):
+    stored = build(["كتاب"]).preprocessing.to_dict() | {"format_version": 1}
+    old = Preprocessing.from_dict(Preprocessing.from_dict(stored).to_dict())
+    words = ["كِتَاب", "كتاب"]
+    assert bags(read_new_documents(words[:1], old, words)) == [{words[0]: 1}]
+    assert bags(read_new_documents(words[:1], replace(old, version=2), words)) == [{words[1]: 1}]
+
+
+def test_mixed_languages_get_a_warning():
+    with pytest.warns(ChronotopicsWarning, match=r"several languages \(french 80%, english 20%\)"):
+        assert detect_language([FRENCH] * 8 + [ENGLISH] * 2) == "french"
+
+
+@pytest.mark.parametrize("texts", [[ENGLISH] * 99 + [FRENCH], ["w1 w2 w33 w4 " * 50], ["tariff naval", "12"]])
+def test_a_stray_text_or_a_list_of_codes_gets_none(texts):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert detect_language(texts) == "english"
+
+
+def test_a_language_with_no_stop_list_says_so(build):
+    build(["მთავრობამ ახალი ბიუჯეტი დაამტკიცა"], warns="no stop list for the language 'ka'")
+
+
+def test_lemmas_apply_to_new_text_too(build, bags):
+    dataset = build(["The mice were eating; a mouse ate"], lemmas=True)
+    assert bags(dataset) == [{"mouse": 2, "eat": 2}]
+    assert bags(read_new_documents(["Mice"], dataset.preprocessing, dataset.vocabulary)) == [{"mouse": 1}]
+    with pytest.raises(ChronotopicsError, match="no lemmas for thai"):
+        build(["wheat"], lemmas=True, language="th")
+
+
+def test_a_missing_library_is_named_with_the_command(build, monkeypatch):
+    monkeypatch.setitem(sys.modules, "icu4py.breakers", None)
+    with pytest.raises(ChronotopicsError, match=r"chronotopics\[formats\]"):
+        build(["政府支持农业和教育"])
