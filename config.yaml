@@ -82,7 +82,7 @@ metadata: null
 vocabulary: null
 # auto, day, week, month, quarter, year, decade, or a width for plain numbers.
 period: auto
-# auto, number, unix, unix-ms, excel, or a pattern such as %d.%m.%y.
+# auto, number, unix, unix-ms, excel, stata, stata-ms, spss, r, or a pattern such as %d.%m.%y.
 time_format: auto
 # How to read 01/02/2020: auto, day-first or month-first.
 date_order: auto

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chronotopics import ChronotopicsWarning
+from chronotopics import ChronotopicsError, ChronotopicsWarning
 from chronotopics.corpus import build_dataset, read_new_documents
 from chronotopics.corpus.time_columns import stray_times
 from chronotopics.corpus.times import read_times
@@ -141,3 +141,16 @@ def test_an_undated_corpus_has_the_last_word(build):
     with pytest.warns(ChronotopicsWarning) as caught:
         build_dataset(["wheat", ""], folder)
     assert str(caught[-1].message).startswith("THE CORPUS IS UNDATED")
+
+
+@pytest.mark.parametrize(
+    ("number", "time_format"),
+    [(13802659200, "auto"), (21978, "stata"), (1898899200000, "stata-ms"), (18325, "r"), (43894, "auto")],
+)
+def test_the_clocks_of_statistics_packages(number, time_format, build):
+    assert build(dated([number]), time_format=time_format).documents["time"][0] == pd.Timestamp("2020-03-04")
+
+
+def test_day_numbers_of_unknown_origin_are_refused(build):
+    with pytest.raises(ChronotopicsError, match="--time-format excel, stata or r"):
+        build(dated([21978, 21990]))

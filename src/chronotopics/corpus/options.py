@@ -22,7 +22,10 @@ OPTIONS = {
     "period": Option(
         "PERIOD", "auto, day, week, month, quarter, year, decade, or a width for plain numbers."
     ),
-    "time_format": Option("FORMAT", "auto, number, unix, unix-ms, excel, or a pattern such as %d.%m.%y."),
+    "time_format": Option(
+        "FORMAT",
+        "auto, number, unix, unix-ms, excel, stata, stata-ms, spss, r, or a pattern such as %d.%m.%y.",
+    ),
     "date_order": Option("ORDER", "How to read 01/02/2020: auto, day-first or month-first."),
     "timezone": Option("ZONE", "The zone whose calendar the periods follow, such as Europe/Madrid."),
     "time_offset": Option("N", "A number added to numeric times: 1987 makes folder 00 that year."),

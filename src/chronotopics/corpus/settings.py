@@ -14,7 +14,7 @@ Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
 Period = Literal["auto", "day", "week", "month", "quarter", "year", "decade"]
 
-TIME_FORMATS = ("auto", "number", "unix", "unix-ms", "excel")
+TIME_FORMATS = ("auto", "number", "unix", "unix-ms", "excel", "stata", "stata-ms", "spss", "r")
 _THESIS_RECIPE = {
     "last_year": 2006,
     "language": "english",

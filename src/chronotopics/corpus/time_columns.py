@@ -101,6 +101,12 @@ def read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusSe
     if times.are_dates:
         if settings.time_offset and not usual:
             raise ChronotopicsError("--time-offset is for numeric times, but these are dates. Leave it out.")
+        guessed_excel = times.time_format == "excel" and settings.time_format == "auto"
+        if guessed_excel and times.values[times.known].max() < np.datetime64("1970"):
+            raise ChronotopicsError(
+                f"Column {name!r} counts days, but from when? Excel starts in 1900, Stata in 1960 and R in 1970. "
+                "Say which with --time-format excel, stata or r."
+            )
         years = np.floor(decimal_years(times.values))  # databases write these for "unknown"
         unknown = (years == 9999) | ((years == 1) & ~np.any((years < 100) & (years != 1)))
         return replace(times, values=np.where(unknown, NOT_A_DATE, times.values))

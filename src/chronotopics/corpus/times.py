@@ -18,9 +18,19 @@ DATE = "datetime64[us]"
 NOT_A_DATE = np.datetime64("NaT", "us")
 FIRST_YEAR, LAST_YEAR = 1000, 2200  # numbers in this range are taken for years
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_MICROSECONDS = {"unix": 1e6, "unix-ms": 1e3, "unix-us": 1.0, "unix-ns": 1e-3, "excel": 86400e6}
-_EPOCH = np.datetime64("1970-01-01", "us")
-_EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
+_DAY = 86400e6
+# Programs that count time: from when, and in steps of how many microseconds.
+_CLOCKS = {
+    "unix": ("1970-01-01", 1e6),
+    "unix-ms": ("1970-01-01", 1e3),
+    "unix-us": ("1970-01-01", 1.0),
+    "unix-ns": ("1970-01-01", 1e-3),
+    "excel": ("1899-12-30", _DAY),
+    "r": ("1970-01-01", _DAY),
+    "stata": ("1960-01-01", _DAY),
+    "stata-ms": ("1960-01-01", 1e3),
+    "spss": ("1582-10-14", 1e6),
+}
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,8 @@ def _guess_number_format(numbers: NDArray[Any], named_as_date: bool) -> str:
         fits = np.mean((months >= 1) & (months <= 12) & (numbers % 1 == 0)) > 0.8
         if (1500 if digits == 2 else FIRST_YEAR) <= year <= LAST_YEAR and rest and fits:
             return pattern
+    if 6e9 <= typical < 1.6e10 and np.median(numbers) > 0:  # 1772 to 2089; as Unix time, 2160 or later
+        return "spss"
     for name, low in (("unix-ns", 1e17), ("unix-us", 1e14), ("unix-ms", 1e11), ("unix", 1e8)):
         if typical >= low:
             return name
@@ -106,16 +118,16 @@ def _from_utc(dates: NDArray[Any], timezone: str) -> NDArray[Any]:
 
 
 def _numbers_to_dates(numbers: NDArray[Any], time_format: str, timezone: str) -> NDArray[Any]:
-    if time_format not in _MICROSECONDS:
+    if time_format not in _CLOCKS:
         return np.array([_by_pattern(f"{number:.0f}", time_format) for number in numbers], dtype=DATE)
-    elapsed = numbers * _MICROSECONDS[time_format]
+    epoch, step = _CLOCKS[time_format]
+    elapsed = numbers * step
     if time_format == "excel" or np.sum(numbers == 0) < np.sum(numbers > 1e8):
         elapsed[numbers == 0] = np.nan  # a missing time
     valid = (elapsed > -6e16) & (elapsed < 2.5e17)  # about the years 70 to 9900
     steps = np.round(np.where(valid, elapsed, 0)).astype(np.int64).astype("timedelta64[us]")
-    if time_format == "excel":
-        return np.where(valid, _EXCEL_EPOCH + steps, NOT_A_DATE)
-    return _from_utc(np.where(valid, _EPOCH + steps, NOT_A_DATE), timezone)
+    dates = np.where(valid, np.datetime64(epoch, "us") + steps, NOT_A_DATE)
+    return _from_utc(dates, timezone) if time_format.startswith("unix") else dates
 
 
 def _plain(cell: object) -> float | str | dt.datetime | None:
