@@ -28,6 +28,8 @@ backend: local
 n_topics: 20
 # How mixed documents are; 0 gives each a single topic.
 alpha0: 1.0
+# How wording changes: within each topic's lifetime, not at all, or without limit. One of: auto, none, free.
+drift: auto
 # Down-weight near-copies and freak documents.
 robust: true
 # The papers' own estimator, with none of our changes; turns robust and refine off.

@@ -74,6 +74,9 @@ def test_answers_keep_their_columns(question):
 
 
 def test_the_released_model_can_still_be_fitted():
-    then, model = np.load(STORED / "articles-fit.npz"), chronotopics.fit(ARTICLES, 3, period="year")
+    then, model = (
+        np.load(STORED / "articles-fit.npz"),
+        chronotopics.fit(ARTICLES, 3, period="year", drift="free"),
+    )
     np.testing.assert_allclose(model.topics_at(then["times"].tolist()), then["topics_at"], atol=1e-4)
     np.testing.assert_allclose(model.prevalence_at(then["times"].tolist()), then["prevalence_at"], atol=1e-4)

@@ -27,6 +27,9 @@ class Section(BaseModel):
 class ModelSettings(Section):
     n_topics: int = Field(20, ge=1, le=MAX_TOPICS, description="How many topics to learn.")
     alpha0: float = Field(1.0, ge=0, description="How mixed documents are; 0 gives each a single topic.")
+    drift: Literal["auto", "none", "free"] = Field(
+        "auto", description="How wording changes: within each topic's lifetime, not at all, or without limit."
+    )
     robust: bool = Field(True, description="Down-weight near-copies and freak documents.")
     plain: bool = Field(
         False, description="The papers' own estimator, with none of our changes; turns robust and refine off."

@@ -17,9 +17,9 @@ from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import period_topic_counts
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.forecast import MIN_PERIODS, forecast_prevalence, forecast_topics
-from chronotopics.model.topics import EVEN_SHARE
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import track
+from chronotopics.temporal.lifetimes import dirichlet_prior
 
 MAX_TOKENS = 20_000_000  # a larger corpus is sampled
 METHODS = {
@@ -60,7 +60,7 @@ def _next_period(
     rows, even = [], np.full((1, model.n_topics), 1 / model.n_topics)
     for method, (topics, prevalence) in guesses.items():
         table = TopicTable.of(at, topics.T[None])
-        mixing = Mixing(at, model.alpha0 * ((1 - EVEN_SHARE) * prevalence + EVEN_SHARE * even))
+        mixing = Mixing(at, dirichlet_prior(prevalence[None], model.alpha0))
         score, n_tokens = coming.sum(shard_completion, table, mixing)
         if not n_tokens:
             return []

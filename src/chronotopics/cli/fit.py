@@ -26,6 +26,12 @@ def fit(
     alpha0: Annotated[
         float, typer.Option(help="How mixed documents are; 0 gives each a single topic.")
     ] = DEFAULT.alpha0,
+    drift: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="auto: topics are born and die; none: and keep one wording; free: never die."
+        ),
+    ] = DEFAULT.drift,
     method: Annotated[str, typer.Option(metavar="NAME", help="The tensor decomposition.")] = DEFAULT.method,
     kernel: Annotated[str, typer.Option(metavar="NAME", help="rbf, matern or brownian.")] = DEFAULT.kernel,
     refine: Annotated[
@@ -61,7 +67,7 @@ def fit(
     from chronotopics.storage.atomic import check_replaceable
 
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
-    model_settings = validate(RequestedSettings, given | {"random_state": seed})
+    model_settings = validate(RequestedSettings, given | {"drift": drift, "random_state": seed})
     check_replaceable(out, "model")
     runner = choose_backend(workers, backend)
     # The dataset waits on the output's disk: the system's temporary folder is often held in memory.

@@ -25,6 +25,10 @@ class TemporalLDA(BaseLDA):
         As in `TensorLDA`. With `refine=False` the result is that of the thesis's Algorithm 1.
     period : str or float
         auto, day, week, month, quarter, year or decade; or a width, for times that are plain numbers.
+    drift : {"auto", "none", "free"}
+        With "auto" a topic keeps its subject: it is born and dies, and its wording changes only while it lives.
+        "none" has the same lifetimes, and one wording for all time. With "free" no topic dies, and one whose
+        subject is absent takes up another, which predicts words a little better but makes its curve misleading.
     frame : {"shared", "per_slice"}
         Whiten once, or each period by itself. The second is Algorithm 1 as printed, and only a baseline.
     kernel : {"rbf", "matern", "brownian"}
@@ -36,7 +40,8 @@ class TemporalLDA(BaseLDA):
     prior_mean : {"pooled", "neighbours"}
         The mean of that prior. The second is the thesis's.
     refine_from : {"pooled", "algorithm1", "merged"}
-        Where refinement starts. From the pooled decomposition, Algorithm 1 need not run, which is quicker.
+        Where refinement starts. "pooled" is the whole corpus's decomposition and, unless drift is "free", those
+        of windows of time, with Algorithm 1 for the topics' shares. "algorithm1" is that algorithm's wording.
         "merged" fits twice as many topics and merges the closest, which is slower but finds short-lived ones.
     breaks : bool
         Look for sudden changes in wording and prevalence, and let the model step at them; see `table("breaks")`.
@@ -56,6 +61,7 @@ class TemporalLDA(BaseLDA):
         n_topics: int | str = DEFAULT.n_topics,
         *,
         period: str | float = "auto",
+        drift: str = DEFAULT.drift,
         alpha0: float = DEFAULT.alpha0,
         method: str = DEFAULT.method,
         refine: bool = DEFAULT.refine,
@@ -78,6 +84,7 @@ class TemporalLDA(BaseLDA):
     ) -> None:
         self.n_topics = n_topics
         self.period = period
+        self.drift = drift
         self.alpha0 = alpha0
         self.method = method
         self.refine = refine

@@ -13,11 +13,11 @@ from chronotopics.fitting.changes import prevalence_changes, wording_changes
 from chronotopics.fitting.history import take_history
 from chronotopics.fitting.update import weighted
 from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
+from chronotopics.inference.refine import smoother_for
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.topics import TopicModel, text_shares
 from chronotopics.moments.pooled import word_counts
 from chronotopics.settings import ModelSettings
-from chronotopics.temporal.smoother import Smoother
 from chronotopics.temporal.steps import Break, step_knots, stepped_prevalence, with_steps
 
 N_PASSES = 4  # the topics are settled already, but for the steps
@@ -29,11 +29,9 @@ def _refined(corpus: Corpus, model: TopicModel, settings: ModelSettings, breaks:
     documents, n_topics = corpus.documents, model.n_topics
     knots = np.union1d(model.knots, step_knots(breaks, model.periods))
     frequencies = corpus.sum(word_counts) / documents.tokens.sum()
-    smoother = Smoother.on(
-        knots, documents.periods, documents.tokens, settings.kernel, settings.shortest_scale
-    )
+    smoother = smoother_for(settings, knots, documents.periods, documents.tokens)
     mstep = MStep(knots, with_steps(smoother, knots, breaks), frequencies, n_topics, corpus.backend.n_threads)
-    mixing = refinement_mixing(documents, n_topics, model.alpha0)
+    mixing = model.gated(refinement_mixing(documents, n_topics, model.alpha0))
     em = EM(model.table(), simd.padded(model.variances, fill=1)).run(
         Pass(corpus, mixing, mstep, smoother.scales if step in TUNING_PASSES else None)
         for step in range(N_PASSES)
@@ -56,14 +54,16 @@ def with_breaks(corpus: Corpus, model: TopicModel, settings: ModelSettings) -> t
         raise ChronotopicsError("`breaks` is part of the refinement. Turn `refine` on, or `breaks` off.")
     corpus = weighted(corpus, settings)
     history = take_history(corpus, model)
-    changes = prevalence_changes(history) + wording_changes(history, model)
+    changes = prevalence_changes(history) + (
+        [] if settings.drift == "none" else wording_changes(history, model)
+    )
     breaks = sorted(Break(each.topic, int(history.starts[each.at]), each.in_wording) for each in changes)
     if any(each.in_wording for each in breaks):
         model = _refined(corpus, model, settings, breaks)
     if breaks:
-        model = replace(
-            model, prevalence=stepped_prevalence(model.periods, model.period_counts, settings.kernel, breaks)
-        )
+        alive = model.alive_at(model.periods)
+        prevalence = stepped_prevalence(model.periods, model.period_counts, settings.kernel, breaks, alive)
+        model = replace(model, prevalence=prevalence)
     return model, breaks
 
 

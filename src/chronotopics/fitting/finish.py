@@ -9,8 +9,9 @@ from chronotopics.decompose.base import relative_residual, unit_columns
 from chronotopics.decompose.stage import Decomposition
 from chronotopics.decompose.topics import eigenvalue_weights, mixing_weights
 from chronotopics.errors import warn
-from chronotopics.fitting.fit import fit_model, runs_algorithm1
+from chronotopics.fitting.fit import fit_model, runs_algorithm1, starts_from_windows
 from chronotopics.fitting.merging import merged_topics
+from chronotopics.fitting.start import Start
 from chronotopics.inference.estep import Mixing, TopicTable, reordered
 from chronotopics.inference.expected import period_topic_counts
 from chronotopics.inference.paths import pooled_paths
@@ -20,6 +21,7 @@ from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import PooledMoments
 from chronotopics.moments.whitening import TooManyTopicsError, word_scale
 from chronotopics.settings import MAX_TOPICS, ModelSettings
+from chronotopics.temporal.lifetimes import alive_at
 from chronotopics.temporal.prevalence import smooth_prevalence
 from chronotopics.temporal.shared_frame import TopicPaths
 
@@ -58,7 +60,9 @@ def _diagnostics(
 def _merged_start(corpus: Corpus, start: TopicPaths, settings: ModelSettings) -> TopicPaths:
     """`corpus` has its weights already. The surplus fit takes only settings that the workflow's stage is given."""
     shared = settings.model_dump(include={"alpha0", "kernel", "length_scale"})
-    surplus = ModelSettings(n_topics=min(2 * settings.n_topics, MAX_TOPICS), robust=False, **shared)
+    surplus = ModelSettings(
+        n_topics=min(2 * settings.n_topics, MAX_TOPICS), robust=False, drift="free", **shared
+    )
     try:
         model = fit_model(corpus.sample(SAMPLE_TOKENS), surplus)
     except TooManyTopicsError:
@@ -73,6 +77,7 @@ def finish(
     pooled: PooledMoments,
     decomposition: Decomposition,
     paths: TopicPaths | None = None,
+    windows: Start | None = None,
     **traced: Decomposition,
 ) -> TopicModel:
     """Refine if asked, measure prevalence, and number the topics from the most to the least used.
@@ -86,16 +91,20 @@ def finish(
     periods, period_documents = np.unique(corpus.documents.periods, return_counts=True)
     if start.note:
         warn(start.note)
-    expected = variances = None
+    expected = variances = alive = courses = None
     if settings.refine:
         if settings.refine_from == "merged":
             # To the leverage cap, a small topic's documents look like freaks, so only the other weights apply.
             corpus = corpus.replace(weights=np.maximum(pooled.weights, screening_weights(corpus)))
             start = _merged_start(corpus, start, settings)
-        refined = refine(corpus, start.knots, start.topics, pooled.mean, settings)
+        elif windows is not None and len(periods) > 1 and starts_from_windows(settings):
+            corpus, courses = corpus.replace(weights=windows.weights), windows.courses
+            start, curves["algorithm1"] = TopicPaths(start.knots, windows.topics[None]), courses.objective
+        refined = refine(corpus, start.knots, start.topics, pooled.mean, settings, courses)
         counts, curves["refinement"] = refined.sums.period_counts, np.array(refined.changes)
         weights = text_shares(counts)
         order = np.argsort(-weights, kind="stable")
+        alive = None if refined.alive is None else refined.alive[:, order]
         n_threads = corpus.backend.n_threads
         knots, topics = refined.table.knots, refined.table.probabilities(order, n_threads)
         expected, variances = (
@@ -115,8 +124,8 @@ def finish(
             weights = counts.sum(0) / counts.sum()
         order = np.argsort(-weights, kind="stable")
         knots, topics = start.knots, np.take(start.topics, order, axis=2).astype(np.float32)
-    counts = counts[:, order]
-    prevalence = smooth_prevalence(periods, counts, np.arange(periods[0], periods[-1] + 1), settings.kernel)
+    counts, span = counts[:, order], np.arange(periods[0], periods[-1] + 1)
+    prevalence = smooth_prevalence(periods, counts, span, settings.kernel, alive)
     diagnostics = _diagnostics(pooled, decompositions, order, curves, start.note)
     return TopicModel(
         knots,
@@ -130,4 +139,5 @@ def finish(
         expected,
         variances,
         diagnostics,
+        None if alive is None else alive_at(alive, periods, span),
     )

@@ -36,8 +36,20 @@ def compute(name: str, corpus: Corpus, settings: ModelSettings, results: dict[st
 
 
 def runs_algorithm1(settings: ModelSettings) -> bool:
-    """Whether the model is built on Algorithm 1's paths, and not on the pooled topics."""
-    return not settings.refine or settings.refine_from == "algorithm1" or settings.frame == "per_slice"
+    """Whether the model's wording comes from Algorithm 1's paths, refined or not."""
+    if not settings.refine:
+        return settings.drift != "none"
+    return settings.refine_from == "algorithm1" or settings.frame == "per_slice"
+
+
+def starts_from_windows(settings: ModelSettings) -> bool:
+    """Whether a dated corpus is refined from `window_start`, in which Algorithm 1 gives the topics' courses."""
+    return (
+        settings.drift != "free"
+        and settings.refine_from == "pooled"
+        and settings.n_topics > 1
+        and not runs_algorithm1(settings)
+    )
 
 
 @one_blas_thread()
@@ -48,4 +60,6 @@ def fit_model(corpus: Corpus, settings: ModelSettings, traced: bool = False) -> 
         compute(name, corpus, settings, results)
     if np.ptp(corpus.documents.periods) and runs_algorithm1(settings):
         compute(f"paths-{settings.frame}", corpus, settings, results)
+    if np.ptp(corpus.documents.periods) and starts_from_windows(settings):
+        compute("start", corpus, settings, results)
     return cast(TopicModel, compute("parameters", corpus, settings, results))

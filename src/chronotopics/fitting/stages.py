@@ -81,12 +81,20 @@ STAGES = (
         needs={"pooled": "moments", "slices": "separate"},
     ),
     Stage(
+        "window_start",
+        "start",
+        "fitting.start:window_start",
+        "n_topics alpha0 robust whitening method theta kernel length_scale prior_strength prior_mean random_state",
+        needs={"pooled": "moments", "decomposition": "decomposition-{method}"},
+        passes=True,
+    ),
+    Stage(
         "refine",
         "parameters",
         "fitting.finish:finish",
-        "n_topics alpha0 plain kernel length_scale refine refine_from max_iter tol",
+        "n_topics alpha0 drift plain kernel length_scale refine refine_from max_iter tol",
         needs={"pooled": "moments", "decomposition": "decomposition-{method}"},
-        may_use={"paths": "paths-{frame}", **TRACES},
+        may_use={"paths": "paths-{frame}", "windows": "start", **TRACES},
         passes=True,
     ),
 )

@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus, simd
 from chronotopics.compute.backends import one_blas_thread
 from chronotopics.errors import ChronotopicsError
 from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
 from chronotopics.inference.estep import TopicTable
-from chronotopics.inference.refine import FINAL_KNOTS, MAX_TABLE_ENTRIES
+from chronotopics.inference.refine import FINAL_KNOTS, MAX_TABLE_ENTRIES, smoother_for
 from chronotopics.knots import choose_knots, interpolate, place, shares, stretch
+from chronotopics.model.tables import dormant
 from chronotopics.model.topics import TopicModel, text_shares
 from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import word_counts
 from chronotopics.settings import ModelSettings
-from chronotopics.temporal.smoother import Smoother, WordPrior
+from chronotopics.temporal.lifetimes import alive_at
+from chronotopics.temporal.smoother import WordPrior
 from chronotopics.temporal.steps import Break, step_knots, stepped_prevalence, with_steps
 
 N_PASSES = 3  # the stored counts hold the topics, so a batch settles quickly
@@ -79,6 +81,14 @@ def _by_period(periods: Ints, own: Ints, values: Floats | Ints) -> Floats:
     return spread
 
 
+def _revived(model: TopicModel, periods: Ints, counts: Floats, own: Ints) -> Bools | None:
+    """The lifetimes at `periods`. A dead topic lives again in those of the batch's `own` where it is not dormant."""
+    if (alive := model.alive_at(periods)) is None:
+        return None
+    in_use = ~dormant(counts / np.maximum(counts.sum(1, keepdims=True), 1e-9))
+    return np.asarray(alive | in_use & np.isin(periods, own)[:, None])
+
+
 def topics_for(model: TopicModel, knots: Ints, n_words: int) -> TopicTable:
     """The model's topics at `knots`. A new word is in none of them, so at first it follows its document."""
     topics = interpolate(model.rates(), model.knots, knots)
@@ -135,9 +145,7 @@ def update_model(
     counts = _moved_counts(model, knots, n_words)
     seen = batch.sum(word_counts)
     frequencies = counts.sum(0).sum(1) + seen
-    smoother = with_steps(
-        Smoother.on(knots, periods, tokens, settings.kernel, settings.shortest_scale), knots, breaks
-    )
+    smoother = with_steps(smoother_for(settings, knots, periods, tokens), knots, breaks)
     whole = MStep(knots, smoother, frequencies / frequencies.sum(), n_topics, batch.backend.n_threads)
     start = topics_for(model, knots[touched], n_words)
     start.rates[..., :n_topics] += (START_BLUR * seen / seen.sum()).astype(np.float32)[:, None]
@@ -153,13 +161,14 @@ def update_model(
         words=np.flatnonzero(seen),
         table=start,
     )
-    each = Pass(batch, refinement_mixing(batch.documents, n_topics, model.alpha0), mstep)
+    each = Pass(batch, model.gated(refinement_mixing(batch.documents, n_topics, model.alpha0)), mstep)
     em = EM(start, simd.padded(model.variances, fill=1)).run([each] * N_PASSES)
 
     period_counts = old_counts + _by_period(periods, own, em.sums.period_counts)
     documents = _by_period(periods, model.periods, model.period_documents) + _by_period(
         periods, own, n_documents
     )
+    alive = _revived(model, periods, period_counts, own)
     colouring = model.diagnostics.colouring
     return replace(
         model,
@@ -169,7 +178,8 @@ def update_model(
         periods=periods,
         period_documents=documents.astype(np.int64),
         period_counts=period_counts,
-        prevalence=stepped_prevalence(periods, period_counts, settings.kernel, breaks),
+        prevalence=stepped_prevalence(periods, period_counts, settings.kernel, breaks, alive),
+        alive=None if alive is None else alive_at(alive, periods, np.arange(periods[0], periods[-1] + 1)),
         expected_counts=np.ascontiguousarray(counts[..., :n_topics]),
         diagnostics=replace(
             model.diagnostics, colouring=np.pad(colouring, ((0, n_words - len(colouring)), (0, 0)))

@@ -18,6 +18,7 @@ from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.breaks import break_if_asked
 from chronotopics.fitting.datasets import dataset_corpus, is_streamed
 from chronotopics.fitting.fit import fit_model
+from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.n_topics import settle
 from chronotopics.inference.estep import shard_gamma
 from chronotopics.model.documents import document_tables
@@ -71,6 +72,7 @@ def complete(
 ) -> Fitted:
     """What follows the stages, whoever ran them."""
     _warn_if_unsettled(model, settings)
+    warn_if_idle(settings, len(model.periods))
     model, breaks = break_if_asked(corpus, model, settings, axis)
     details = {"n_docs": len(corpus.documents), "versions": library_versions()}
     return Fitted(

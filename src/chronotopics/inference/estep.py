@@ -13,6 +13,8 @@ from chronotopics.knots import Placement, interpolate, place
 
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
 LEAST_ALPHA = 1e-6
+# θ starts at 1, but here where α is 0: only a document that is plainly on its subject then gets a dead topic.
+DEAD_START = 1 / 64
 
 
 def reordered(table: Floats, order: Ints, factor: Floats | float = 1.0, n_threads: int = 1) -> Floats:
@@ -185,7 +187,8 @@ def _estep(
         words, counts = indices[indptr[doc] : indptr[doc + 1]], data[indptr[doc] : indptr[doc + 1]]
         _gather(words, rates, scales, (at.left[doc], at.right[doc], at.fraction[doc]), block, width)
         store(state, 0, load(alphas, alpha_of[doc], width))
-        state[1, :n_topics] = 1
+        for topic in range(n_topics):
+            state[1, topic] = 1.0 if state[0, topic] > np.float32(LEAST_ALPHA) else DEAD_START
         _solve(counts, block, state, n_topics, rule, width)
         store(topic_counts, doc, load(state, 2, width))
         if to.counts.size:

@@ -93,7 +93,7 @@ class Fitted:
         fingerprints, word_counts = folder / "fingerprints.parquet", folder / "word_counts.parquet"
         return cls(
             read_record(TopicModel, folder / "parameters.parquet"),
-            validate(ModelSettings, manifest["settings"]),
+            validate(ModelSettings, {"drift": "free"} | manifest["settings"]),  # as before it was a setting
             TimeAxis.from_dict(manifest["axis"]) if manifest["axis"] else None,
             pd.read_parquet(vocabulary)["word"].tolist() if vocabulary.exists() else None,
             json.loads(preprocessing.read_text("utf-8")) if preprocessing.exists() else None,

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.inference.estep import Mixing, TopicTable, infer_gamma
 from chronotopics.knots import interpolate, shares
+from chronotopics.temporal.lifetimes import alive_at, dirichlet_prior
 
 Index = int | slice | Ints | list[int]
 ALL = slice(None)
-EVEN_SHARE = 0.1  # of the Dirichlet prior, so that a document can have a topic that is dormant at its time
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class TopicModel:
     expected_counts: Floats | None  # like `topics`; None without refinement
     variances: Floats | None  # (len(SCALES), n_topics): how far the smoother lets each topic move
     diagnostics: Diagnostics
+    alive: Bools | None = None  # like `prevalence`; None in a model whose topics have no lifetimes
 
     @property
     def n_topics(self) -> int:
@@ -74,6 +75,17 @@ class TopicModel:
     def prevalence_at(self, periods: Ints | Floats) -> Floats:
         return interpolate(self.prevalence, self.span, periods)
 
+    def alive_at(self, periods: Ints) -> Bools | None:
+        return None if self.alive is None else alive_at(self.alive, self.span, periods)
+
+    def gated(self, mixing: Mixing) -> Mixing:
+        """`mixing` for further passes of EM, under the model's own prior if its topics have lifetimes."""
+        if self.alive is None:
+            return mixing
+        return mixing._replace(
+            periods=self.span, alpha=dirichlet_prior(self.prevalence, self.alpha0, self.alive)
+        )
+
     @cached_property
     def average_topics(self) -> Floats:
         """(n_topics, n_words): each topic over all time, weighted by how much it was used."""
@@ -84,13 +96,9 @@ class TopicModel:
     def posterior(self, timed: bool = True) -> tuple[TopicTable, Mixing]:
         """What the E-step needs. Without times it uses the time-averaged topics and weights."""
         if timed:
-            table, periods, prevalence = self.table(), self.span, self.prevalence
-        else:
-            periods, prevalence = self.knots[:1], self.weights[None]
-            table = TopicTable.of(periods, self.average_topics.T[None])
-        return table, Mixing(
-            periods, self.alpha0 * ((1 - EVEN_SHARE) * prevalence + EVEN_SHARE / self.n_topics)
-        )
+            return self.table(), Mixing(self.span, dirichlet_prior(self.prevalence, self.alpha0, self.alive))
+        table = TopicTable.of(self.knots[:1], self.average_topics.T[None])
+        return table, Mixing(table.knots, dirichlet_prior(self.weights[None], self.alpha0))
 
     def gamma(self, corpus: Corpus, timed: bool = True) -> Floats:
         """Each document's variational Dirichlet parameters, (n_docs, n_topics), in the caller's order."""

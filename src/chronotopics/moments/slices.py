@@ -106,11 +106,13 @@ def _add_cells(totals: tuple[Floats, ...], cells: Mapping[tuple[int, int], tuple
             total[cell] += addend
 
 
-def slice_moments(corpus: Corpus, matrix: Floats) -> SliceMoments:
+def slice_moments(
+    corpus: Corpus, matrix: Floats, max_bins: int = MAX_BINS, max_knots: int = MAX_KNOTS
+) -> SliceMoments:
     """The numbers of bins and knots are capped, and do not depend on the kernel."""
     (n_words, n_topics), periods, tokens = matrix.shape, corpus.documents.periods, corpus.documents.tokens
-    bins = choose_knots(periods, tokens, min(MAX_BINS, MAX_BIN_ENTRIES // n_topics**3))
-    knots = choose_knots(periods, tokens, min(MAX_KNOTS, MAX_KNOT_ENTRIES // matrix.size))
+    bins = choose_knots(periods, tokens, min(max_bins, MAX_BIN_ENTRIES // n_topics**3))
+    knots = choose_knots(periods, tokens, min(max_knots, MAX_KNOT_ENTRIES // matrix.size))
     whitened = WhitenedSums(*(np.zeros((2, len(bins), *(n_topics,) * order)) for order in range(4)))
     words = WordSums(*(np.zeros((2, len(knots), *shape), np.float32) for shape in ((n_words,), matrix.shape)))
     shards = corpus.map(shard_slice_sums, matrix, bins, knots)

@@ -4,6 +4,7 @@ import numpy as np
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.temporal.kernels import covariance
+from chronotopics.temporal.lifetimes import alive_at
 
 MAX_POINTS = 300
 LENGTH_SCALES = (1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)  # of the span
@@ -47,6 +48,16 @@ def _regress(times: Floats, counts: Floats, at: Floats, kernel: str) -> Floats:
     return np.maximum(fitted, 0)
 
 
+def _regress_lives(times: Floats, counts: Floats, alive: Bools, seen: Bools, kernel: str) -> Floats:
+    """Each topic's curve is fitted to the `seen` periods of its own life, so that a birth is not smeared."""
+    roots, (lives, which) = np.zeros(counts.shape), np.unique(alive, axis=1, return_inverse=True)
+    for index, life in enumerate(lives.T):
+        if (rows := life & seen).any():
+            topics = which.ravel() == index
+            roots[np.ix_(life, topics)] = _regress(times[rows], counts[rows], times[life], kernel)[:, topics]
+    return roots
+
+
 def _without_long_gaps(periods: Ints) -> Floats:
     """A clock on which a long silence is short, so that it does not set the length scales."""
     gaps = np.diff(periods)
@@ -63,18 +74,23 @@ def _bursts(counts: Floats, roots: Floats) -> Bools:
     return np.asarray(far.any(1))
 
 
-def smooth_prevalence(periods: Ints, counts: Floats, at: Ints, kernel: str = "rbf") -> Floats:
+def smooth_prevalence(
+    periods: Ints, counts: Floats, at: Ints, kernel: str = "rbf", alive: Bools | None = None
+) -> Floats:
     """Shares of shape (len(at), n_topics) from each period's tokens by topic, of shape (n_periods, n_topics).
 
     The curve is fitted where there are documents, and is straight in between. A burst keeps its raw shares.
+    `alive` is like `counts`, and a topic has next to nothing where it is False.
     """
-    used = counts.sum(1) > 0
-    periods, counts = periods[used], counts[used]
+    used, alive = counts.sum(1) > 0, np.ones(counts.shape, bool) if alive is None else alive
+    living = alive_at(alive, periods, at)
+    periods, counts, alive = periods[used], counts[used], alive[used]
     clock = _without_long_gaps(periods)
-    roots = _regress(clock, counts, clock, kernel)
+    roots = _regress_lives(clock, counts, alive, np.ones(len(clock), bool), kernel)
     if (bursts := _bursts(counts, roots)).any():
-        roots = _regress(clock[~bursts], counts[~bursts], clock, kernel)
+        roots = _regress_lives(clock, counts, alive, ~bursts, kernel)
     shares = np.column_stack([np.interp(at, periods, column) for column in roots.T**2]) + FLOOR
     at_burst = np.isin(at, periods[bursts])
     shares[at_burst] = counts[np.searchsorted(periods, at[at_burst])] + FLOOR
+    shares[~living] = FLOOR
     return np.asarray(shares / shares.sum(1, keepdims=True))

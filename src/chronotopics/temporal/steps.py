@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.temporal.lifetimes import alive_at
 from chronotopics.temporal.prevalence import FLOOR, smooth_prevalence
 from chronotopics.temporal.smoother import Smoother, Windows, WordPrior
 
@@ -78,7 +79,9 @@ def with_steps(smoother: Smoother, knots: Ints, breaks: Sequence[Break]) -> Smoo
     return SteppedSmoother(smoother.scales, usual, topics, Smoother(np.arange(len(windows.common)), windows))
 
 
-def stepped_prevalence(periods: Ints, counts: Floats, kernel: str, breaks: Sequence[Break] = ()) -> Floats:
+def stepped_prevalence(
+    periods: Ints, counts: Floats, kernel: str, breaks: Sequence[Break] = (), alive: Bools | None = None
+) -> Floats:
     """`smooth_prevalence` over the whole span. A topic that breaks is smoothed on each side by itself.
 
     The other topics divide what is left, so they make room for it just as suddenly.
@@ -86,7 +89,8 @@ def stepped_prevalence(periods: Ints, counts: Floats, kernel: str, breaks: Seque
     span = np.arange(periods[0], periods[-1] + 1)
     broken = sorted({each.topic for each in breaks if not each.in_wording})
     if not broken:
-        return smooth_prevalence(periods, counts, span, kernel)
+        return smooth_prevalence(periods, counts, span, kernel, alive)
+    alive = np.ones(counts.shape, bool) if alive is None else alive
     shares = np.zeros((len(span), counts.shape[1]))
     for topic in broken:
         pair = np.column_stack([counts[:, topic], counts.sum(1) - counts[:, topic]]).clip(0)
@@ -96,5 +100,7 @@ def stepped_prevalence(periods: Ints, counts: Floats, kernel: str, breaks: Seque
             shares[at, topic] = smooth_prevalence(periods[rows], pair[rows] + FLOOR, span[at], kernel)[:, 0]
     if len(others := np.setdiff1d(np.arange(counts.shape[1]), broken)):
         left = np.maximum(1 - shares.sum(1, keepdims=True), FLOOR)
-        shares[:, others] = left * smooth_prevalence(periods, counts[:, others] + FLOOR, span, kernel)
+        rest = smooth_prevalence(periods, counts[:, others] + FLOOR, span, kernel, alive[:, others])
+        shares[:, others] = left * rest
+    shares[~alive_at(alive, periods, span)] = FLOOR
     return np.asarray(shares / shares.sum(1, keepdims=True))
