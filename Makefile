@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint pins
+.PHONY: run test lint measure docs pins
 
 # make ARGS="--config corpus=articles.csv"
 run: $(VENV)/.installed
@@ -20,6 +20,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+# make measure WHAT=events ARGS="--first-seed 100"
+measure: $(VENV)/.installed-dev
+	$(BIN)/python measurements/$(WHAT).py $(ARGS)
+
+docs: $(VENV)/.installed-dev
+	$(BIN)/mkdocs build --strict --quiet
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'

@@ -1,6 +1,6 @@
 """Time and memory to read and tokenise the State of the Union as CSV, once and ten times over.
 
-Run `python measurements/reading.py`. Each size is built by the command, in one process.
+Run `make measure WHAT=reading`. Each size is built by the command, in one process.
 """
 
 import os
