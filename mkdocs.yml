@@ -1,0 +1,55 @@
+site_name: chronotopics
+site_description: See how the topics of dated documents change.
+theme:
+  name: readthedocs
+  highlightjs: false  # it would be fetched from another site
+validation:
+  omitted_files: warn
+  anchors: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_style: numpy
+            docstring_options: {warnings: false}
+            docstring_section_style: list
+            inherited_members: true
+            show_bases: false
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            heading_level: 3
+markdown_extensions:
+  - toc
+  - tables
+  - fenced_code
+nav:
+  - Start here:
+      - index.md
+      - your-own-corpus.md
+      - tutorial.md
+  - Tasks:
+      - input.md
+      - text.md
+      - explorer.md
+      - shaping.md
+      - analysis.md
+      - events.md
+      - forecast.md
+      - dataset.md
+      - scaling.md
+  - How it works:
+      - method.md
+      - benchmarks.md
+      - papers.md
+      - thesis.md
+      - correlated.md
+      - recommend.md
+  - Reference:
+      - library.md
+      - workflow.md
+      - api.md
+      - glossary.md
