@@ -30,6 +30,8 @@ n_topics: 20
 alpha0: 1.0
 # How wording changes: within each topic's lifetime, not at all, or without limit. One of: auto, none, free.
 drift: auto
+# Subjects and a few words for each, or a YAML file of them (docs/shaping.md).
+seeds: null
 # Down-weight near-copies and freak documents.
 robust: true
 # The papers' own estimator, with none of our changes; turns robust and refine off.

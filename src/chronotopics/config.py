@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.benchmarks.settings import BenchmarkSettings
+from chronotopics.corpus.readers.titles import corpus_title
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.papers.settings import ThesisSettings
 from chronotopics.publish.settings import ReleaseConfig
@@ -78,4 +79,10 @@ class WorkflowConfig(RequestedSettings, CorpusSettings):
 
     @property
     def title(self) -> str:
-        return "The State of the Union" if self.corpus in ADDRESS_SOURCES else self.corpus_name
+        return (
+            "The State of the Union"
+            if self.corpus in ADDRESS_SOURCES
+            else corpus_title(self.corpus)
+            if self.name == "auto"
+            else self.name
+        )

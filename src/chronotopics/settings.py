@@ -30,6 +30,7 @@ class ModelSettings(Section):
     drift: Literal["auto", "none", "free"] = Field(
         "auto", description="How wording changes: within each topic's lifetime, not at all, or without limit."
     )
+    seeds: dict[str, list[int]] = Field({}, description="The columns of each seeded topic's words.")
     robust: bool = Field(True, description="Down-weight near-copies and freak documents.")
     plain: bool = Field(
         False, description="The papers' own estimator, with none of our changes; turns robust and refine off."
@@ -73,6 +74,10 @@ class ModelSettings(Section):
     def shortest_scale(self) -> float:
         return 0 if self.length_scale == "auto" else self.length_scale
 
+    @property
+    def seed_columns(self) -> list[list[int]]:
+        return list((self.seeds or {}).values())
+
     def generator(self, stage: str) -> "Generator":
         """Each stage has its own stream, so that it gives the same alone as in a whole fit."""
         from numpy.random import default_rng
@@ -84,10 +89,13 @@ DEFAULT = ModelSettings.model_validate({})  # signatures and flags take their de
 
 
 class RequestedSettings(ModelSettings):
-    """As a user gives them. `fitting.n_topics.settle` turns them into those that a fit takes."""
+    """As a user gives them. A fit takes them once seeds are columns and `auto` is a number."""
 
     n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | Literal["auto"] = Field(  # type: ignore[assignment]
         DEFAULT.n_topics, description="How many topics to learn; auto chooses."
+    )
+    seeds: dict[str, list[str]] | str | None = Field(  # type: ignore[assignment]
+        None, description="Subjects and a few words for each, or a YAML file of them."
     )
 
 

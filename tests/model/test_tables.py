@@ -30,3 +30,5 @@ def test_a_lifetime_is_where_the_topic_is_not_dormant():
     )
     assert topics["born"].fillna("0").tolist() == awake.first().tolist()
     assert topics["died"].fillna("19").tolist() == awake.last().tolist()
+    assert topics["born"].dropna().astype(int).tolist() == [pytest.approx(8, abs=1)]
+    assert topics["died"].dropna().astype(int).tolist() == [pytest.approx(13, abs=1)]

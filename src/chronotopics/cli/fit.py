@@ -37,6 +37,9 @@ def fit(
     refine: Annotated[
         bool, typer.Option(help="Follow the method of moments with a few passes of EM.")
     ] = DEFAULT.refine,
+    seeds: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A YAML file of subjects, with a few words for each.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="The random seed.")] = DEFAULT.random_state,
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
@@ -60,6 +63,7 @@ def fit(
     import tempfile
 
     from chronotopics.cli.topics import print_overview
+    from chronotopics.corpus.readers.titles import corpus_title
     from chronotopics.fitting.backends import choose_backend
     from chronotopics.fitting.whole import fit_dataset, open_or_build
     from chronotopics.model import saving, tables
@@ -67,14 +71,16 @@ def fit(
     from chronotopics.storage.atomic import check_replaceable
 
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
-    model_settings = validate(RequestedSettings, given | {"drift": drift, "random_state": seed})
+    model_settings = validate(
+        RequestedSettings, given | {"drift": drift, "seeds": seeds and str(seeds), "random_state": seed}
+    )
     check_replaceable(out, "model")
     runner = choose_backend(workers, backend)
     # The dataset waits on the output's disk: the system's temporary folder is often held in memory.
     beside = next(folder for folder in out.resolve().parents if folder.exists())
     with tempfile.TemporaryDirectory(prefix=".chronotopics-", dir=beside) as scratch:
         dataset = open_or_build(source, Path(scratch), settings, workers)
-        fitted = fit_dataset(dataset, model_settings, source.resolve().name, runner)
+        fitted = fit_dataset(dataset, model_settings, corpus_title(source), runner)
         summary = dataset.summary() | {"folder": str(out), "n_topics": fitted.model.n_topics}
     saving.save(fitted, out)
     log.info("Wrote %s, with its tables in %s", out, out / "tables")

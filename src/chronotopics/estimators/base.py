@@ -20,6 +20,7 @@ from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.edits import Edits, edited
+from chronotopics.fitting.seed_words import with_seed_columns
 from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
 from chronotopics.fitting.whole import fit_corpus
 from chronotopics.inference.completion import completion_log_likelihood
@@ -57,6 +58,8 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         plain = {
             name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()
         }
+        if isinstance(plain.get("seeds"), Path):
+            plain["seeds"] = str(plain["seeds"])
         return validate(RequestedSettings, plain)
 
     def _backend(self) -> Backend:
@@ -75,7 +78,7 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ChronotopicsError("vocabulary differs from X's column names. Give only one of them.")
         period = getattr(self, "period", "auto")
         corpus = Corpus.from_counts(counts, periods, groups, self._backend())
-        fitted = fit_corpus(corpus, settings, axis)
+        fitted = fit_corpus(corpus, with_seed_columns(settings, words), axis)
         details = {
             "n_tokens": int(counts.data.sum()),
             "period": period if isinstance(period, str) else float(period),
@@ -205,6 +208,8 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         study, new = Study.of(self, data, **about), copy(self)
         new._fitted = edited(self._state, validate(Edits, edits), study.corpus, study.texts)
         new.n_topics = new.n_topics_
+        if getattr(new, "seeds", None) and not new._fitted.settings.seeds:
+            new.set_params(seeds=None)
         return new
 
     def save(self, folder: str | Path) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chronotopics.corpus.readers.titles import corpus_title
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.estimators.temporal import TemporalLDA
 from chronotopics.estimators.tensor import TensorLDA
@@ -18,6 +19,8 @@ from chronotopics.settings import DEFAULT
 def _estimator(fitted: Fitted) -> TemporalLDA | TensorLDA:
     estimator = TensorLDA() if fitted.details.get("estimator") == "TensorLDA" else TemporalLDA()
     stored = fitted.settings.model_dump() | {"period": fitted.details.get("period", "auto")}
+    seeds = {name: [fitted.words[word] for word in own] for name, own in fitted.settings.seeds.items()}
+    stored["seeds"] = seeds or None
     estimator.set_params(**{name: stored[name] for name in estimator.get_params() if name in stored})
     estimator._fitted, estimator.n_features_in_ = fitted, fitted.model.n_words
     if fitted.details.get("named_columns"):
@@ -41,7 +44,7 @@ def fit(
     estimator = TemporalLDA(n_topics, **{name: value for name, value in options.items() if name in own})
     settings = estimator._settings()
     reading = {name: value for name, value in options.items() if name not in own or name == "period"}
-    title = Path(documents).name if isinstance(documents, str | Path) else "Documents"
+    title = corpus_title(documents) if isinstance(documents, str | Path) else "Documents"
     with tempfile.TemporaryDirectory() as scratch:
         dataset = open_or_build(
             documents, Path(scratch), CorpusSettings.checked(**reading), estimator._backend().n_threads

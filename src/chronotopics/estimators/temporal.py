@@ -29,6 +29,8 @@ class TemporalLDA(BaseLDA):
         With "auto" a topic keeps its subject: it is born and dies, and its wording changes only while it lives.
         "none" has the same lifetimes, and one wording for all time. With "free" no topic dies, and one whose
         subject is absent takes up another, which predicts words a little better but makes its curve misleading.
+    seeds : dict, path or None
+        Subjects and a few words for each, or a YAML file of them. They become the first topics, with those names.
     frame : {"shared", "per_slice"}
         Whiten once, or each period by itself. The second is Algorithm 1 as printed, and only a baseline.
     kernel : {"rbf", "matern", "brownian"}
@@ -62,6 +64,7 @@ class TemporalLDA(BaseLDA):
         *,
         period: str | float = "auto",
         drift: str = DEFAULT.drift,
+        seeds: dict[str, list[str]] | str | Path | None = None,
         alpha0: float = DEFAULT.alpha0,
         method: str = DEFAULT.method,
         refine: bool = DEFAULT.refine,
@@ -85,6 +88,7 @@ class TemporalLDA(BaseLDA):
         self.n_topics = n_topics
         self.period = period
         self.drift = drift
+        self.seeds = seeds
         self.alpha0 = alpha0
         self.method = method
         self.refine = refine

@@ -23,6 +23,7 @@ from chronotopics.model.fingerprints import already_held, fingerprints_of
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.topics import TopicModel
 from chronotopics.model.word_counts import count_words
+from chronotopics.settings import MAX_TOPICS
 
 # Any other table describes the model as it was, and is dropped.
 LASTING_TABLES = ("documents", "typical_documents", "passages", "set_aside", "breaks", "updates")
@@ -115,7 +116,7 @@ def _grown_tables(fitted: Fitted, model: TopicModel, new: dict[str, pd.DataFrame
     """The old documents' tables with the batch's."""
     grown = {name: _stacked(fitted.tables.get(name), table) for name, table in new.items()}
     mixture = ["update", "main_topic", *listing.topic_columns(model.n_topics)]
-    documents = grown["documents"].fillna({"update": 0}).astype({"update": np.int64})
+    documents = grown["documents"].fillna({"update": 0, mixture[-1]: 0}).astype({"update": np.int64})
     grown["documents"] = documents[[*documents.columns.drop(mixture), *mixture]]
     return ranked_again(replace(fitted, model=model), grown)
 
@@ -134,17 +135,27 @@ def update_fitted(
     counts, periods, documents = counts[rows], periods[rows], documents.iloc[rows].reset_index(drop=True)
     batch = Corpus.from_counts(counts, periods, backend=backend)
     counted = weighted(batch, fitted.settings)
-    model = update_model(fitted.model, counted, fitted.settings, stored_breaks(fitted))
-    word_counts = None if fitted.word_counts is None else count_words(batch, fitted.word_counts)
-    updated = replace(fitted, model=model, vocabulary=vocabulary, word_counts=word_counts)
-
-    novelty, words = find_novelty(fitted.model, counted), updated.words
-    theme = " ".join(words[word] for word in novelty.words) if novelty.calls_for_topic else ""
+    novelty, settings = find_novelty(fitted.model, counted), fitted.settings
+    # A topic that is free to drift cannot be held to a lifetime, so such a model only warns.
+    grows = novelty.calls_for_topic and settings.drift != "free" and settings.n_topics < MAX_TOPICS
+    model = update_model(
+        fitted.model, counted, settings, stored_breaks(fitted), novelty.wording if grows else None
+    )
+    updated = replace(
+        fitted,
+        model=model,
+        settings=settings.model_copy(update={"n_topics": model.n_topics}),
+        vocabulary=vocabulary,
+        word_counts=None if fitted.word_counts is None else count_words(batch, fitted.word_counts),
+    )
+    theme = " ".join(updated.words[word] for word in novelty.words) if novelty.calls_for_topic else ""
     if theme:
-        warn(
-            f"About {novelty.share:.0%} of the new text calls for a new topic: {theme}. An update adds no topics, "
-            "so the nearest ones took it in. To give it its own, fit the whole corpus with more topics."
+        outcome = (
+            f"It was added as topic {model.n_topics - 1}."
+            if grows
+            else "The nearest ones took it in. To give it its own, fit the whole corpus with more topics."
         )
+        warn(f"About {novelty.share:.0%} of the new text calls for a new topic: {theme}. {outcome}")
     tables = lasting_tables(fitted, "this update")
 
     number, n_old = len(tables.get("updates", ())) + 1, int(fitted.model.period_documents.sum())
@@ -169,6 +180,8 @@ def update_fitted(
         described = documents.rename(columns={"update": "update_original"}).assign(
             doc_id=n_old + np.arange(len(rows)), period=labels if fitted.axis else None, update=number
         )
+        if grows:
+            tables["documents"] = listing.make_room(tables["documents"], [f"topic_{model.n_topics - 1}"])
         if number == 1:
             tables["documents"] = tables["documents"].rename(columns={"update": "update_original"})
         lengths = batch.in_callers_order(batch.documents.lengths)

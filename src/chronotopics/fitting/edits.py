@@ -106,7 +106,7 @@ def edited(fitted: Fitted, edits: Edits, corpus: Corpus | None = None, texts: Te
             shares[:, topic] = parts[:, 0]
             shares = np.column_stack([shares, parts[:, 1]])
     # A refit would have to guess which seeds belong to which of the new topics, so it gets none.
-    settings = fitted.settings.model_copy(update={"n_topics": len(groups)})
+    settings = fitted.settings.model_copy(update={"n_topics": len(groups), "seeds": {}})
     new = replace(fitted, model=regrouped(model, groups), settings=settings, details=details)
     tables, ids = (
         lasting_tables(fitted, "these edits"),

@@ -1,5 +1,7 @@
 """The last stage of a fit: refine the topics, and measure their prevalence."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
@@ -11,6 +13,7 @@ from chronotopics.decompose.topics import eigenvalue_weights, mixing_weights
 from chronotopics.errors import warn
 from chronotopics.fitting.fit import fit_model, runs_algorithm1, starts_from_windows
 from chronotopics.fitting.merging import merged_topics
+from chronotopics.fitting.seeded_start import seeded_start
 from chronotopics.fitting.start import Start
 from chronotopics.inference.estep import Mixing, TopicTable, reordered
 from chronotopics.inference.expected import period_topic_counts
@@ -100,10 +103,21 @@ def finish(
         elif windows is not None and len(periods) > 1 and starts_from_windows(settings):
             corpus, courses = corpus.replace(weights=windows.weights), windows.courses
             start, curves["algorithm1"] = TopicPaths(start.knots, windows.topics[None]), courses.objective
+        if settings.seeds:
+            topics, places = seeded_start(corpus, start.topics, pooled.mean, settings.seeds)
+            start = TopicPaths(start.knots, topics)
+            decompositions[0] = replace(decomposition, vectors=decomposition.vectors[:, places])
+            if courses is not None:
+                shares = courses.shares[:, places]
+                shares[:, : len(settings.seeds)] = shares[:, : len(settings.seeds)].mean(
+                    0
+                )  # they were others'
+                courses = courses._replace(shares=shares)
         refined = refine(corpus, start.knots, start.topics, pooled.mean, settings, courses)
         counts, curves["refinement"] = refined.sums.period_counts, np.array(refined.changes)
         weights = text_shares(counts)
-        order = np.argsort(-weights, kind="stable")
+        seeded = np.arange(n_topics) < len(settings.seed_columns)
+        order = np.argsort(np.where(seeded, -np.inf, -weights), kind="stable")
         alive = None if refined.alive is None else refined.alive[:, order]
         n_threads = corpus.backend.n_threads
         knots, topics = refined.table.knots, refined.table.probabilities(order, n_threads)

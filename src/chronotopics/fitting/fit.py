@@ -26,7 +26,7 @@ def compute(name: str, corpus: Corpus, settings: ModelSettings, results: dict[st
         for key in stage.needs:
             compute(inputs[key], corpus, settings, results)
         # A stage sees only the settings that it lists, so a cached result cannot go stale through another.
-        seen = DEFAULT.model_copy(update=settings.model_dump(include=set(stage.settings)) | wildcard)
+        seen = DEFAULT.model_copy(update={key: getattr(settings, key) for key in stage.settings} | wildcard)
         offered = {"corpus": corpus, "settings": seen, **wildcard}
         results[name] = function(
             **{key: value for key, value in offered.items() if key in signature(function).parameters},

@@ -53,7 +53,7 @@ class _Sweep:
         if n_topics in self.scores or n_topics > max(self.limit, 1):
             return
         log.info("Trying %d topics", n_topics)
-        settings = self.settings.model_copy(update={"n_topics": n_topics})
+        settings = self.settings.model_copy(update={"n_topics": n_topics, "seeds": {}})
         try:
             models = [refit(part, settings) for part in self.parts]
         except TooManyTopicsError as error:
@@ -146,10 +146,11 @@ def choose(corpus: Corpus, settings: ModelSettings) -> Tables:
 
 def settle(corpus: Corpus, settings: ModelSettings) -> tuple[ModelSettings, Tables]:
     """Settings with a number in place of "auto", and the tables behind it."""
-    values, tables = settings.model_dump(include=set(ModelSettings.model_fields)), {}
+    values, tables = {name: getattr(settings, name) for name in ModelSettings.model_fields}, {}
+    values["seeds"] = settings.seeds or {}
     if values["n_topics"] == "auto":
         tables = choose(corpus, settings)
         choice = tables["n_topics"].iloc[0]
         (log.info if choice["stands_out"] else warn)(choice["verdict"])
-        values["n_topics"] = int(choice["n_topics"])
+        values["n_topics"] = max(int(choice["n_topics"]), len(values["seeds"]) + 1)
     return ModelSettings(**values), tables

@@ -32,6 +32,7 @@ class Novelty(NamedTuple):
     n_documents: int  # held-out documents, in a sample of the batch, that are mostly about the extra topic
     share: float  # theirs, of the text
     words: Ints  # the extra topic's, the most telling first
+    wording: Floats  # its probability of every word
 
     @property
     def calls_for_topic(self) -> bool:
@@ -82,7 +83,7 @@ def _extra_topic(entries: _Entries, training: Bools) -> tuple[Floats, Bools]:
 
 def find_novelty(model: TopicModel, batch: Corpus) -> Novelty:
     """Judge `batch`, whose columns are the model's words and then any new ones, before the model takes it in."""
-    nothing = Novelty(0, 0.0, np.zeros(0, np.int64))
+    nothing = Novelty(0, 0.0, np.zeros(0, np.int64), np.zeros(0))
     if len(batch.documents) < LEAST_DOCUMENTS:
         return nothing
     batch = batch.sample(max(MAX_TOKENS, 200 * batch.documents.lengths.mean()))
@@ -102,4 +103,4 @@ def find_novelty(model: TopicModel, batch: Corpus) -> Novelty:
     known = table.probabilities().mean(0) @ model.weights + BACKGROUND * background + 1e-12
     words = np.argsort(-topic * np.log((topic + 1e-12) / known), kind="stable")[:N_WORDS]
     share = documents.tokens[taken].sum() / documents.tokens.sum()
-    return Novelty(round(documents.weights[taken].sum()), float(share), words)
+    return Novelty(round(documents.weights[taken].sum()), float(share), words, topic)

@@ -45,7 +45,7 @@ def split(
     try:
         if not counts.nnz:
             raise TooManyTopicsError(2, 0, "it has no text")
-        two = settings.model_copy(update={"n_topics": 2})
+        two = settings.model_copy(update={"n_topics": 2, "seeds": {}})
         parts = refit(own.subset(own.documents.lengths > 0), two)
     except TooManyTopicsError:
         raise ChronotopicsError(f"The text of topic {topic} does not divide into two topics.") from None

@@ -92,7 +92,7 @@ STAGES = (
         "refine",
         "parameters",
         "fitting.finish:finish",
-        "n_topics alpha0 drift plain kernel length_scale refine refine_from max_iter tol",
+        "n_topics alpha0 drift plain kernel length_scale refine refine_from seeds max_iter tol",
         needs={"pooled": "moments", "decomposition": "decomposition-{method}"},
         may_use={"paths": "paths-{frame}", "windows": "start", **TRACES},
         passes=True,

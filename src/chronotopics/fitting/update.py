@@ -13,6 +13,7 @@ from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
 from chronotopics.inference.estep import TopicTable
 from chronotopics.inference.refine import FINAL_KNOTS, MAX_TABLE_ENTRIES, smoother_for
 from chronotopics.knots import choose_knots, interpolate, place, shares, stretch
+from chronotopics.model.regrouping import with_unborn_topic
 from chronotopics.model.tables import dormant
 from chronotopics.model.topics import TopicModel, text_shares
 from chronotopics.moments.outliers import screening_weights
@@ -122,17 +123,24 @@ class _OnTopOfStored(MStep):
 
 @one_blas_thread()
 def update_model(
-    model: TopicModel, batch: Corpus, settings: ModelSettings, breaks: Sequence[Break] = ()
+    model: TopicModel,
+    batch: Corpus,
+    settings: ModelSettings,
+    breaks: Sequence[Break] = (),
+    newborn: Floats | None = None,
 ) -> TopicModel:
     """The model with a `weighted` batch in it, whose columns are the model's words, then any new ones.
 
     Old documents keep the topics that their tokens were given, and each topic keeps its smoothness and its id.
+    `newborn` is the wording that one more topic starts from.
     """
     if model.expected_counts is None or model.variances is None:
         raise ChronotopicsError(
             "This model was fitted without refinement, so it keeps no expected counts to add to. "
             "Fit it again with refinement, which is the default."
         )
+    model = model if newborn is None else with_unborn_topic(model)
+    assert model.variances is not None
     n_words, n_topics = batch.n_words, model.n_topics
     own, which, n_documents = np.unique(batch.documents.periods, return_inverse=True, return_counts=True)
     periods = np.union1d(model.periods, own)
@@ -146,8 +154,17 @@ def update_model(
     seen = batch.sum(word_counts)
     frequencies = counts.sum(0).sum(1) + seen
     smoother = with_steps(smoother_for(settings, knots, periods, tokens), knots, breaks)
-    whole = MStep(knots, smoother, frequencies / frequencies.sum(), n_topics, batch.backend.n_threads)
+    whole = MStep(
+        knots,
+        smoother,
+        frequencies / frequencies.sum(),
+        n_topics,
+        batch.backend.n_threads,
+        settings.seed_columns,
+    )
     start = topics_for(model, knots[touched], n_words)
+    if newborn is not None:
+        start.rates[..., n_topics - 1] = newborn
     start.rates[..., :n_topics] += (START_BLUR * seen / seen.sum()).astype(np.float32)[:, None]
     mstep = _OnTopOfStored(
         knots[touched],
@@ -161,7 +178,10 @@ def update_model(
         words=np.flatnonzero(seen),
         table=start,
     )
-    each = Pass(batch, model.gated(refinement_mixing(batch.documents, n_topics, model.alpha0)), mstep)
+    mixing = model.gated(refinement_mixing(batch.documents, n_topics, model.alpha0))
+    if newborn is not None:
+        mixing.alpha[:, -1] = model.alpha0 / n_topics
+    each = Pass(batch, mixing, mstep)
     em = EM(start, simd.padded(model.variances, fill=1)).run([each] * N_PASSES)
 
     period_counts = old_counts + _by_period(periods, own, em.sums.period_counts)

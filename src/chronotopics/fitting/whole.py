@@ -20,6 +20,7 @@ from chronotopics.fitting.datasets import dataset_corpus, is_streamed
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.n_topics import settle
+from chronotopics.fitting.seed_words import with_seed_columns
 from chronotopics.inference.estep import shard_gamma
 from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
@@ -74,7 +75,9 @@ def complete(
     _warn_if_unsettled(model, settings)
     warn_if_idle(settings, len(model.periods))
     model, breaks = break_if_asked(corpus, model, settings, axis)
-    details = {"n_docs": len(corpus.documents), "versions": library_versions()}
+    details: dict[str, Any] = {"n_docs": len(corpus.documents), "versions": library_versions()}
+    if settings.seeds:
+        details["names"] = {str(topic): name for topic, name in enumerate(settings.seeds)}
     return Fitted(
         model,
         settings,
@@ -127,5 +130,6 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
 def fit_dataset(
     dataset: Dataset, settings: ModelSettings, title: str, backend: Backend | None = None
 ) -> Fitted:
+    settings = with_seed_columns(settings, dataset.vocabulary, dataset.preprocessing)
     corpus = dataset_corpus(dataset, backend)
     return describe(dataset, corpus, fit_corpus(corpus, settings, dataset.axis, traced=True), title)

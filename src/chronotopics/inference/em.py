@@ -1,6 +1,6 @@
 """The one EM loop. A first fit, an update and any refit differ only in their start and in the passes they ask for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from chronotopics.knots import shares
 from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.smoothness import Probe, improve_variances
 
+SEED_SHARE = 0.98  # of a seed word's tokens; the rest go where the documents send them
 INNER_ITERATIONS = 8  # on each document; the next pass corrects what is left
 DISCOUNT_TOKENS, MAX_DISCOUNT = 30.0, 2.0  # a document of 30 tokens discounts one
 
@@ -37,6 +38,7 @@ class MStep:
     frequencies: Floats  # of the words, in the whole corpus
     n_topics: int
     n_threads: int = 1
+    seeds: Sequence[Sequence[int]] = ()  # the words of the first topics
 
     @cached_property
     def prior(self) -> WordPrior:
@@ -48,10 +50,21 @@ class MStep:
 
     def __call__(self, counts: Floats, variances: Floats, contrast: float = 0) -> TopicTable:
         """For padded counts of shape (n_knots, n_words, columns), and padded variances."""
+        self._allot_seeds(counts)
         ones = np.ones(counts.shape[1], np.float32)
         totals = np.array(all_in_threads(ones.dot, list(counts), self.n_threads))
         rates, sums = self.smoother.rates(counts, totals, self.prior, variances, contrast, self.n_threads)
         return TopicTable(self.knots, rates, simd.padded(1 / sums[:, : self.n_topics]), self.n_topics)
+
+    def _allot_seeds(self, counts: Floats) -> None:
+        """In place, so that the counts which a model keeps agree with its topics. Subjects may share a seed."""
+        words = sorted({word for own in self.seeds for word in own})
+        owners = np.zeros((len(words), counts.shape[2]), np.float32)
+        for topic, own in enumerate(self.seeds):
+            owners[np.searchsorted(words, own), topic] = 1
+        found = counts[:, words]
+        allotted = found.sum(2, keepdims=True) * owners / owners.sum(1, keepdims=True)
+        counts[:, words] = (1 - SEED_SHARE) * found + SEED_SHARE * allotted
 
     def tune(self, sums: ExpectedCounts, variances: Floats, scales: Ints) -> Floats:
         at_knots = shares(sums.periods, self.knots).T

@@ -1,7 +1,7 @@
 """The passes of EM that take the tensor's topics to a finished model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -92,10 +92,12 @@ def refine(
     n_topics, distinct = start_topics.shape[2], np.unique(periods)
     table = _blurred(start_knots, start_topics, frequencies)
 
+    seeds = settings.seed_columns
+
     def mstep_with(n_knots: int) -> MStep:
         knots = choose_knots(periods, tokens, 2 if settings.drift == "none" else max(n_knots, 2))
         smoother = smoother_for(settings, knots, periods, tokens)
-        return MStep(knots, smoother, frequencies, n_topics, corpus.backend.n_threads)
+        return MStep(knots, smoother, frequencies, n_topics, corpus.backend.n_threads, seeds)
 
     most_knots = MAX_TABLE_ENTRIES // table.rates[0].size
     working, final = mstep_with(min(WORKING_KNOTS, most_knots // 2)), mstep_with(min(FINAL_KNOTS, most_knots))
@@ -126,6 +128,7 @@ def refine(
 
     def still_passes() -> Iterator[Pass]:
         each = _still_pass(sample, frequencies, n_topics, settings.alpha0)
+        each = each._replace(mstep=replace(each.mstep, seeds=seeds))
         mixing = each.mixing if courses is None else gated(each.mixing, courses.periods, courses.shares)
         for step in range(1, n_still + 1):
             yield each._replace(mixing=mixing)

@@ -31,6 +31,7 @@ def regrouped(model: TopicModel, groups: Sequence[Sequence[int]]) -> TopicModel:
         weights=normalised(model.weights @ member),
         period_counts=counts,
         prevalence=normalised(model.prevalence @ member),
+        alive=None if model.alive is None else model.alive @ member > 0,
         expected_counts=None if model.expected_counts is None else model.expected_counts @ member,
         variances=None if model.variances is None else model.variances @ normalised(member, 0),
         # The tensor's iterates are those of the old topics.
@@ -53,15 +54,16 @@ def divided(model: TopicModel, topic: int, parts: TopicModel) -> TopicModel:
     new.topics[..., both] = wording
     if new.expected_counts is not None:
         new.expected_counts[..., both] *= normalised(wording * parts.prevalence_at(model.knots)[:, None])
+    if new.alive is not None and (own := parts.alive_at(model.span)) is not None:
+        new.alive[:, both] &= own
     return replace(new, prevalence=prevalence, weights=text_shares(new.period_counts))
 
 
-def with_unborn_topic(model: TopicModel, wording: Floats) -> TopicModel:
+def with_unborn_topic(model: TopicModel) -> TopicModel:
     """With one more topic, which has none of the text so far."""
     new = _with_copy(model, 0)
-    new.topics[..., -1] = normalised(wording)
-    for values in (new.period_counts, new.expected_counts):
+    for values in (new.period_counts, new.expected_counts, new.alive):
         if values is not None:
             values[..., -1] = 0
-    prevalence = np.pad(model.prevalence, ((0, 0), (0, 1)))
+    prevalence = np.pad(model.prevalence, ((0, 0), (0, 1)), constant_values=1e-12)
     return replace(new, prevalence=prevalence, weights=text_shares(new.period_counts))

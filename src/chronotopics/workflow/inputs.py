@@ -13,7 +13,7 @@ from chronotopics.evaluate.split import Role
 from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.datasets import dataset_corpus
 from chronotopics.fitting.stages import stage_giving
-from chronotopics.settings import ModelSettings, validate
+from chronotopics.settings import ModelSettings, RequestedSettings, validate
 from chronotopics.workflow.job import Job
 
 
@@ -27,6 +27,14 @@ def model_settings(job: Job, **overrides: object) -> ModelSettings:
     given = {name: value for name, value in job.settings.items() if name in ModelSettings.model_fields}
     if chosen := n_topics_tables(job):
         given["n_topics"] = int(chosen["n_topics"]["n_topics"].iloc[0])
+    if given.pop("seeds", None):
+        from chronotopics.fitting.seed_words import with_seed_columns
+
+        dataset, asked = Dataset.open(job.path("dataset")), given | {"seeds": job.settings["seeds"]}
+        found = with_seed_columns(
+            validate(RequestedSettings, asked), dataset.vocabulary, dataset.preprocessing
+        )
+        given["seeds"] = found.seeds
     return validate(ModelSettings, given | overrides)
 
 

@@ -13,6 +13,7 @@ from chronotopics.config import ADDRESS_SOURCES, WorkflowConfig
 from chronotopics.errors import ChronotopicsError
 from chronotopics.settings import validate
 from chronotopics.storage.atomic import MANIFEST, check_replaceable
+from chronotopics.storage.small_files import read_mapping
 from chronotopics.workflow import rebuilds
 
 _locks: dict[Path, FileLock] = {}
@@ -55,6 +56,8 @@ def checked_config(values: Mapping[str, Any], results: str = "results") -> Workf
             raise ChronotopicsError(
                 f"There is no file or folder {missing[0]}. Paths start from {Path.cwd()}."
             )
+        if isinstance(options.seeds, str):
+            read_mapping(options.seeds)
         if braced := [path for path in inputs if re.search("[{}]", str(path))]:
             raise ChronotopicsError(
                 f"Snakemake would read the braces in {braced[0]} as a pattern. Rename it."
@@ -81,9 +84,11 @@ def is_dataset(path: str) -> bool:
 def settings_json(options: WorkflowConfig, *keys: str, results: str = "results") -> str:
     """Just the settings that a rule uses, so that only they can make it run again."""
     values = options.model_dump(mode="json", include=set(keys))
+    if isinstance(values.get("seeds"), str):  # its contents, so that a change to them is noticed
+        values["seeds"] = read_mapping(values["seeds"])
     if values.get("n_topics") == "auto":
         values["n_topics_from"] = n_topics_folder(options, results)
-    return json.dumps(values, sort_keys=True)
+    return json.dumps(dict(sorted(values.items())))  # the order of seeds is that of the topics
 
 
 def n_topics_folder(options: WorkflowConfig, results: str = "results") -> str:

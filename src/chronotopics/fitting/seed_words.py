@@ -1,0 +1,84 @@
+"""From the seed words that a user gives to the columns that a fit takes."""
+
+import difflib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.corpus.text.preprocessing import Preprocessing
+from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.fitting.refits import quietly
+from chronotopics.settings import ModelSettings, RequestedSettings, validate
+from chronotopics.storage.small_files import read_mapping
+
+# The corpus's own input may have had another form.
+AS_PLAIN_TEXT: dict[str, Any] = {
+    "format": "auto",
+    "time_column": "none",
+    "metadata": None,
+    "vocabulary": None,
+    "workers": 1,
+}
+
+
+@quietly()
+def _as_counted(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessing) -> list[int]:
+    from chronotopics.corpus import read_new_documents
+
+    try:
+        new = read_new_documents(pd.DataFrame({"text": [seed]}), preprocessing, vocabulary, **AS_PLAIN_TEXT)
+    except ChronotopicsError:
+        return []  # nothing is left of it, as of a stop word
+    return [int(column) for column in np.unique(new.counts.indices)]
+
+
+def _columns(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessing | None) -> list[int]:
+    text = seed.strip().casefold()
+    if text.endswith("*") and len(text) > 1:
+        return [column for column, word in enumerate(vocabulary) if word.casefold().startswith(text[:-1])]
+    same = [column for column, word in enumerate(vocabulary) if word.casefold() == text]
+    return same if same or preprocessing is None else _as_counted(seed, vocabulary, preprocessing)
+
+
+def _missing(seed: str, vocabulary: Sequence[str]) -> str:
+    near = difflib.get_close_matches(seed.casefold().rstrip("*"), vocabulary)
+    return repr(seed) + (f" (near: {', '.join(near)})" if near else "")
+
+
+def given_seeds(settings: ModelSettings) -> dict[str, list[str]]:
+    """By subject, whether they were given in a file or not."""
+    seeds = settings.model_dump(include={"seeds"})["seeds"] or {}
+    if isinstance(seeds, str):
+        seeds = validate(RequestedSettings, {"seeds": read_mapping(seeds)}).seeds
+    return dict(seeds)
+
+
+def with_seed_columns(
+    settings: ModelSettings, vocabulary: Sequence[str] | None, preprocessing: Preprocessing | None = None
+) -> ModelSettings:
+    found: dict[str, list[int]] = {}
+    for name, seeds in given_seeds(settings).items():
+        if vocabulary is None:
+            raise ChronotopicsError(
+                "Seeds are words, so they need the columns' words. Give fit a `vocabulary`."
+            )
+        columns = {seed: _columns(seed, vocabulary, preprocessing) for seed in seeds}
+        missing = ", ".join(_missing(seed, vocabulary) for seed, own in columns.items() if not own)
+        found[name] = sorted({column for own in columns.values() for column in own})
+        if not found[name]:
+            raise ChronotopicsError(
+                f"The vocabulary has none of the seeds of {name!r}: {missing or 'it has no seeds'}. "
+                "Change them, or leave the subject out."
+            )
+        if missing:
+            warn(f"These seeds of {name!r} are not in the vocabulary, and were left out: {missing}.")
+    if found and not settings.refine:
+        raise ChronotopicsError("Seeds act in the refinement. Turn `refine` on, or give no seeds.")
+    if isinstance(settings.n_topics, int) and len(found) >= max(settings.n_topics, 1):
+        raise ChronotopicsError(
+            f"{len(found)} seeded subjects need more than {settings.n_topics} topics, "
+            "so that the rest of the text has somewhere to go."
+        )
+    return settings.model_copy(update={"seeds": found})

@@ -1,0 +1,89 @@
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import as_articles
+from sklearn.base import clone
+from typer.testing import CliRunner
+
+import chronotopics
+from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA
+from chronotopics.cli.app import app
+from chronotopics.corpus import CorpusSettings
+from chronotopics.corpus.planted import plant
+from chronotopics.fitting.seed_words import with_seed_columns
+from chronotopics.fitting.whole import open_or_build
+from chronotopics.settings import RequestedSettings
+
+PLANTED = plant(1500, 200, 5, 6, length=50)
+WORDS, TRUTH = [f"w{column:03}" for column in range(200)], PLANTED.topics.mean(0)
+
+
+def telling(topic, n_words=3):
+    return [WORDS[column] for column in np.argsort(-(TRUTH[topic] ** 3) / TRUTH.sum(0) ** 2)[:n_words]]
+
+
+def fit(seeds, n_topics=5, **options):
+    return TemporalLDA(n_topics, seeds=seeds, **options).fit(
+        PLANTED.counts, times=PLANTED.times, vocabulary=WORDS
+    )
+
+
+@pytest.mark.parametrize("drift", ["auto", "free"])
+def test_seeded_topics_are_their_subjects_in_the_order_given(drift, tmp_path):
+    seeds = {"last": telling(4), "second": telling(1)}
+    with warnings.catch_warnings(action="error", category=ChronotopicsWarning):
+        fit(seeds, drift=drift).save(tmp_path / "model")
+    model = chronotopics.load(tmp_path / "model")
+    assert (np.abs(model.components_[:2] - TRUTH[[4, 1]]).sum(1) < 0.25).all()
+    assert model.table("topics")["name"].dropna().tolist() == ["last", "second"]
+    assert clone(model).seeds == {name: sorted(words) for name, words in seeds.items()}
+
+
+def test_seeds_that_never_go_together_are_reported():
+    with pytest.warns(ChronotopicsWarning, match="may not support 'medley'"):
+        fit({"medley": [telling(topic)[0] for topic in range(4)]})
+
+
+def test_a_missing_seed_is_reported_with_near_matches():
+    with pytest.warns(ChronotopicsWarning, match=r"'w0011' \(near: w0"):
+        fit({"some": [*telling(0), "w0011"]})
+
+
+@pytest.mark.parametrize(
+    ("seeds", "options", "message"),
+    [
+        ({"absent": ["zebra"]}, {}, "none of the seeds of 'absent'"),
+        ({"a": ["w001"], "b": ["w002"]}, {"n_topics": 2}, "need more than 2 topics"),
+        ({"a": ["w001"]}, {"refine": False}, "Turn `refine` on"),
+        ("absent.yaml", {}, "Cannot read absent.yaml"),
+    ],
+)
+def test_unusable_seeds_are_refused(seeds, options, message):
+    with pytest.raises(ChronotopicsError, match=message):
+        fit(seeds, **options)
+
+
+def test_seeds_are_treated_as_the_text_was(tmp_path):
+    texts = [f"Tariffs on exports {'hurt exporters' if n % 2 else 'help farmers'} {n}" for n in range(40)]
+    table = pd.DataFrame({"body": texts, "year": 1900 + np.arange(40)})
+    dataset = open_or_build(table, tmp_path, CorpusSettings.checked(stem=True, max_df=1.0, min_df=2), 1)
+    asked = RequestedSettings(seeds={"a": ["TARIFF", "hurting"], "b": ["farm*"]})
+    found = with_seed_columns(asked, dataset.vocabulary, dataset.preprocessing).seeds
+    assert [{dataset.vocabulary[column] for column in own} for own in found.values()] == [
+        {"tariffs", "hurt"},
+        {"farmers"},
+    ]
+
+
+def test_the_command_reads_seeds_from_a_file(tmp_path):
+    articles = as_articles(PLANTED)
+    articles.to_csv(tmp_path / "articles.csv", index=False)
+    words = chronotopics.fit(articles, 5).table("topics")["label"][3]
+    (tmp_path / "seeds.yaml").write_text(f"No: [{words}]")
+    paths = [str(tmp_path / name) for name in ("articles.csv", "model", "seeds.yaml")]
+    arguments = ["fit", paths[0], "--out", paths[1], "--seeds", paths[2], "--topics", "5"]
+    CliRunner().invoke(app, arguments, catch_exceptions=False)
+    first = chronotopics.load(paths[1]).table("topics").iloc[0]
+    assert (first["name"], set(first["label"].split(", "))) == ("No", set(words.split(", ")))
