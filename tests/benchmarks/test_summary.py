@@ -48,6 +48,17 @@ def test_a_dynamic_peer_is_timed_to_its_best_checkpoint_against_our_quickest_fit
     assert verdicts("decades", OURS, run("TemporalLDA, refine=False", (1, 2000)), peer) == [result]
 
 
+def test_a_static_start_never_counts_as_a_dynamic_model(tmp_path):
+    start = run("Blei's DTM", (30, 2300), status="capped", iterations=0)
+    ours, peer = (OURS, run("TemporalLDA, refine=False", (1, 2600))), run("tomotopy DTModel", (300, 2500))
+    assert verdicts("decades", *ours, start, peer) == [(150, "met")]
+    assert verdicts("decades", *ours, start)[0][1] == "not measured"
+    write_summary([record("decades", *ours, start, peer)], tmp_path)
+    for name in ("runs.csv", "checkpoints.csv"):
+        table = pd.read_csv(tmp_path / name, index_col="perplexity")
+        assert table["solver"][[2300, 2500]].tolist() == ["Static start of Blei's DTM", "tomotopy DTModel"]
+
+
 def test_the_large_corpus_is_judged_in_units_and_by_the_quickest_peer():
     runs = [run("One unit", (2, 0)), run("TensorLDA", (6, 900)), run("TemporalLDA", (30, 800), peak=3000)]
     capped = run("gensim LdaMulticore", (50, 2000), status="capped", cap=54)

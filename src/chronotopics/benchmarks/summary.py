@@ -26,6 +26,11 @@ _MARKERS = {solver.label: marker for solver, marker in zip(_OURS, "*DsP", strict
 _COLOURS = {peer.label: f"C{number}" for number, peer in enumerate(solvers.PEERS.values())}
 
 
+def _model_at(run: Record, checkpoint: Record) -> str:
+    """Before its first iteration a dynamic peer is only the static LDA that it starts from."""
+    return f"Static start of {run['solver']}" if checkpoint.get("iterations") == 0 else str(run["solver"])
+
+
 def target_table(records: list[Record]) -> pd.DataFrame:
     rows = [
         {"case": record["case"], **target._asdict(), "verdict": target.verdict}
@@ -41,11 +46,13 @@ def run_table(records: list[Record]) -> pd.DataFrame:
         {
             "case": record["case"],
             **run,
-            **(run["checkpoints"] or [{}])[-1],
+            **last,
+            "solver": _model_at(run, last),
             "options": json.dumps(run["options"]),
         }
         for record in records
         for run in record["runs"]
+        for last in run["checkpoints"][-1:] or [{}]
     ]
     columns = [
         "case",
@@ -64,7 +71,7 @@ def run_table(records: list[Record]) -> pd.DataFrame:
 
 def _long_table(records: list[Record], key: str, columns: list[str]) -> pd.DataFrame:
     rows = [
-        {"case": record["case"], "solver": run["solver"], **row}
+        {"case": record["case"], "solver": _model_at(run, row), **row}
         for record in records
         for run in record["runs"]
         for row in run[key]
@@ -85,7 +92,7 @@ def plot(records: list[Record]) -> Figure:
         for run in record["runs"]:
             name, points = (
                 run["solver"],
-                [(at["seconds"], at[score]) for at in run["checkpoints"] if score in at],
+                [(at["seconds"], at[score]) for at in run["checkpoints"] if score in at and at["iterations"]],
             )
             label = name if run["status"] == "finished" else f"{name} ({run['status'].partition(':')[0]})"
             if points and name in _MARKERS:

@@ -65,13 +65,15 @@ def _sotu(runs: Runs) -> Iterator[Target]:
 
 def _decades(runs: Runs) -> Iterator[Target]:
     measure = "Times faster to the best perplexity of any dynamic peer"
-    points = [(at, run) for run in runs.peers for at in run.checkpoints if "perplexity" in at]
+    # Before its first iteration a dynamic peer is only the static LDA that it starts from.
+    points = [
+        (at, run) for run in runs.peers for at in run.checkpoints if "perplexity" in at and at["iterations"]
+    ]
     if not points:
-        yield Target(measure, math.nan, "at least", 100, "no dynamic peer reached a checkpoint")
+        yield Target(measure, math.nan, "at least", 100, "no dynamic peer finished an iteration")
         return
     best, peer = min(points, key=lambda point: point[0]["perplexity"])
     note = f"{peer.solver} ({peer.status}) reached {best['perplexity']:,.0f} in {best['seconds']:.3g} s"
-    note += "" if best["iterations"] else ", with its static start"
     ours = [runs.all[solver.label] for solver in (solvers.TEMPORAL, solvers.MOMENTS)]
     reached = [(time, run.solver) for run in ours if (time := seconds_to(run, best["perplexity"]))]
     seconds, name = min(reached, default=(math.inf, ""))

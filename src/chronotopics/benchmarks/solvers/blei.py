@@ -1,4 +1,4 @@
-"""Blei and Gerrish's DTM, as the program `dtm` on the path. This has only run against a stand-in for it."""
+"""Blei and Gerrish's DTM, as the program `dtm` on the path."""
 
 import signal
 import subprocess
