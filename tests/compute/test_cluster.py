@@ -48,6 +48,22 @@ def parquet_shards(folder):
     return shards
 
 
+def test_a_worker_or_scheduler_with_another_version_is_named(client, monkeypatch):
+    def pretend(version):
+        __import__("chronotopics").__version__ = version
+
+    worker = min(client.nthreads())
+    client.run(pretend, "0.0.1", workers=[worker])
+    try:
+        with pytest.raises(ChronotopicsError, match=f"worker at {worker} has chronotopics 0.0.1"):
+            sharded(choose_backend(1, "dask")).sum(word_counts)
+    finally:
+        client.run(pretend, cluster.__version__, workers=[worker])
+    monkeypatch.setattr("chronotopics.__version__", "0.0.2")  # the scheduler lives in this process
+    with pytest.raises(ChronotopicsError, match=r"scheduler has chronotopics 0\.0\.2"):
+        choose_backend(1, "dask")
+
+
 def test_a_fit_matches_the_local_one_and_sends_the_counts_once(client, expected):
     backend = choose_backend(1, "dask")
     assert backend.client is client

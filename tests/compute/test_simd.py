@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numba import njit
@@ -28,3 +32,14 @@ def test_rows_compute_as_numpy_does(dtype, n_columns):
 def test_a_matrix_that_kernels_would_overrun_is_refused(matrix):
     with pytest.raises(ValueError, match="padded"):
         simd.width(matrix)
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from chronotopics.compute.simd import kernel\n@kernel\ndef f(): return 7"
+    )
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()  # a file in place of the folder stops even root
+    places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    command = [sys.executable, "-c", "import mine; print(mine.f())"]
+    assert subprocess.check_output(command, cwd=tmp_path, env=os.environ | places, text=True) == "7\n"

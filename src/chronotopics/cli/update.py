@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
-from chronotopics.errors import ChronotopicsError
 
 
 @with_reading_options
@@ -30,6 +29,7 @@ def update(
     """Add documents to a model, with their new periods and words. The old documents are not needed.
 
     Topic ids stay. The folder is replaced in one step, and documents that it holds already are refused.
+    Updates of one folder take turns.
 
     \b
     Examples:
@@ -39,18 +39,15 @@ def update(
     from chronotopics.fitting.backends import choose_backend
     from chronotopics.fitting.batches import update_with_text
     from chronotopics.model import saving
-    from chronotopics.model.fitted import Fitted
-    from chronotopics.storage.atomic import MANIFEST, check_replaceable
+    from chronotopics.model.fitted import FORMAT_VERSION, KIND, Fitted
+    from chronotopics.storage.atomic import check_replaceable, read_manifest, writing
 
-    fitted, target = Fitted.open(model), out or model
-    manifest = (model / MANIFEST).read_bytes()
-    check_replaceable(target, "model")
-    updated = update_with_text(fitted, source, choose_backend(workers), **reading)
-    if target.resolve() == model.resolve() and (model / MANIFEST).read_bytes() != manifest:
-        raise ChronotopicsError(
-            f"Something else changed {model} meanwhile, so nothing was written. Try again."
-        )
-    saving.save(updated, target)
+    target = out or model
+    read_manifest(model, KIND, FORMAT_VERSION)  # a mistyped path should get no lock file
+    check_replaceable(target, KIND)
+    with writing(target):  # from before it is opened, so that two updates take turns and both count
+        updated = update_with_text(Fitted.open(model), source, choose_backend(workers), **reading)
+        saving.save(updated, target)
     record = updated.tables["updates"].to_dict("records")[-1]
     if as_json:
         print(json.dumps({"folder": str(target), **record}, indent=1))

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from distributed import Client, Future, KilledWorker, LocalCluster, default_client
 
+from chronotopics import __version__
 from chronotopics.compute.backends import Start
 from chronotopics.compute.corpus import Part, Shard, add_results
 from chronotopics.compute.identity import ByIdentity
@@ -63,6 +64,23 @@ def _add_pair(first: _Parcel, second: _Parcel) -> _Parcel:
     return _Parcel(add_results(pickle.loads(pickle.dumps(first.value)), second.value))
 
 
+def _check_versions(ask: Callable[[Callable[[], str | None]], dict[str, str | None]]) -> None:
+    """Tasks travel by name, so another version would quietly run other code."""
+
+    def installed() -> str | None:  # nested, so that it travels whole to a process that lacks the package
+        try:
+            return str(__import__("chronotopics").__version__)
+        except ImportError:
+            return None
+
+    for who, found in ask(installed).items():
+        if found != __version__:
+            has = f"has chronotopics {found}" if found else "cannot import chronotopics"
+            raise ChronotopicsError(
+                f"The Dask {who} {has}. Install version {__version__} there, and restart it."
+            )
+
+
 class _Held(NamedTuple):
     worker: str
     future: Remote
@@ -89,6 +107,8 @@ class Dask:
         self.n_losses = 0
         self._counts: ByIdentity[_Held] = ByIdentity()
         self._documents: ByIdentity[_Held] = ByIdentity()
+        self._checked: set[str] = set()
+        _check_versions(lambda question: {"scheduler": client.run_on_scheduler(question)})
 
     def _workers(self) -> dict[str, int]:
         """The threads of each worker, once there is one."""
@@ -101,6 +121,14 @@ class Dask:
                     f"The Dask scheduler has had no worker for {WORKER_SECONDS} s. Start some with `dask worker`."
                 )
             time.sleep(0.2)
+        if new := sorted(set(workers) - self._checked):  # workers may join at any time
+            _check_versions(
+                lambda question: {
+                    f"worker at {worker}": found
+                    for worker, found in self.client.run(question, workers=new).items()
+                }
+            )
+            self._checked.update(new)
         return dict(workers)
 
     def _send(self, value: Any, worker: str) -> tuple[Remote, int]:

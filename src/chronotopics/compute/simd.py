@@ -9,6 +9,7 @@ and with a number on the right. Nothing here checks bounds.
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -32,7 +33,10 @@ _FLAGS = ("contract",)
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the GIL."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # Numba found no folder that it can write, so each process compiles anew
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type[np.floating[Any]] = np.float32) -> Floats:

@@ -55,7 +55,7 @@ def open_device() -> Device:
     except ImportError as error:
         raise ChronotopicsError(
             f"The gpu backend needs an NVIDIA GPU and CuPy ({str(error).strip().splitlines()[0]}). "
-            "Install it with pip install cupy-cuda12x, or use the local backend."
+            "Install it with pip install 'cupy-cuda12x[ctk]' (or cupy-cuda13x), or use the local backend."
         ) from error
     try:
         cause = "" if cupy.cuda.runtime.getDeviceCount() else "no device is visible"

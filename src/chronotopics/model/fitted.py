@@ -17,8 +17,9 @@ from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import ModelSettings, validate
-from chronotopics.storage.atomic import read_manifest
+from chronotopics.storage.atomic import MANIFEST, read_manifest, reading, revision
 from chronotopics.storage.records import read_record
+from chronotopics.storage.tables import read_parquet
 
 KIND, FORMAT_VERSION = "model", 1
 Tables = dict[str, pd.DataFrame]
@@ -43,6 +44,8 @@ class Fitted:
     details: dict[str, Any] = field(default_factory=dict)
     fingerprints: pd.DataFrame | None = None  # of the documents, so that an update adds none twice
     word_counts: pd.DataFrame | None = None  # from `count_words`; the first release kept none
+    # The folder that this was opened from, and its revision, so that saving there undoes nobody's work.
+    origin: dict[Path, str | None] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def words(self) -> list[str]:
@@ -88,17 +91,44 @@ class Fitted:
 
     @classmethod
     def open(cls, folder: str | Path) -> "Fitted":
-        folder, manifest = Path(folder), read_manifest(folder, KIND, FORMAT_VERSION)
+        """Readers take no lock, since the folder may be read-only. One that was replaced meanwhile is read again."""
+        folder = Path(folder)
+        while True:
+            before = revision(folder)
+            try:
+                with reading(folder / MANIFEST):
+                    fitted = cls._read(folder)
+            except ChronotopicsError:
+                if revision(folder) == before:
+                    raise
+            else:
+                if revision(folder) == before:
+                    fitted.origin[folder.resolve()] = before
+                    return fitted
+
+    @classmethod
+    def _read(cls, folder: Path) -> "Fitted":
+        manifest = read_manifest(folder, KIND, FORMAT_VERSION)
         vocabulary, preprocessing = folder / "vocabulary.parquet", folder / "preprocessing.json"
         fingerprints, word_counts = folder / "fingerprints.parquet", folder / "word_counts.parquet"
-        return cls(
+        with reading(preprocessing):
+            text_settings = json.loads(preprocessing.read_text("utf-8")) if preprocessing.exists() else None
+        with reading(vocabulary):
+            words = read_parquet(vocabulary)["word"].tolist() if vocabulary.exists() else None
+        fitted = cls(
             read_record(TopicModel, folder / "parameters.parquet"),
             validate(ModelSettings, {"drift": "free"} | manifest["settings"]),  # as before it was a setting
             TimeAxis.from_dict(manifest["axis"]) if manifest["axis"] else None,
-            pd.read_parquet(vocabulary)["word"].tolist() if vocabulary.exists() else None,
-            json.loads(preprocessing.read_text("utf-8")) if preprocessing.exists() else None,
-            {name: pd.read_parquet(folder / "tables" / f"{name}.parquet") for name in manifest["tables"]},
+            words,
+            text_settings,
+            {name: read_parquet(folder / "tables" / f"{name}.parquet") for name in manifest["tables"]},
             manifest["details"],
-            pd.read_parquet(fingerprints) if fingerprints.exists() else None,
-            pd.read_parquet(word_counts) if word_counts.exists() else None,
+            read_parquet(fingerprints) if fingerprints.exists() else None,
+            read_parquet(word_counts) if word_counts.exists() else None,
         )
+        if words is not None and len(words) != fitted.model.n_words:
+            raise ChronotopicsError(
+                f"{vocabulary} has {len(words):,} words, and the topics {fitted.model.n_words:,}. "
+                "Copy or build the model again."
+            )
+        return fitted

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from chronotopics.errors import ChronotopicsError
 from chronotopics.model.fitted import FORMAT_VERSION, KIND, Fitted
 from chronotopics.model.tables import summary_tables
-from chronotopics.storage.atomic import atomic_folder
+from chronotopics.storage.atomic import atomic_folder, revision, writing
 from chronotopics.storage.records import write_record
 from chronotopics.storage.tables import write_parquet, write_table
 
@@ -19,6 +20,20 @@ def write_tables(fitted: Fitted, folder: Path) -> None:
 
 
 def save(fitted: Fitted, folder: str | Path) -> None:
+    """A model that was opened from `folder` goes back only if nothing else has written there since."""
+    place = Path(folder).resolve()
+    with writing(folder):
+        if place in fitted.origin and revision(place) not in (fitted.origin[place], None):
+            raise ChronotopicsError(
+                f"Something else changed {folder} after it was opened, so nothing was written. "
+                "Start again from the model that is there now, or save to another folder."
+            )
+        _write(fitted, folder)
+        if place in fitted.origin:
+            fitted.origin[place] = revision(place)
+
+
+def _write(fitted: Fitted, folder: str | Path) -> None:
     manifest = {
         "settings": fitted.settings.model_dump(mode="json"),
         "axis": fitted.axis.to_dict() if fitted.axis else None,
