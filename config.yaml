@@ -138,7 +138,7 @@ max_words: auto
 # ---- snakemake analysis (docs/analysis.md) ----
 
 analysis:
-  # What to ask.
+  # What to ask. There are also regression, wording, quality and agreement (docs/publishing.md).
   questions: [bands, stability, drift, n_topics, events, groups, forecast, backtest]
   # How often a band should hold the truth.
   level: 0.9
@@ -152,6 +152,16 @@ analysis:
   horizon: 5
   # How many of the last periods `backtest` forecasts from their past.
   origins: 5
+  # What `regression` explains each topic's share by.
+  formula: null
+  # The column whose sources are not independent, for `regression` and `wording`.
+  cluster: null
+  # The topic that `wording` looks into; by default, each.
+  topic: null
+  # How many words `wording` lists for a group and topic.
+  n_words: 20
+  # The column that `agreement` sets the topics against.
+  codes: null
 
 # ---- The `dataset` target (docs/dataset.md) ----
 

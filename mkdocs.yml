@@ -38,6 +38,7 @@ nav:
       - shaping.md
       - analysis.md
       - events.md
+      - publishing.md
       - forecast.md
       - dataset.md
       - scaling.md

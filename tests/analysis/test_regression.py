@@ -160,7 +160,7 @@ def test_a_formula_runs_no_code_and_asks_for_nothing_vast(formula, tmp_path, mon
         ("log(`my (odd) name` + 1)", "log(my (odd) name + 1)", np.log1p(TABLE["my (odd) name"])),
         ("I((time >= 9) & (party == 'b'))", ")", (TABLE["time"] >= 9) & (TABLE["party"] == "b")),
         ("0 + I(-time**2 / 2)", ")", -(TABLE["time"] ** 2) / 2),
-        ("bs(time, knots=[9, 20]) + cr(time, df=3) + party:center(time)", "", None),
+        ("bs(time, knots=[9, 20]) + cr(time, df=3, constraints='center') + party:center(time)", "", None),
     ],
 )
 def test_what_a_formula_may_hold(formula, last, values):

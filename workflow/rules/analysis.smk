@@ -24,7 +24,7 @@ rule ask:
         mem_mb=doubling(6000),
         runtime=doubling(60),
     params:
-        settings=OPTIONS.analysis.model_dump_json(exclude={"questions"}),
+        settings=lambda wildcards: OPTIONS.analysis.for_question(wildcards.question).model_dump_json(),
         code=lambda wildcards: code_fingerprint("question"),
     shell:
         "step question {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"

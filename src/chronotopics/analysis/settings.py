@@ -4,7 +4,7 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
-from chronotopics.settings import Section
+from chronotopics.settings import Section, validate
 
 QuestionName = Literal[
     "bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest",
@@ -17,6 +17,7 @@ _READ_BY = {
     "formula": ("regression",),
     "cluster": ("regression", "wording"),
     "topic": ("wording",),
+    "n_words": ("wording",),
     "codes": ("agreement",),
 }
 
@@ -50,10 +51,17 @@ class AnalysisSettings(Section):
     n_words: int = Field(20, ge=1, description="How many words `wording` lists for a group and topic.")
     codes: str | None = Field(None, description="The column that `agreement` sets the topics against.")
 
+    def for_question(self, name: str) -> "AnalysisSettings":
+        """Without the options of other questions, so that a new formula does not make every answer stale."""
+        unread = {option for option, readers in _READ_BY.items() if name not in readers}
+        return validate(AnalysisSettings, self.model_dump(exclude=unread) | {"questions": [name]})
+
     @model_validator(mode="after")
     def _options_are_read(self) -> Self:
         for option, readers in _READ_BY.items():
-            if getattr(self, option) is not None and not set(readers) & set(self.questions):
+            if getattr(self, option) != type(self).model_fields[option].default and not set(readers) & set(
+                self.questions
+            ):
                 raise ValueError(
                     f"`{option}` is for the question {' or '.join(readers)}, which was not asked."
                 )

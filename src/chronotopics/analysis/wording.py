@@ -21,50 +21,46 @@ from chronotopics.analysis.columns import (
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Floats, Ints, Sparse
-from chronotopics.errors import UnanswerableError, warn
+from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model import tables
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.topics import TopicModel
 
 CANDIDATES = 300  # each topic's commonest words
 N_STRETCHES = 24
-MAX_CLUSTERS = 1000  # more are joined, which keeps them independent
+MAX_CLUSTERS = 200  # more are joined, which keeps them independent
 MIN_EFFECTIVE_CLUSTERS = 2.5
 PRIOR_TOKENS = 0.5
-ENTRIES_AT_ONCE = 200_000
+ENTRIES_AT_ONCE = 20_000
+MAX_WORK = 2_000_000  # cells × topics × groups; a cell is a group's text in one stretch and cluster
 PRINTED_WORDS, PRINTED_LINES = 8, 40
 
 
-def _attributed(
-    model: TopicModel, counts: Sparse, period: int, shares: Floats, words: dict[int, Ints]
-) -> dict[int, Sparse]:
-    """For each topic, the documents' tokens of its `words`, and in a last column all of its tokens."""
-    rates, entries = model.topics_at(np.array([period]))[0], counts.tocoo()
+def _over_chances(counts: Sparse, shares: Floats, rates: Floats) -> Sparse:
+    """Each count over its word's probability in its document."""
+    entries, by_word = counts.tocoo(), np.ascontiguousarray(rates.T, np.float32)
     for start in range(0, entries.nnz, ENTRIES_AT_ONCE):
         some = slice(start, start + ENTRIES_AT_ONCE)
-        chances = np.einsum("ek,ke->e", shares[entries.row[some]], rates[:, entries.col[some]])
-        entries.data[some] /= chances + 1e-12
-    scaled = entries.tocsc()
-    return {
-        topic: sp.hstack([scaled[:, ids] * rates[topic, ids], sp.csc_array((scaled @ rates[topic])[:, None])])
-        * shares[:, [topic]]
-        for topic, ids in words.items()
-    }
+        entries.data[some] /= (
+            np.einsum("ek,ek->e", shares[entries.row[some]], by_word[entries.col[some]]) + 1e-12
+        )
+    return entries.tocsc()
 
 
-def _cell_counts(study: Study, cells: Ints, words: dict[int, Ints]) -> dict[int, Sparse]:
-    """`_attributed`, summed over the documents of each cell."""
-    sums = {topic: sp.csr_array((cells.max() + 1, len(ids) + 1)) for topic, ids in words.items()}
+def _cell_counts(study: Study, cells: Ints, words: dict[int, Ints]) -> dict[int, Floats]:
+    """For each topic, each cell's tokens of its `words`, and in a last column all of its tokens."""
+    sums = {topic: np.zeros((cells.max() + 1, len(ids) + 1), np.float32) for topic, ids in words.items()}
     for part in study.need_corpus().parts:
-        counts, documents = sp.csr_array(part.load().counts).astype(float), part.documents
+        counts, documents = sp.csr_array(part.load().counts), part.documents
         for period in np.unique(documents.periods):
             here = documents.periods == period
-            rows = documents.rows[here]
-            into = sp.csr_array(
-                (np.ones(len(rows)), (cells[rows], np.arange(len(rows)))), (cells.max() + 1, len(rows))
-            )
-            found = _attributed(study.fitted.model, counts[here], period, study.shares[rows], words)
-            sums = {topic: sums[topic] + into @ found[topic] for topic in sums}
+            rows, rates = documents.rows[here], study.fitted.model.topics_at(np.array([period]))[0]
+            shares = study.shares[rows].astype(np.float32)
+            scaled = _over_chances(counts[here], shares, rates)
+            used, places = np.unique(cells[rows], return_inverse=True)
+            for topic, ids in words.items():
+                into = sp.csr_array((shares[:, topic], (places, np.arange(len(rows)))))
+                sums[topic][used, :-1] += (into @ scaled[:, ids]).toarray() * rates[topic, ids]
+                sums[topic][used, -1] += into @ (scaled @ rates[topic])
     return sums
 
 
@@ -98,12 +94,15 @@ def rate_ratios(
     pull = pull / np.sqrt(1 - parts[inside, clusters])
     influence = residuals * pull[:, None] / np.stack([-theirs, ours])[inside]
     variance = (_sum_by(clusters, influence, n_clusters) ** 2).sum(0)
-    # A word that one side hardly says shows no spread there, and is still uncertain.
+    # A word that one side hardly says shows no spread there, and is still uncertain. Shared tokens vary less than
+    # whole ones, so the floor is half of a Poisson count's variance.
     floor = sum(
         np.average(weights[side], weights=exposure[side] * weights[side]) / total
         for side, total in enumerate((theirs, ours))
     )
-    return Estimates(np.log(ratio), np.sqrt(np.maximum(variance, floor)), np.full(len(ratio), effective - 1))
+    return Estimates(
+        np.log(ratio), np.sqrt(np.maximum(variance, floor / 2)), np.full(len(ratio), effective - 1)
+    )
 
 
 def _compare(
@@ -113,9 +112,14 @@ def _compare(
     periods, dates = np.unique(study.periods, return_inverse=True)
     stretches = dates * min(N_STRETCHES, len(periods)) // len(periods)
     keys, cells = np.unique(np.column_stack([groups, stretches, clusters]), axis=0, return_inverse=True)
+    if len(keys) * len(words) * len(names) > MAX_WORK:
+        raise ChronotopicsError(
+            f"The wording of {len(names)} groups in {len(words)} topic(s) is too much to compare at once. "
+            "Choose one topic, or a column with fewer values."
+        )
     vocabulary, parts, tested = np.array(study.fitted.words, object), [], set()
     for topic, sums in _cell_counts(study, cells, words).items():
-        counts, rows = sums.toarray(), []
+        counts, rows = sums.astype(float), []
         for group, name in enumerate(names):
             inside = keys[:, 0] == group
             if found := rate_ratios(

@@ -1,0 +1,28 @@
+"""The tutorial in docs/publishing.md runs as it is printed, and finds what it says."""
+
+import re
+import shlex
+import tarfile
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from chronotopics.cli.app import app
+
+PAGE = (Path(__file__).parents[1] / "docs/publishing.md").read_text("utf-8")
+
+
+def test_island_states_speak_more_of_climate(real_data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with tarfile.open(real_data / "un-debates/speeches.tar.xz") as archive:
+        archive.extractall(filter="data")
+    names = {}
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", PAGE.split("\n## ")[1], re.S):
+        if language == "python":
+            exec(code, names)
+            continue
+        for line in code.splitlines():
+            assert CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False).exit_code == 0
+    assert names["table"]["estimate"].iloc[-1] > 0.02
+    assert Path("climate.pdf").stat().st_size > 5000
+    assert "std\\_error" in Path("climate.tex").read_text("utf-8")
