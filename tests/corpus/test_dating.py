@@ -112,7 +112,10 @@ def test_mistyped_years_are_set_aside(typos, build):
 
 @pytest.mark.parametrize("option", [{"keep_stray_times": True}, {"last_year": 2100}])
 def test_a_far_year_can_be_kept(option, build):
-    assert build(dated([*range(1946, 2025), 2091], "year"), **option).periods["period"].iloc[-1] == "2091"
+    table = dated([*range(1946, 2025), 2091], "year")
+    dataset = build(table, **option)
+    assert dataset.periods["period"].iloc[-1] == "2091"
+    assert read_new_documents(table, dataset.preprocessing, dataset.vocabulary).set_aside.empty
 
 
 def test_a_mistyped_year_in_new_documents(build):

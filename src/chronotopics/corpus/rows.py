@@ -108,7 +108,9 @@ def _own_columns(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(own, index=table.index)
 
 
-def _set_strays_aside(rows: Rows, positions: NDArray[Any], cells: Any, are_dates: bool) -> None:
+def _set_strays_aside(
+    rows: Rows, positions: NDArray[Any], cells: Any, are_dates: bool, usual: CorpusSettings
+) -> None:
     """One mistyped year would stretch the axis, and "auto" would then choose periods that are too long."""
     settings = rows.settings
     positions = np.where(rows.usable, positions, np.nan)
@@ -118,7 +120,10 @@ def _set_strays_aside(rows: Rows, positions: NDArray[Any], cells: Any, are_dates
     are_years = are_dates or (FIRST_YEAR <= middle <= LAST_YEAR and not states_plain_numbers(settings))
     strays = stray_times(positions, are_years)
     # Whoever gives the first or the last year has said how far the corpus reaches.
-    strays &= np.where(positions < middle, settings.first_year is None, settings.last_year is None)
+    for stated in (settings, usual):
+        first_year = np.inf if stated.first_year is None else stated.first_year
+        last_year = -np.inf if stated.last_year is None else stated.last_year
+        strays &= np.where(positions < middle, positions < first_year, np.floor(positions) > last_year)
     if not strays.any():
         return
     at = np.flatnonzero(strays)
@@ -176,7 +181,7 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
         rows.reject(years < settings.first_year, f"before {settings.first_year}")
     if settings.last_year is not None:
         rows.reject(years > settings.last_year, f"after {settings.last_year}")
-    _set_strays_aside(rows, positions, cells, times.are_dates)
+    _set_strays_aside(rows, positions, cells, times.are_dates, usual or settings)
     # In shorter periods, the rows that have only a year would make a false peak each January.
     if settings.period == "auto" and n_rough > 0.05 * len(years) and rows.usable.any():
         span = np.ptp(years[rows.usable])

@@ -44,15 +44,16 @@ def paragraphs_of(text: str) -> list[str]:
     return [stripped for part in parts if (stripped := part.strip())]
 
 
-def _even_pieces(first: int, group: list[str], max_length: int) -> Iterator[Passage]:
-    # Each word keeps the space after it: speakers' labels and broken words are known by their line breaks.
-    words = [
-        (n, word) for n, part in enumerate(group, first) for word in re.findall(r"\S+\s*", f"{part}\n\n")
-    ]
-    n_pieces = math.ceil(len(words) / max_length)
+def _even_pieces(first: int, joined: str, n_words: int, max_length: int) -> Iterator[Passage]:
+    # The spacing stays: speakers' labels and broken words are known by their line breaks.
+    n_pieces, start = math.ceil(n_words / max_length), 0
     for n in range(n_pieces):
-        piece = words[n * len(words) // n_pieces : (n + 1) * len(words) // n_pieces]
-        yield Passage(piece[0][0], piece[-1][0], "".join(word for _, word in piece).rstrip())
+        size = (n + 1) * n_words // n_pieces - n * n_words // n_pieces
+        piece = re.compile(rf"(?:\S++\s*+){{{size}}}").match(joined, start)
+        assert piece
+        text = piece[0].rstrip()
+        yield Passage(first, first + text.count("\n\n"), text)
+        first, start = first + piece[0].count("\n\n"), piece.end()
 
 
 def split_passages(text: str, paragraphs: int, max_length: int) -> Iterator[Passage]:
@@ -62,7 +63,7 @@ def split_passages(text: str, paragraphs: int, max_length: int) -> Iterator[Pass
     for start in range(0, len(found), size):
         group = found[start : start + size]
         joined = "\n\n".join(group)
-        if max_length and len(joined.split()) > max_length:
-            yield from _even_pieces(start + 1, group, max_length)
+        if max_length and (n_words := len(joined.split())) > max_length:
+            yield from _even_pieces(start + 1, joined, n_words, max_length)
         else:
             yield Passage(start + 1, start + len(group), joined)

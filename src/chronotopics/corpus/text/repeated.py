@@ -1,9 +1,10 @@
 """Passages that many sources repeat word for word, such as a licence: they would be in every topic."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
@@ -22,19 +23,19 @@ _NUMBER = re.compile(r"[\W\d]*\d[\W\d]*")  # a footer's year or page may differ
 _NOTHING = -1
 
 
-def _hashes(ids: Ints, starts: Ints, length: int) -> Ints:
-    hashes = np.zeros(len(starts), np.int64)
-    for step in range(length):
-        hashes = hashes * 0x5851F42D4C957F2D + ids[starts + step]
-    return hashes
-
-
 def _copies(ids: Ints, owners: Ints, starts: Ints, length: int, least: float) -> Iterator[Ints]:
     """For each run of `length` words that `least` texts have, where it starts in each; the commonest first."""
-    starts = starts[(starts >= 0) & (starts + length < len(ids))]
+    hashes = np.zeros(max(0, len(ids) - length), np.int64)
+    for step in range(length):
+        hashes *= 0x5851F42D4C957F2D
+        hashes += ids[step : step + len(hashes)]
+    starts = starts[(starts >= 0) & (starts < len(hashes))]
     starts = starts[owners[starts] == owners[starts + length]]
-    runs = pd.DataFrame({"hash": _hashes(ids, starts, length), "owner": owners[starts], "start": starts})
-    runs = runs[runs["hash"].duplicated(keep=False)].drop_duplicates(["hash", "owner"])
+    # Sorting rules out nearly every run more quickly than grouping would.
+    ordered, apart = np.sort(hashes[starts]), int(least) - 1
+    starts = starts[pd.Series(hashes[starts]).isin(ordered[apart:][ordered[apart:] == ordered[:-apart]])]
+    runs = pd.DataFrame({"hash": hashes[starts], "owner": owners[starts], "start": starts})
+    runs = runs.drop_duplicates(["hash", "owner"])
     runs = runs[runs.groupby("hash")["owner"].transform("size") >= least]
     places = runs["start"].to_numpy()
     yield from sorted(
@@ -48,8 +49,8 @@ def _grown(ids: Ints, starts: Ints, length: int, least: float) -> tuple[Ints, in
     for forwards in (True, False):
         while True:
             beside = ids[starts + length if forwards else starts - 1]
-            word, count = Counter(beside.tolist()).most_common(1)[0]
-            if word == _NOTHING or count < least:
+            word, n_copies = Counter(beside.tolist()).most_common(1)[0]
+            if word == _NOTHING or n_copies < least:
                 break
             starts, length = starts[beside == word] - (not forwards), length + 1
     return starts, length
@@ -57,18 +58,17 @@ def _grown(ids: Ints, starts: Ints, length: int, least: float) -> tuple[Ints, in
 
 def find_repeated(sample: Sequence[str]) -> tuple[str, ...]:
     """The passages that a sample of the texts repeat, the longest first. Copies of a whole text count once."""
-    texts = list(dict.fromkeys(" ".join(text.split()) for text in sample))
+    texts = list(dict.fromkeys(tuple(text.split()) for text in sample))
     if len(texts) < _LEAST_SOURCES:
         return ()
-    codes: dict[str, int] = {}
-    numbered = [
-        np.array([codes.setdefault(w, len(codes)) for w in text.split()] + [_NOTHING]) for text in texts
-    ]
-    spellings, written = list(codes), np.concatenate(numbered)
-    ids = np.array([len(codes) if _NUMBER.fullmatch(w) else n for w, n in codes.items()] + [_NOTHING])[
-        written
-    ]
-    sizes = np.array([len(words) for words in numbered])
+    codes: defaultdict[str, int] = defaultdict(count().__next__, {"": _NOTHING})  # "" ends each text
+    written = np.fromiter(
+        map(codes.__getitem__, chain.from_iterable((*words, "") for words in texts)), np.int64
+    )
+    spellings = list(codes)[1:]
+    alike = [len(codes) if _NUMBER.fullmatch(word) else n for n, word in enumerate(spellings)]
+    ids = np.array([*alike, _NOTHING])[written]
+    sizes = np.array([len(words) + 1 for words in texts])
     owners, ends = np.repeat(np.arange(len(texts)), sizes), np.cumsum(sizes) - 1
     passages: list[str] = []
     for (length, share), seeds in ((_ANYWHERE, np.arange(len(ids))), (_AT_THE_END, ends - _AT_THE_END[0])):
@@ -118,6 +118,6 @@ def without_repeated(text: str, passages: Sequence[str]) -> tuple[str, list[int]
     for number, passage in enumerate(passages):
         word, pattern = _pattern(passage)
         if word in text:
-            text, count = pattern.subn(lambda match: re.sub(r"\S[^\r\n]*", OMITTED, match[0]), text)
-            found += [number] * bool(count)
+            text, n_copies = pattern.subn(lambda match: re.sub(r"\S[^\r\n]*", OMITTED, match[0]), text)
+            found += [number] * bool(n_copies)
     return text, found

@@ -76,7 +76,7 @@ def plan_preprocessing(
         marked = sum(bool(STAGE_DIRECTION.search(text)) for text in sample)
         transcripts = "yes" if marked > 0.01 * len(sample) and not settings.pretokenized else "no"
     if settings.language == "auto":
-        language = detect_language(text[:1000] for text in sample)
+        language = detect_language(text[:600] for text in sample)
     else:
         language = language_name(settings.language, settings.stop_words == "auto")
     settings = settings.replace(
