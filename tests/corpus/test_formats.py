@@ -146,7 +146,7 @@ WOS_TABS = (
     f"J\tT\tx\t{B}\t\t2019\tW2\t2024-05-17\t\n"
 )
 RIS = f"""Provider: A library\n\nTY  - JOUR\nAB  - Otters swim\npast the café\nPY  - 2018/01//\nY2  - 2024/05/17
-ER  -\n\nTY  - BOOK\nTI  - No abstract\nPY  - 2018\nER  - \nTY  - JOUR\nN2  - {B}\nY1  - 2019///Spring\n"""
+ER  -\n\nTY  - BOOK\nTI  - Bare title\nPY  - 2018\nER  - \nTY  - JOUR\nN2  - {B}\nY1  - 2019///Spring\n"""
 NEXIS = "Download Request: 1-2\n" + "".join(
     f"\n     {n} of 2 DOCUMENTS\n\n     The Gazette\n\n     {date}\n\nBudget 2017\n\nBYLINE: A Writer\n\n"
     f"LENGTH: 5 words\n\nDATELINE: Town\n\n{text}\n\nLOAD-DATE: May 1, 2024\n\n     Copyright Press\n"
@@ -354,6 +354,27 @@ SAVED = {
     "stata": {
         "a.dta": lambda p: FRAME.to_stata(p, convert_dates={"date": "td"}, version=118, write_index=False)
     },
+    "smart": {"2018.all": f".I 1\n.T\nOtters\n.W\n{A[7:]}\n.X\n1 5\n", "2019.all": f".I 1\n.W\n{B}\n"},
+    "ods": {
+        "a.ods": zipped(
+            {
+                "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+                "META-INF/manifest.xml": "<manifest/>",
+                "content.xml": '<table:table table:name="One">'
+                + "".join(
+                    "<table:table-row>"
+                    + "".join(
+                        f'<table:table-cell office:value-type="string"><text:p>{cell}</text:p></table:table-cell>'
+                        for cell in row
+                    )
+                    + "</table:table-row>"
+                    for row in [("year", "text"), *BOTH]
+                )
+                + "</table:table>",
+            }
+        )
+    },
+    "edited-export": {"a.json": "// mine\n" + json.dumps({"messages": TELEGRAM})[:-2] + ",]}"},
     "stata-old": {"a.dta": lambda p: FRAME.to_stata(p, convert_dates={"date": "tq"}, write_index=False)},
     "spss": {"a.sav": save_spss},
     "r": {"a.rds": save_r},
@@ -374,7 +395,13 @@ def test_every_format_gives_its_texts_and_years(case, read):
 
 
 def test_a_format_s_other_columns_can_be_the_text(read):
-    assert read({"a.ris": RIS}, text_column="title+abstract")[0] == [BOTH[0], (2018, "No abstract"), BOTH[1]]
+    assert read({"a.ris": RIS}, text_column="title+abstract")[0] == [BOTH[0], (2018, "Bare title"), BOTH[1]]
+
+
+def test_a_stated_format_chooses_among_the_files(read):
+    contents = {"a.ris": RIS, "2018.pdf": pdf(B)}
+    assert read(contents, format="ris")[0] == BOTH
+    assert read(contents, format="pdf")[0] == [(2018, B)]
 
 
 def test_a_chat_s_clock_and_order_of_days(read):
@@ -408,7 +435,10 @@ def test_scans_and_damaged_files_are_reported(read):
         ({"a.txt": "Scopus\nEXPORT DATE: 1 May 2024\n"}, "Scopus's plain text.*RIS"),
         ({"like.js": "window.YTD.like.part0 = []"}, r"tweets\.js"),
         ({"a.doc": b"\xd0\xcf\x11\xe0" + bytes(600)}, "old Office file.*docx"),
+        ({"a.ris": ""}, "is empty"),
+        ({"a.mbox": "From a Sat Jan 13 10:00:00 2018\rTo: b\r\rOtters\r"}, "carriage returns"),
         ({"a.png": b"\x89PNG"}, "an image.*OCR"),
+        (SAVED["whatsapp-us"] | {"2018.txt": A, "2019.txt": B}, "--format whatsapp or --format text"),
         ({"a.ris": RIS, "2018.txt": A, "2019.txt": B}, "--format ris or --format text"),
         ({"a.zst": lambda path: path.write_bytes(zstd(REDDIT)[:-9])}, "Zstandard"),
         ({"a.dta": b"<stata_dta><header>"}, "cannot be read as a Stata file"),
@@ -421,6 +451,10 @@ def test_scans_and_damaged_files_are_reported(read):
 def test_refusals_name_the_cause(contents, cause, read):
     with pytest.raises(ChronotopicsError, match=cause):
         read(contents)
+
+
+def test_one_odd_line_does_not_hide_mallet_s_layout(read):
+    assert read({"a.txt": "My corpus\n" + "".join(f"d{n} 2018 {A}\n" for n in range(9))})[0] == BOTH[:1] * 9
 
 
 def test_prose_with_tabs_and_commas_is_no_table(read):

@@ -16,7 +16,7 @@ _LEGACY = [
     "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949",
 ]  # fmt: skip
 # A few accents fit many code pages about equally, and then Windows-1252 is by far the commonest.
-_WESTERN_ODDS = 1.25
+_WESTERN_ODDS = 1.4
 _LATIN = ("cp1250", "cp1254", "cp1257", "iso8859-2", "mac-roman")
 _STRAY_BYTES = "chronotopics-stray-bytes"
 _BINARY_STARTS = (

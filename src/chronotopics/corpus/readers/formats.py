@@ -43,11 +43,13 @@ def _json_with(*keys: str) -> str:
 
 
 _XML = r"(?:<[?!][^>\[]*+(?:\[.*?\])?>\s*|<!--.*?-->\s*){0,20}+"
+_COMMENTS = re.compile(r"\A(?:(?://|#|```)[^\n]*+\s*+)++(?=[\[{])")  # above JSON
 _PREAMBLE = r"(?:[^\n]*+\n){0,12}?"
 # Date, then time, as phones write them in any country. iPhones add brackets, and Android a dash.
 WHATSAPP_STAMP = (
     r"[\u200e\u200f]*\[?(\d{1,4})[-/.]\u200f? ?(\d\d?)[-/.]\u200f? ?(\d{1,4})\.?[,،]?\s"
-    r"([^\d\n]{0,8}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\d\n\]]{0,16}?)(?:\] | [-–] |(?<=[:.]\d\d[:.]\d\d): )"
+    r"([^\d\n,;\t|]{0,8}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\d\n\],;\t|]{0,16}?)"
+    r"(?:\]\s|\s[-–]\s|(?<=[:.]\d\d[:.]\d\d): )"
 )
 
 # fmt: off
@@ -79,6 +81,7 @@ FORMATS = (
            text="AB", time="PY", start=r'"?PT"?\t(?=[^\n]*\bPY\b)(?=[^\n]*\bTI\b)'),
     Format("endnote", "an EndNote file", "export", "bibliographic.endnote", text="abstract",
            start=r"%0 [^\n]+\n%\S "),
+    Format("smart", "a SMART collection", "export", "bibliographic.smart", start=r"\.I +\d+ *\n\.[A-Z] *\n"),
     Format("bibtex", "a BibTeX file", "export", "bibliographic.bibtex", text="abstract", suffixes=".bib",
            start=r"(?:%[^\n]*+\n\s*+)*+" + _PREAMBLE + r"@\w+ *[{(]\s*(?:[^\s,]*,\s*)?[\w-]+\s*=\s*[{\"\w]"),
     Format("csl", "CSL-JSON", "export", "bibliographic.csl", text="abstract",
@@ -152,7 +155,7 @@ def identify(file: File, encoding: str = "auto") -> Format:
                 return each
     if is_binary(head):
         return named if named and named.name in _BINARY_ONLY else _UNKNOWN
-    start = start_of(file.path, encoding).lstrip()
+    start = _COMMENTS.sub("", start_of(file.path, encoding).lstrip())
     if found := next((each for each in FORMATS if each.start and re.match(each.start, start, re.S)), None):
         return found
     if named and named.name in _BINARY_ONLY:  # many a "workbook" is a renamed CSV file

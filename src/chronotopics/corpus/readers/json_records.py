@@ -1,5 +1,6 @@
 """JSON Lines, and other JSON read piece by piece with ijson."""
 
+import io
 import json
 import re
 from collections.abc import Collection, Iterator
@@ -92,7 +93,16 @@ def _items(stream: TextIO, prefixes: Collection[str]) -> Iterator[Any]:
 
 def json_items(file: File, encoding: str, *prefixes: str) -> Iterator[Any]:
     with open_decoded(file.path, encoding) as stream:
-        yield from _items(stream, prefixes)
+        n_read = 0
+        try:
+            for item in _items(stream, prefixes):
+                n_read += 1
+                yield item
+        except ijson.JSONError:
+            if file.path.stat().st_size >= _MAX_UNTIDY_BYTES:
+                raise
+            stream.seek(0)
+            yield from islice(_items(io.StringIO(_tidied(stream.read())), prefixes), n_read, None)
 
 
 def _numbered_values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:

@@ -102,10 +102,11 @@ def _of_kind(found: dict[File, Format], *kinds: str) -> dict[File, Format]:
 def _choose(found: dict[File, Format], path: Path) -> dict[File, Format]:
     """The files that are the corpus."""
     tables, documents = _of_kind(found, "table"), _of_kind(found, "document")
-    if accounts := _of_kind(found, "account"):
-        return accounts
-    if exports := _of_kind(found, "export"):
+    if exports := _of_kind(found, "account") or _of_kind(found, "export"):
         rivals = max(tables, documents, key=len)
+        if _of_kind(found, "account"):  # the rest is attachments, unless a chat is one .txt among many
+            is_plain = all(file.suffix == ".txt" for file in exports)
+            rivals = {file: each for file, each in documents.items() if is_plain and file.suffix == ".txt"}
         if len(rivals) < len(exports):
             return exports
         (file, export), (other, rival) = next(iter(exports.items())), next(iter(rivals.items()))
@@ -136,6 +137,8 @@ def _alone(file: File, found: Format, settings: CorpusSettings) -> Format:
     if found.name != "text":
         return found
     start = start_of(file.path, settings.encoding).lstrip()
+    if not start:
+        raise ChronotopicsError(f"{file.name} is empty.")
     named_as_text = file.suffix in (".txt", ".md", ".text")
     if looks_like_json(start):
         return BY_NAME["json"]

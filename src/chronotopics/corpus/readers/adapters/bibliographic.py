@@ -54,7 +54,7 @@ def _date(year: Any, month: Any = "", day: Any = "") -> str | None:
 
 def ris(file: File, encoding: str) -> Cells:
     for cells in _tagged(
-        file, encoding, r"([A-Z][A-Z0-9])  ?-(?: |$)", "TY", abstract="AB N2", date="PY Y1 DA", day="DA",
+        file, encoding, r"([A-Z][A-Z0-9])\s\s?[-–](?:\s|$)", "TY", abstract="AB N2", date="PY Y1 DA", day="DA",
         title="TI T1", authors="AU A1", journal="JF JO T2 JA", keywords="KW", doi="DO", type="TY",
     ):  # fmt: skip
         date, day = _date(cells["date"]), _date(cells.pop("day"))
@@ -71,7 +71,7 @@ def medline(file: File, encoding: str) -> Cells:
 
 def web_of_science(file: File, encoding: str) -> Cells:
     for cells in _tagged(
-        file, encoding, r"([A-Z][A-Z0-9])(?: |$)", "PT", id="UT", abstract="AB", date="PY", day="PD",
+        file, encoding, r"([A-Z][A-Z0-9])(?:\s|$)", "PT", id="UT", abstract="AB", date="PY", day="PD",
         early="EA", title="TI", authors="AU", journal="SO", doi="DI", type="DT",
     ):  # fmt: skip
         day, early = cells.pop("day"), cells.pop("early")
@@ -96,6 +96,13 @@ def endnote(file: File, encoding: str) -> Cells:
     return _tagged(
         file, encoding, r"%(\S) ", "0", abstract="X", date="D", title="T", authors="A", journal="J B", doi="R"
     )
+
+
+def smart(file: File, encoding: str) -> Cells:
+    for cells in _tagged(
+        file, encoding, r"\.([A-Z])(?: |$)", "I", text="W", title="T", authors="A", source="B"
+    ):
+        yield cells | {"text": "\n\n".join(filter(None, [cells["title"], cells["text"]]))}
 
 
 def pubmed(file: File, encoding: str) -> Cells:

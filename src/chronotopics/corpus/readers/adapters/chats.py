@@ -14,7 +14,7 @@ from chronotopics.corpus.readers.records import PROBLEM, Cells
 
 _NOTICE = {PROBLEM: "a notice of the app, or an attachment"}
 _STAMP = re.compile(WHATSAPP_STAMP)
-_SENDER = re.compile(r'([^:\n"“]{1,60}):(?: |$)(.*)', re.S)
+_SENDER = re.compile(r'([^:\n"“]{1,60}):(?:\s|$)(.*)', re.S)
 _ATTACHMENT = re.compile(r"\u200e?<[^<>\n]{3,80}>$|^\u200e?\S[^\n]{0,80}\.\w{2,4} \([^()\n]{5,30}\)$", re.M)
 _WHATSAPP_NOTICE = re.compile(
     r"(This message was deleted|You deleted this message|null|Missed (voice|video) call|location: \S+"

@@ -43,6 +43,8 @@ def _record(content: bytes, encoding: str, delivered: str | None = None) -> dict
 
 
 def mbox(file: File, encoding: str) -> Cells:
+    if re.match(rb"From [^\r\n]*\r[^\n]", file.head()):
+        raise ValueError("its lines end in bare carriage returns")
     with closing(mailbox.mbox(file.path, create=False)) as box:
         held, delivered = b"", None
         for key in box.iterkeys():

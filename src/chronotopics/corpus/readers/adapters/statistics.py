@@ -81,16 +81,13 @@ def r_data(file: File, encoding: str) -> Cells:
 
 
 def looks_like_mallet(start: str) -> bool:
-    """Every line has a name of its own, and then a year, a date or one of a few labels."""
-    rows = [line.split(maxsplit=2) for line in start.split("\n") if line.strip()]
-    rows = [row for row in rows[:-1] + rows[-1:] * (len(start) < 60_000) if len(row) != 2]
-    if len(rows) < 3 or any(len(row) < 3 for row in rows) or len({row[0] for row in rows}) < len(rows):
-        return False
-    labels = {row[1] for row in rows}
-    if all(re.fullmatch(r"\d{4}(-\d\d){0,2}", label) for label in labels):
-        return all(re.fullmatch(r"[\w./:#-]+", row[0]) for row in rows)
-    named = all(re.fullmatch(r"(?=.*\d)(?=.*[^\W\d])[\w./:#-]+", row[0]) for row in rows)
-    return named and 2 * len(labels) <= len(rows)
+    """Nearly every line has a name of its own, and then a year, a date or one of a few labels."""
+    lines = [line.split(maxsplit=2) for line in start.split("\n") if line.strip()]
+    labels = {row[0]: row[1] for row in lines if len(row) > 1 and re.fullmatch(r"[\w./:#-]+", row[0])}
+    dated = sum(bool(re.fullmatch(r"\d{4}(-\d\d){0,2}", label)) for label in labels.values())
+    named = sum(bool(re.search(r"\d", name) and re.search(r"[^\W\d]", name)) for name in labels)
+    few_labels = 2 * len(set(labels.values())) <= len(labels)
+    return max(dated, named * few_labels) >= max(3, 0.8 * len(lines))
 
 
 def mallet(file: File, encoding: str) -> Cells:
