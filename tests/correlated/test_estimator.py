@@ -36,7 +36,8 @@ def model(series):
 def test_half_the_error_of_slice_by_slice_cp(order):
     result = bench.compare(order, seed=0, restarts=0, n_init=2)
     assert result["tensor"] <= 0.5 * result["tensor_tensorly"]
-    assert order == 2 or result["factors"] <= 0.5 * result["factors_tensorly"]
+    if order > 2:  # a matrix has no unique factors
+        assert result["factors"] <= 0.5 * result["factors_tensorly"]
 
 
 @pytest.mark.parametrize("theta", [0.0, 0.5])

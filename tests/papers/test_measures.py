@@ -4,11 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
 from chronotopics.papers.deviation import CellMoments
-from chronotopics.papers.measures import l2_error, recovered_classes, slopes
+from chronotopics.papers.measures import (
+    as_root_n,
+    interval,
+    l2_error,
+    not_quite_root_n,
+    recovered_classes,
+    slopes,
+)
+from chronotopics.papers.outcome import verdict_of
 from chronotopics.papers.study import Labelled
 
 
@@ -47,6 +56,37 @@ def test_a_class_that_shares_its_topic_with_a_larger_one_is_not_recovered():
 
 
 def test_slopes_are_those_of_power_laws():
-    rows = [(rate, size, 3 * size**rate) for rate in (-0.5, -1) for size in (10, 40, 90)]
-    table = slopes(pd.DataFrame(rows, columns=["rate", "documents", "error"]), ["rate"])
+    rows = [
+        (rate, error, size, 3 * size ** (rate + error))
+        for rate in (-0.5, -1)
+        for error in (-0.1, 0, 0.1)
+        for size in (10, 40, 90)
+    ]
+    table = slopes(pd.DataFrame(rows, columns=["rate", "seed", "documents", "error"]), ["rate"])
     np.testing.assert_allclose(table["slope"], [-0.5, -1])
+    np.testing.assert_allclose(table["high"] - table["slope"], 2.92 * 0.1 / np.sqrt(3), rtol=1e-3)
+
+
+def test_the_interval_is_students():
+    values = np.random.default_rng(0).standard_normal(7)
+    np.testing.assert_allclose(
+        interval(values)[1:], scipy.stats.ttest_1samp(values, 0).confidence_interval(0.9)
+    )
+
+
+@given(low=st.floats(-1, 0.2), width=st.floats(0, 0.5))
+def test_no_slope_is_both_the_theorys_and_not_quite(low, width):
+    assert not (as_root_n(low, low + width) and not_quite_root_n(low, low + width))
+
+
+@pytest.mark.parametrize(
+    ("ends", "verdicts"),
+    [
+        ((-0.53, -0.47), ["held", "did not hold"]),
+        ((-0.42, -0.3), ["did not hold", "held"]),
+        ((-0.5, -0.4), ["undecided", "undecided"]),
+        ((0.1, 0.2), ["did not hold", "did not hold"]),
+    ],
+)
+def test_a_verdict_on_a_slope_can_come_out_either_way(ends, verdicts):
+    assert [verdict_of(claim(*ends)) for claim in (as_root_n, not_quite_root_n)] == verdicts

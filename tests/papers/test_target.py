@@ -1,6 +1,7 @@
 """The experiments at their small size, the folders that they write, and the page."""
 
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -16,16 +17,18 @@ from chronotopics.corpus.build import build_dataset
 from chronotopics.corpus.planted import plant
 from chronotopics.papers import corpora
 from chronotopics.papers.catalogue import CATALOGUE
-from chronotopics.papers.experiments import matrix_normal, topic_error
+from chronotopics.papers.drawing import TEXT_WIDTH
+from chronotopics.papers.experiments import matrix_normal, reconstruction, top_stems, topic_error
 from chronotopics.papers.outcome import Outcome, Table, write_outcome
 from chronotopics.papers.page import write_page
-from chronotopics.papers.study import Study
+from chronotopics.papers.repairs import FROZEN, PRINTED, REPAIRED, STATIC
+from chronotopics.papers.study import OURS, Study
 from chronotopics.storage.atomic import atomic_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
 STORED = Path(__file__).parent.parent / "stored" / "papers-v1"
 # What each must find where the documents are drawn from the model. The others state no claim that planting settles.
-HELD = {"gradient_time", "lda_recommendation", "matrix_normal", "sample_complexity", "wrong_k", "als_stages"}
+HELD = {"gradient_time", "lda_recommendation", "matrix_normal", "wrong_k", "als_stages"}
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +49,7 @@ def study(tmp_path_factory):
                 pd.DataFrame(ratings).to_parquet(out / "ratings.parquet")
             elif name == "sotu":
                 build_dataset(articles, out / "dataset")
+                shutil.copytree(out / "dataset", out / "thesis")
             else:
                 build_dataset(as_articles(abstracts).assign(label=labels), out / "dataset", corpora.STEMMED)
     return Study({folder.name: folder for folder in root.iterdir()}, small=True)
@@ -64,6 +68,23 @@ def test_each_experiment_runs_on_the_corpora_that_it_declares(name, study):
         assert outcome.verdict == "held", outcome.finding
     if name == "reconstruction":
         assert outcome.verdict == "did not hold"
+        norms = outcome.tables[0].data.groupby("estimator")["norm"].max()
+        assert norms[reconstruction.MISPRINTED] > reconstruction.MANY_POWERS  # so the limit can be passed
+    if name == "sample_complexity":  # three seeds are too few for the verdict's intervals
+        np.testing.assert_allclose(
+            outcome.tables[0].data.query("method == 'power'")["slope"], -0.5, atol=0.07
+        )
+    if name == "algorithm1":
+        distances = outcome.tables[0].data.set_index("method")["distance to the planted topics"]
+        assert distances[REPAIRED] < distances[FROZEN] < distances[STATIC] < distances[PRINTED]
+    for plot in outcome.plots:
+        assert plot.figure.get_figwidth() <= TEXT_WIDTH
+        assert not any("_" in text.get_text() for legend in plot.figure.legends for text in legend.texts)
+
+
+def test_appendix_e_holds_with_the_reports_own_estimator(real_data, tmp_path):
+    corpora.prepare_corpus("classic", str(real_data / "classic4"), tmp_path / "classic", tmp_path)
+    assert top_stems.run(Study({"classic": tmp_path / "classic"})).verdict == "held"
 
 
 def test_classic3_reaches_the_reports_truth(real_data, tmp_path):
@@ -71,6 +92,7 @@ def test_classic3_reaches_the_reports_truth(real_data, tmp_path):
     table = (
         topic_error.run(Study({"classic": tmp_path / "classic"})).tables[0].data.query("corpus == 'CLASSIC3'")
     )
+    table = table[table["estimator"] == OURS]
     assert table["error there"].max() <= 0.012
     assert table["accuracy there"].min() >= 0.95
 
@@ -91,6 +113,9 @@ def test_the_page_links_every_file_keeps_text_as_text_and_says_what_is_missing(t
     linked = set(re.findall(r'(?:href|src)="([^#"]+)"', page))
     assert linked == {name for name in written if not name.endswith((".json", ".txt"))}
     assert len(linked) == 9
+    assert set(
+        re.findall(rb"/Subtype /(Type3|CIDFontType2)", (tmp_path / "matrix_normal/figure-8.pdf").read_bytes())
+    ) == {b"CIDFontType2"}
     assert not re.search("<b>|<script>", page)
     assert all(text in page for text in ("thesis={classic: PATH}", "not run", "Figure 5"))
     files = {

@@ -46,6 +46,11 @@ def _continue(tensor: Floats, iterates: list[Floats], n_iterations: int) -> list
     return iterates
 
 
+def als_iterates(tensor: Floats, rng: np.random.Generator, n_iterations: int) -> list[Floats]:
+    """ALS alone, from one random start, which comes first. It ends early if nothing moves."""
+    return _continue(tensor, [unit_columns(rng.standard_normal(tensor.shape[:2]))], n_iterations)
+
+
 def als(problem: Problem, rng: np.random.Generator, observe: Observer = ignore) -> Floats:
     """Try a few random starts and finish the best; `observe` sees that one."""
     tensor = problem.tensor

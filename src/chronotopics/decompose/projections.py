@@ -42,10 +42,12 @@ def _fault(attempt: Attempt, tensor: Floats, residual: float) -> str:
     return "eigenvalues closer together than the noise" if gap < LEAST_GAP * noise else ""
 
 
-def best_projection(method: str, tensor: Floats, attempt: Callable[[], Attempt]) -> Floats:
+def best_projection(
+    method: str, tensor: Floats, attempt: Callable[[], Attempt], n_projections: int = N_PROJECTIONS
+) -> Floats:
     """Keep the attempt that rebuilds the tensor best, and warn if even that one is in doubt."""
     usable = []
-    for _ in range(N_PROJECTIONS):
+    for _ in range(n_projections):
         try:
             with np.errstate(all="ignore"):
                 found = attempt()
@@ -56,13 +58,13 @@ def best_projection(method: str, tensor: Floats, attempt: Callable[[], Attempt])
             usable.append((residual, found))
     if not usable:
         raise ChronotopicsError(
-            f"The {method} method found no usable projection in {N_PROJECTIONS} tries. "
+            f"The {method} method found no usable projection in {n_projections} tries. "
             "Set the method to als, or ask for fewer topics."
         )
     residual, best = min(usable, key=lambda pair: pair[0])
     if fault := _fault(best, tensor, residual):
         warn(
-            f"The {method} method tried {N_PROJECTIONS} projections, and the best has {fault}, "
+            f"The {method} method tried {n_projections} projections, and the best has {fault}, "
             "so some topics may be mixed. The als method does not have this weakness."
         )
     return best.vectors

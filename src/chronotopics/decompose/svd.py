@@ -4,10 +4,16 @@ import numpy as np
 
 from chronotopics.arrays import Floats
 from chronotopics.decompose.base import Observer, Problem, ignore, with_eigenvalues
-from chronotopics.decompose.projections import Attempt, best_projection
+from chronotopics.decompose.projections import N_PROJECTIONS, Attempt, best_projection
 
 
-def svd(problem: Problem, rng: np.random.Generator, observe: Observer = ignore) -> Floats:
+def svd(
+    problem: Problem,
+    rng: np.random.Generator,
+    observe: Observer = ignore,
+    *,
+    n_projections: int = N_PROJECTIONS,
+) -> Floats:
     """The matrix is symmetric, so its SVD is taken with signs: +s and -s would tie as singular values."""
     tensor = problem.tensor
 
@@ -16,4 +22,4 @@ def svd(problem: Problem, rng: np.random.Generator, observe: Observer = ignore) 
         values, directions = np.linalg.eigh(tensor @ theta)
         return Attempt(with_eigenvalues(tensor, directions), values, theta)
 
-    return best_projection("svd", tensor, attempt)
+    return best_projection("svd", tensor, attempt, n_projections)

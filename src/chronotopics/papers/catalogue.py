@@ -14,6 +14,13 @@ _NEWS, _CLASSES = ("sotu", "nytimes"), ("classic", "newsgroups")
 
 # By the name of the module in experiments/.
 CATALOGUE = {
+    "algorithm1": Entry(
+        "Thesis 5.3.1, Algorithm 1",
+        "Topics through time, printed and repaired",
+        "A Gaussian process prior that ties the periods' components together finds better topics than an independent "
+        "model of each period. The thesis states the algorithm, and leaves running it undone.",
+        ("sotu",),
+    ),
     "graphical_models": Entry(
         "Thesis, Figures 1, 2 and 4",
         "The graphical models",
@@ -55,6 +62,12 @@ CATALOGUE = {
         "From a random start, ALS separates the topics until each one's top words peak on its own axis.",
         _NEWS,
     ),
+    "browser": Entry(
+        "Thesis 7.2.1",
+        "Fitting in a browser, or playing a fit back",
+        "The counts did not fit in a browser's memory, so the thesis plays back iterations that were stored.",
+        _NEWS,
+    ),
     "matrix_normal": Entry(
         "Thesis, Figure 8",
         "The matrix normal distribution",
@@ -69,8 +82,8 @@ CATALOGUE = {
     "reconstruction": Entry(
         "Thesis, chapter 8",
         "Rebuilding the whitened tensor",
-        "The components rebuild the tensor only for k ≤ 3. Beyond that the error is many powers of ten, "
-        "which the thesis puts down to a rank of k being too low.",
+        "The components rebuild the tensor only for k ≤ 3. Beyond that the Frobenius norm of the difference "
+        "is many powers of ten, which the thesis puts down to a rank of k being too low.",
         ("sotu",),
     ),
     "prior": Entry(
@@ -84,6 +97,11 @@ CATALOGUE = {
         "Report, section 5",
         "Topic error against sample size, where the model is true",
         "The error of the SVD and tensor power methods falls as 1/√N.",
+    ),
+    "error_against_k": Entry(
+        "Report, section 5",
+        "What more topics cost the SVD method",
+        "The SVD method's error bound grows as K³, and the tensor power method's has no such factor.",
     ),
     "moment_deviation": Entry(
         "Report, Figure 1",
@@ -105,6 +123,12 @@ CATALOGUE = {
         "The report leaves too small a k open, and tests neither.",
         _CLASSES,
     ),
+    "power_tuning": Entry(
+        "Report, section 7",
+        "Tuning the power method",
+        "Tuning its iterations could give the tensor power method a boost. The report leaves it undone.",
+        _CLASSES,
+    ),
     "local_optima": Entry(
         "Report, section 7",
         "The comparison with EM",
@@ -118,4 +142,22 @@ CATALOGUE = {
         "On 20 Newsgroups the two values of k give fairly similar topics.",
         _CLASSES,
     ),
+}
+
+# What else the papers show or ask for, and why it has no result.
+LEFT_OUT = {
+    "Thesis 4.7.1": "The release of its C++ code, which is not run here.",
+    "Thesis 5, 5.1": "The general decomposition with correlated parameters has no experiment in the thesis. "
+    "CorrelatedCP implements it.",
+    "Thesis, chapter 6": "The dataset has its own target, dataset, which compares it with the published one.",
+    "Thesis, Figure 5": "It is from a user study by Demiralp, Bernstein and Heer (2014).",
+    "Thesis 7.2.2": "The interactive parallel coordinates are in the explorer. Figures 6 and 7 are stills of them.",
+    "Report, section 5": "The bounds' dependence on α0, the smallest weight and σ_k, and their probability of 3/4: "
+    "the constants are not given, so no run can break them.",
+    "Report, section 7": "The comparison with MCMC: the benchmark target has Gibbs samplers. The rank of M2 as a "
+    "guide to K: n_topics=auto reads its spectrum. The example of two subtopics that hide a main one: it is an "
+    "argument, and too few topics are tried here on other corpora.",
+    "Report, appendix C": "The report does not run these three methods. They are among the eight here.",
+    "Report, appendix E": "That the three methods give similar stems: the report shows one method's, and so does "
+    "this page. Figures 2 and 3 compare their errors.",
 }

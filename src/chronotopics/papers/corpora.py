@@ -79,6 +79,7 @@ def _build(corpus: str, path: Path, out: Path) -> str:
         write_parquet(movielens.load_movielens(path), out / "ratings.parquet")
     elif corpus == "sotu":
         build_dataset(path, out / "dataset", workers=1)
+        build_dataset(path, out / "thesis", CorpusSettings(preset="thesis"), workers=1)
     else:
         load = load_classic if corpus == "classic" else load_newsgroups
         build_dataset(load(path), out / "dataset", STEMMED, workers=1)

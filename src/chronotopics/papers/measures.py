@@ -10,10 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from scipy.stats import t as student
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Corpus
+from chronotopics.decompose.base import Problem
 from chronotopics.decompose.stage import Decomposition, decompose
+from chronotopics.decompose.svd import svd
 from chronotopics.errors import ChronotopicsWarning
 from chronotopics.evaluate.metrics import npmi
 from chronotopics.inference.paths import pooled_paths
@@ -24,8 +27,9 @@ from chronotopics.settings import ModelSettings
 
 Result = TypeVar("Result")
 COHERENCE_TOKENS = 1_000_000
-# A slope counts as the theory's -1/2 within this. The report's "not quite" is anything flatter.
-SLOPE_TOLERANCE = 0.1
+# Between "as 1/√N", whose slope is -1/2, and the report's "not quite". No slope can pass for both.
+SLOPE_BOUNDARY = -0.45
+CONFIDENCE = 0.9
 
 
 def timed(function: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
@@ -37,9 +41,16 @@ def timed(function: Callable[..., Result], *arguments: object) -> tuple[Result, 
 def decompose_by(
     method: str, corpus: Corpus, pooled: PooledMoments, settings: ModelSettings
 ) -> Decomposition:
-    """Without the warning about a small gap: these experiments measure what the gap costs."""
+    """Without the warning about a small gap: these experiments measure what the gap costs.
+
+    The report's SVD method takes one projection, where ours keeps the best of several.
+    """
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* projections, and the best has", ChronotopicsWarning)
+        if method == "svd" and settings.plain:
+            problem = Problem(pooled.tensor, pooled.whitening)
+            vectors = svd(problem, settings.generator("decompose"), n_projections=1)
+            return Decomposition(method, vectors, np.zeros(1, int), vectors[None])
         return decompose(corpus, pooled, settings.model_copy(update={"method": method}))
 
 
@@ -94,13 +105,45 @@ def slope(sizes: ArrayLike, errors: ArrayLike) -> float:
     return float(np.polyfit(np.log(sizes), np.log(errors), 1)[0])
 
 
+def interval(values: ArrayLike) -> tuple[float, float, float]:
+    """The mean over seeds, and the ends of Student's interval for it."""
+    each = np.asarray(values, float)
+    reach = student.ppf((1 + CONFIDENCE) / 2, len(each) - 1) * each.std(ddof=1) / np.sqrt(len(each))
+    return float(each.mean()), float(each.mean() - reach), float(each.mean() + reach)
+
+
+def within(low: float, high: float, least: float = -np.inf, most: float = np.inf) -> bool | None:
+    """Whether an interval lies between `least` and `most`; None if it lies across one of them."""
+    if least < low and high <= most:
+        return True
+    return False if high <= least or low > most else None
+
+
+def as_root_n(low: float, high: float) -> bool | None:
+    """The theory bounds the error from above, so a steeper slope passes."""
+    return within(low, high, most=SLOPE_BOUNDARY)
+
+
+def not_quite_root_n(low: float, high: float) -> bool | None:
+    return within(low, high, SLOPE_BOUNDARY, 0)
+
+
+def seed_slopes(runs: pd.DataFrame, x: str = "documents", y: str = "error") -> Floats:
+    means = (group.groupby(x)[y].mean() for _, group in runs.groupby("seed"))
+    return np.array([slope(each.index, each) for each in means])
+
+
 def slopes(runs: pd.DataFrame, by: list[str], error: str = "error") -> pd.DataFrame:
-    """For each group, the slope over its column `documents`, and its mean error at the largest size."""
+    """For each group, the slope over `documents` with its interval over `seed`, and the mean error at the end."""
     rows = []
     for key, group in runs.groupby(by, sort=False):
         means = group.groupby("documents")[error].mean()
-        rows.append((*key, slope(means.index, means), means.index[-1], means.iloc[-1]))
-    return pd.DataFrame(rows, columns=[*by, "slope", "most documents", "error there"])
+        rows.append((*key, *interval(seed_slopes(group, y=error)), means.index[-1], means.iloc[-1]))
+    return pd.DataFrame(rows, columns=[*by, "slope", "low", "high", "most documents", "error there"])
+
+
+def told(mean: float, low: float, high: float) -> str:
+    return f"{mean:.2f} ({low:.2f} to {high:.2f})"
 
 
 def sample_sizes(n_docs: int, n_sizes: int) -> Ints:

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from chronotopics.storage.atomic import atomic_folder
 from chronotopics.storage.tables import write_csv
 
 KIND, FORMAT_VERSION = "result for the papers", 1
-Verdict = Literal["held", "partly held", "did not hold", "no claim", "not run"]
+Verdict = Literal["held", "partly held", "did not hold", "undecided", "no claim", "not run"]
 
 
 class Plot(NamedTuple):
@@ -37,7 +38,10 @@ class Outcome:
 
 
 def verdict_of(*checks: object) -> Verdict:
-    return "held" if all(checks) else "partly held" if any(checks) else "did not hold"
+    """A check is None where the runs cannot tell."""
+    if any(checks):
+        return "held" if all(checks) else "partly held"
+    return "undecided" if any(check is None for check in checks) else "did not hold"
 
 
 def _readable(cell: Any) -> str:
@@ -72,8 +76,9 @@ def _write_table(table: Table, folder: Path) -> dict[str, Any]:
 
 
 def _write_plot(plot: Plot, folder: Path) -> dict[str, Any]:
-    plot.figure.savefig(folder / f"{plot.name}.pdf", metadata={"CreationDate": None})
-    plot.figure.savefig(folder / f"{plot.name}.png", dpi=150)
+    with rc_context({"pdf.fonttype": 42}):  # TrueType; publishers refuse the default, Type 3
+        plot.figure.savefig(folder / f"{plot.name}.pdf", metadata={"CreationDate": None})
+    plot.figure.savefig(folder / f"{plot.name}.png", dpi=200)
     write_csv(plot.data, folder / f"{plot.name}.csv")
     return {"name": plot.name, "caption": plot.caption}
 

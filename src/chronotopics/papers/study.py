@@ -25,6 +25,7 @@ Value = TypeVar("Value")
 N_FOLDS = 3
 SMALL_TOKENS = 200_000
 HELD_SHARE = 0.1
+PAPERS, OURS = "The papers' estimator", "Ours"
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,19 @@ class Study:
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
-    def settings(self, n_topics: int, **others: Any) -> ModelSettings:
-        """The method of moments alone, as in both papers, unless `others` ask for more."""
-        return validate(
-            ModelSettings, {"n_topics": n_topics, "refine": False, "random_state": self.seed} | others
-        )
+    def settings(self, n_topics: int, estimator: str = PAPERS, **others: Any) -> ModelSettings:
+        """Either estimator stops after the moments. Verdicts are on the papers'."""
+        given = {
+            "n_topics": n_topics,
+            "plain": estimator == PAPERS,
+            "refine": False,
+            "random_state": self.seed,
+        }
+        return validate(ModelSettings, given | others)
+
+    def seeds(self, n_seeds: int) -> list["Study"]:
+        """The same study under consecutive seeds."""
+        return [replace(self, seed=self.seed + number) for number in range(self.sized(n_seeds, 3))]
 
     def has(self, corpus: str) -> bool:
         return corpus in self.folders and not self._manifest(corpus)["missing"]
@@ -87,6 +96,15 @@ class Study:
     def corpus(self, name: str = "sotu") -> Corpus:
         corpus = dataset_corpus(self.dataset(name), Threads(1))
         return corpus.sample(SMALL_TOKENS) if self.small else corpus
+
+    def addresses(self, years_in_period: int) -> tuple[Corpus, Floats, list[str]]:
+        """The State of the Union by the recipe of the thesis's chapter 6, each period's first year, and the words."""
+        dataset = Dataset.open(self.folders["sotu"] / "thesis")
+        corpus = dataset_corpus(dataset, Threads(1))
+        years = dataset.documents["time"].dt.year.to_numpy(np.int64)[corpus.documents.rows]
+        first = max(years.min(), years.max() - self.sized(1000, 60))
+        corpus = corpus.replace(periods=(years - first) // years_in_period).subset(years >= first)
+        return corpus, np.arange(first, years.max() + 1.0, years_in_period), dataset.vocabulary
 
     def news(self) -> tuple[str, Corpus, list[str]]:
         """The title, documents and words of the thesis's corpus, or of its stand-in."""

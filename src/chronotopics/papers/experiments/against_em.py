@@ -13,16 +13,16 @@ from chronotopics.evaluate.metrics import perplexity
 from chronotopics.fitting.fit import fit_model
 from chronotopics.inference.variational import random_topics, variational_em
 from chronotopics.moments.stages import take_moments
-from chronotopics.papers.drawing import COLOURS, MARKERS, label, panels
-from chronotopics.papers.measures import coherence, decompose_by, timed, topics_of
+from chronotopics.papers.drawing import label, legend_below, panels, style
+from chronotopics.papers.measures import coherence, decompose_by, timed, topics_by_method, topics_of
 from chronotopics.papers.outcome import Outcome, Plot, Table
-from chronotopics.papers.study import Study, hold_out, timeless
+from chronotopics.papers.study import OURS, Study, hold_out, timeless
 from chronotopics.settings import ModelSettings
 
 SMOOTHING = 0.05
 BLUR = 0.1  # the share of word frequencies that stands in for the zeros that the moments clip
 SCORED_PASSES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
-REFINED, RANDOM_EM, TENSOR_EM = "als, refined", "EM from a random start", "EM from als"
+PLAIN, REFINED, RANDOM_EM, TENSOR_EM = "als, plain", "als, refined", "EM from a random start", "EM from als"
 
 
 def _fits(corpus: Corpus, settings: ModelSettings, n_passes: int) -> Iterator[tuple[str, int, float, Floats]]:
@@ -35,6 +35,9 @@ def _fits(corpus: Corpus, settings: ModelSettings, n_passes: int) -> Iterator[tu
         yield method, 0, shared + seconds, topics
         if method == "als":
             starts[TENSOR_EM] = topics.T + 1e-12, shared + seconds
+    plain = ModelSettings(**settings.model_dump() | {"plain": True})
+    theirs, seconds = timed(topics_by_method, corpus, plain, ["als"])
+    yield PLAIN, 0, seconds, (1 - BLUR) * theirs["als"] + BLUR * pooled.mean
     model, seconds = timed(fit_model, corpus, settings.model_copy(update={"refine": True}))
     yield REFINED, len(model.diagnostics.curves["refinement"]), seconds, model.average_topics
     for name, (topics, total) in starts.items():
@@ -48,28 +51,19 @@ def _fits(corpus: Corpus, settings: ModelSettings, n_passes: int) -> Iterator[tu
 
 
 def _draw(data: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels(width=8, height=4.4)
-    points = {name: (group["seconds"], group["perplexity"]) for name, group in data.groupby("method")}
-    for method, colour, marker in zip(METHODS, COLOURS, MARKERS, strict=True):
-        axes.plot(*points[method], marker, color=colour, markersize=8, fillstyle="none", label=method)
-    axes.plot(*points[REFINED], "*", color=COLOURS[0], markersize=14, label=REFINED)
-    axes.plot(*points[RANDOM_EM], ".-", color="black", label=RANDOM_EM)
-    axes.plot(*points[TENSOR_EM], ".--", color=COLOURS[0], label=TENSOR_EM)
-    label(
-        axes,
-        "State of the Union",
-        "CPU seconds",
-        "Held-out perplexity (lower is better)",
-        log="x",
-        legend=False,
-    )
-    figure.legend(loc="outside right center", frameon=False, fontsize=9)
+    figure, (axes,) = panels(height=3.8)
+    for method, group in data.groupby("method", sort=False):
+        text, colour, marker, line = style(str(method))
+        look = {"marker": marker, "ls": line if len(group) > 1 else "", "lw": 1, "fillstyle": "none"}
+        axes.plot(group["seconds"], group["perplexity"], color=colour, label=text, **look)
+    label(axes, "State of the Union", "CPU seconds", "Held-out perplexity (lower is better)", log="x")
+    legend_below(figure)
     return figure
 
 
 def run(study: Study) -> Outcome:
     train, held = hold_out(timeless(study.corpus()))
-    settings, always = study.settings(study.sized(20, 8)), np.zeros(1, np.int64)
+    settings, always = study.settings(study.sized(20, 8), OURS), np.zeros(1, np.int64)
     list(_fits(train.sample(50_000), settings, 1))  # so that no method is charged for compiling
     rows, last = [], {}
     for method, n_passes, seconds, topics in _fits(train, settings, study.sized(70, 10)):
@@ -84,13 +78,14 @@ def run(study: Study) -> Outcome:
     }
     return Outcome(
         "no claim",
-        f"At k = {settings.n_topics}, ALS on the moments reaches a perplexity of {told['als']}, and with the "
-        f"library's refinement {told[REFINED]}. Variational EM reaches {told[RANDOM_EM]} from a random start, "
+        f"At k = {settings.n_topics}, ALS reaches a perplexity of {told[PLAIN]} with the papers' estimator, "
+        f"{told['als']} on our moments, and with our refinement {told[REFINED]}. "
+        f"Variational EM reaches {told[RANDOM_EM]} from a random start, "
         f"and {told[TENSOR_EM]} from the ALS topics.",
         [
             Plot(
                 "quality-against-time",
-                "Document completion on a tenth of the documents, held out.",
+                "Document completion on a held-out tenth. The eight methods decompose our moments.",
                 _draw(data),
                 data,
             )

@@ -5,18 +5,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.decompose.als import als_iterates
 from chronotopics.decompose.base import relative_residual
-from chronotopics.decompose.stage import decompose
 from chronotopics.decompose.topics import onto_simplex
 from chronotopics.moments.stages import take_moments
-from chronotopics.papers.drawing import COLOURS, MARKERS, label, panels
-from chronotopics.papers.measures import best_words, coherence
+from chronotopics.papers.drawing import COLOURS, MARKERS, label, legend_below, panels
+from chronotopics.papers.measures import best_words, coherence, topics_by_method
 from chronotopics.papers.outcome import Outcome, Plot, verdict_of
-from chronotopics.papers.study import Study, timeless
+from chronotopics.papers.study import OURS, Study, timeless
 
 N_SHOWN, N_WORDS = 5, 10
 REPEAT_COST = 0.05  # in NPMI; a word in two lists can show only one of its colours
-EARLY_FRAMES = (0, 1, 3)
+STAGES = (0, 0.1, 0.5, 1)  # of the run: the thesis shows 0, 1,000, 5,000 and 10,000 iterations
+MAX_ITERATIONS = 10_000
 
 
 def _choose(topics: Floats, scores: Floats) -> dict[int, Ints]:
@@ -34,48 +35,49 @@ def _draw(axes: Axes, topics: Floats, words: dict[int, Ints], vocabulary: list[s
     rows = []
     for number, (topic, chosen) in enumerate(words.items()):
         drawn = axes.plot(
-            topics[:, chosen], color=COLOURS[number], lw=0.9, marker=MARKERS[number], markersize=3
+            topics[:, chosen], color=COLOURS[number], lw=0.7, marker=MARKERS[number], markersize=2
         )
         drawn[0].set_label(f"Topic {topic}: {', '.join(vocabulary[word] for word in chosen)}")
         rows += [(vocabulary[w], topic, axis, topics[axis, w]) for w in chosen for axis in range(len(topics))]
-    axes.set_xticks(range(len(topics)))
-    axes.tick_params(labelsize=8.5)
+    axes.set_xticks(range(0, len(topics), 2))
+    axes.set_xticks(range(len(topics)), minor=True)
     return pd.DataFrame(rows, columns=["word", "chosen for", "topic", "probability"])
+
+
+def _peaks(topics: Floats, words: dict[int, Ints]) -> int:
+    """How many of the words are likeliest in the topic that they were chosen for."""
+    return sum(int(np.sum(topics[:, chosen].argmax(0) == topic)) for topic, chosen in words.items())
 
 
 def run(study: Study) -> Outcome:
     title, corpus, vocabulary = study.news()
     corpus, settings = timeless(corpus), study.settings(study.sized(20, 8), method="als")
     pooled = take_moments(corpus, settings)
-    found = decompose(corpus, pooled, settings)
-    frames = [*EARLY_FRAMES, -1]
-    stages = onto_simplex(pooled.whitening.colouring @ found.iterates[frames], pooled.mean).swapaxes(1, 2)
+    iterates = np.array(als_iterates(pooled.tensor, study.rng(), MAX_ITERATIONS))
+    frames = np.ceil(np.multiply(STAGES, len(iterates) - 1)).astype(int)
+    stages = onto_simplex(pooled.whitening.colouring @ iterates[frames], pooled.mean).swapaxes(1, 2)
     words = _choose(stages[-1], coherence(corpus, stages[-1]))
 
-    overview, (single,) = panels(width=9.5, height=5)
+    overview, (single,) = panels(height=3.8)
     last = _draw(single, stages[-1], words, vocabulary)
-    label(single, f"{title}, k = {settings.n_topics}", "Topic", "P(word | topic)", legend=False)
-    steps, axes = panels(2, 2, width=5.2, height=3.2)
-    parts, peaks = [], []
+    label(single, f"{title}, k = {settings.n_topics}", "Topic", "P(word | topic)")
+    steps, axes = panels(2, 2)
+    parts = []
     for each, frame, topics in zip(axes, frames, stages, strict=True):
-        iteration, residual = found.iterations[frame], relative_residual(pooled.tensor, found.iterates[frame])
-        parts.append(_draw(each, topics, words, vocabulary).assign(iteration=iteration))
-        name = f"Iteration {iteration}" if iteration else "Random start"
-        label(each, f"{name}: residual {residual:.2f}", "Topic", "P(word | topic)", legend=False)
+        parts.append(_draw(each, topics, words, vocabulary).assign(iteration=frame))
+        name = f"Iteration {frame:,}" if frame else "Random start"
+        residual = relative_residual(pooled.tensor, iterates[frame])
+        label(each, f"{name}: residual {residual:.2f}", "Topic", "P(word | topic)")
         each.set_ylim(0, 1.05 * stages[..., np.concatenate(list(words.values()))].max())
-        peaks.append(
-            sum(int(np.sum(topics[:, chosen].argmax(0) == topic)) for topic, chosen in words.items())
-        )
     for figure in (overview, steps):
-        figure.legend(
-            *single.get_legend_handles_labels(), loc="outside lower center", frameon=False, fontsize=9
-        )
-    total = N_SHOWN * N_WORDS
+        legend_below(figure, 1)
+    ours = topics_by_method(corpus, study.settings(settings.n_topics, OURS), ["als"])["als"]
+    total, first, final = N_SHOWN * N_WORDS, _peaks(stages[0], words), _peaks(stages[-1], words)
     return Outcome(
-        verdict_of(peaks[-1] > max(peaks[0], total / 2)),
-        f"{title}: of the {total} words, {peaks[0]} peak on their own topic's axis at the start, and {peaks[-1]} "
-        f"after {found.iterations[-1]} iterations. The thesis shows 10,000; the first iterations here keep the "
-        "components orthogonal.",
+        verdict_of(final > max(first, total / 2)),
+        f"{title}: of the {total} words, {first} peak on their own topic's axis at the start, and {final} after "
+        f"{frames[-1]:,} iterations of ALS, which stops at {MAX_ITERATIONS:,} or when nothing moves. With our "
+        f"estimator, {_peaks(ours, _choose(ours, coherence(corpus, ours)))} of its {total} do.",
         [
             Plot(
                 "figure-6",

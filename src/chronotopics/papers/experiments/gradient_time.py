@@ -7,7 +7,7 @@ from chronotopics.decompose.batches import Batch, draw_batches
 from chronotopics.decompose.stgd import gradient, loss, numerical_gradient
 from chronotopics.moments.second import EmpiricalSecondMoment
 from chronotopics.moments.whitening import whiten
-from chronotopics.papers.drawing import label, lines, panels
+from chronotopics.papers.drawing import label, legend_below, lines, panels
 from chronotopics.papers.measures import timed
 from chronotopics.papers.outcome import Outcome, Plot, verdict_of
 from chronotopics.papers.study import Study
@@ -37,6 +37,7 @@ def run(study: Study) -> Outcome:
     for each, title, log in zip(axes, ("(a) Linear scale", "(b) Logarithmic scale"), ("", "y"), strict=True):
         lines(each, data, "topics", "seconds", "gradient")
         label(each, title, "Topics, k", "CPU seconds for one step", log=log, whole="x")
+    legend_below(figure)
     exact, numerical = data["seconds"].to_numpy()[-2:]
     return Outcome(
         verdict_of(numerical > 50 * exact),

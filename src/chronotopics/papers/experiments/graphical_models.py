@@ -5,12 +5,12 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.patches import Circle, FancyArrowPatch, Rectangle
 
-from chronotopics.papers.drawing import COLOURS, panels
+from chronotopics.papers.drawing import COLOURS, POINTS, panels
 from chronotopics.papers.outcome import Outcome, Plot
 from chronotopics.papers.study import Study
 
 RADIUS = 0.36
-INCHES = 0.8  # for each unit of the drawing
+INCHES = 0.62  # for each unit of the drawing
 
 
 class Node(NamedTuple):
@@ -53,13 +53,15 @@ def _plot(name: str, caption: str, nodes: list[Node], plates: list[Plate]) -> Pl
     axes.set_axis_off()
     for plate in plates:
         axes.add_patch(Rectangle((plate.x, plate.y), plate.width, plate.height, fill=False, color="0.45"))
-        axes.text(plate.x + plate.width - 0.08, plate.y + 0.08, plate.name, ha="right", va="bottom")
+        axes.text(
+            plate.x + plate.width - 0.08, plate.y + 0.08, plate.name, ha="right", va="bottom", fontsize=POINTS
+        )
     circles = {}
     for node in nodes:
         fill = COLOURS[5] if node.observed else "white"
         circles[node.name] = Circle((node.x, node.y), RADIUS, facecolor=fill, edgecolor="black")
         axes.add_patch(circles[node.name])
-        axes.text(node.x, node.y, f"${node.name}$", ha="center", va="center", fontsize=13)
+        axes.text(node.x, node.y, f"${node.name}$", ha="center", va="center", fontsize=POINTS + 3)
     for node in nodes:
         for parent in node.parents:
             start, end = circles[parent], circles[node.name]

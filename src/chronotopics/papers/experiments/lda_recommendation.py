@@ -6,10 +6,11 @@ import pandas as pd
 from chronotopics.estimators.tensor import TensorLDA
 from chronotopics.estimators.variational import VariationalLDA
 from chronotopics.papers.outcome import Outcome, Table, verdict_of
-from chronotopics.papers.study import Study
+from chronotopics.papers.study import OURS, PAPERS, Study
 from chronotopics.recommend.lda import LDARecommender
 
 LIKED, LEAST_LIKED, N_BEST, N_DRAWS = 4, 5, 10, 3
+EM = "Variational EM"
 
 
 def _score(model: LDARecommender, cases: list[tuple[int, list[int]]]) -> tuple[float, float]:
@@ -38,20 +39,25 @@ def run(study: Study) -> Outcome | None:
         if len(items) >= LEAST_LIKED
         for held in rng.choice(items, N_DRAWS, replace=False)
     ]
-    models = [("popularity", VariationalLDA(1, n_jobs=1))] + [
-        (kind.__name__, kind(size, random_state=study.seed, n_jobs=1))
-        for kind in (TensorLDA, VariationalLDA)
-        for size in study.sized((5, 10, 20), (3,))
-    ]
+    models: list[tuple[str, TensorLDA | VariationalLDA]] = [("Popularity", VariationalLDA(1, n_jobs=1))]
+    for size in study.sized((5, 10, 20), (3,)):
+        models += [
+            (EM, VariationalLDA(size, random_state=study.seed, n_jobs=1)),
+            (PAPERS, TensorLDA(size, plain=True, random_state=study.seed, n_jobs=1)),
+            (OURS, TensorLDA(size, random_state=study.seed, n_jobs=1)),
+        ]
     rows = [(name, lda.n_topics, *_score(LDARecommender(lda).fit(train), cases)) for name, lda in models]
     table = pd.DataFrame(rows, columns=["model", "topics", "perplexity", "in the top ten"])
-    popular, fitted = table.iloc[0], table.iloc[1:]
+    popular, fitted = table.iloc[0], table[table["model"] == EM]
+    best = table.groupby("model")["in the top ten"].max()
     return Outcome(
         verdict_of(*(fitted["perplexity"] < popular["perplexity"])),
-        f"Over {len(cases)} held-out films of users not seen in training, LDA has a perplexity of "
+        f"Over {len(cases)} held-out films of users not seen in training, LDA by variational EM, "
+        "the section's own method, has a perplexity of "
         f"{fitted['perplexity'].min():.0f} to {fitted['perplexity'].max():.0f}, against {popular['perplexity']:.0f} "
         f"for popularity. It puts {fitted['in the top ten'].min():.0%} to {fitted['in the top ten'].max():.0%} of "
-        f"them in its top ten, against {popular['in the top ten']:.0%}.",
+        f"them in its top ten, against {popular['in the top ten']:.0%}. The papers' tensor estimator "
+        f"reaches {best[PAPERS]:.0%}, and ours {best[OURS]:.0%}.",
         tables=[
             Table(
                 "held-out-films",

@@ -5,17 +5,18 @@ import pandas as pd
 
 from chronotopics.estimators.tensor import TensorLDA
 from chronotopics.estimators.variational import VariationalLDA
-from chronotopics.papers.drawing import COLOURS, MARKERS, label, panels
+from chronotopics.papers.drawing import label, legend_below, panels, style
 from chronotopics.papers.measures import l2_error, likeliest_topic, timed
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
 from chronotopics.papers.study import Study
 
-POWER, REFINED, EM = "power", "power, refined", "variational EM"
+POWER, OURS, REFINED, EM = "power", "power, ours", "power, refined", "variational EM"
 
 
 def _models(size: int, seed: int, n_passes: int) -> dict[str, TensorLDA | VariationalLDA]:
     return {
-        POWER: TensorLDA(size, alpha0=0.0, method="power", refine=False, random_state=seed, n_jobs=1),
+        POWER: TensorLDA(size, alpha0=0.0, method="power", plain=True, random_state=seed, n_jobs=1),
+        OURS: TensorLDA(size, alpha0=0.0, method="power", refine=False, random_state=seed, n_jobs=1),
         REFINED: TensorLDA(size, alpha0=0.0, method="power", random_state=seed, n_jobs=1),
         EM: VariationalLDA(size, max_iter=n_passes, random_state=seed, n_jobs=1),
     }
@@ -34,14 +35,14 @@ def run(study: Study) -> Outcome:
                 accuracy = np.mean(likeliest_topic(held, model.components_) == matched[held.labels])
                 rows.append((documents.title, name, seed, seconds, error, accuracy))
     data = pd.DataFrame(rows, columns=["corpus", "method", "seed", "seconds", "error", "accuracy"])
-    figure, axes = panels(len(corpora), width=4)
+    figure, axes = panels(len(corpora), height=2.8)
     for each, (title, group) in zip(axes, data.groupby("corpus", sort=False), strict=True):
-        for number, (method, runs) in enumerate(group.groupby("method", sort=False)):
-            each.scatter(
-                runs["seconds"], runs["error"], c=COLOURS[number], marker=MARKERS[number], label=method
-            )
+        for method, runs in group.groupby("method", sort=False):
+            text, colour, marker, _ = style(str(method))
+            each.plot(runs["seconds"], runs["error"], marker, color=colour, fillstyle="none", label=text)
         each.set_ylim(0, 1.15 * group["error"].max())
         label(each, str(title), "CPU seconds", "Mean L2 topic error", log="x")
+    legend_below(figure)
     groups = data.groupby(["corpus", "method"], sort=False)
     table = (
         groups[["seconds", "accuracy"]].mean().assign(best=groups["error"].min(), worst=groups["error"].max())
@@ -50,9 +51,9 @@ def run(study: Study) -> Outcome:
     steadier, better = ranges[POWER] <= ranges[EM] + 1e-4, table["best"].unstack()
     return Outcome(
         verdict_of(*steadier),
-        f"Over {n_seeds} seeds, the error varies by at most {ranges[POWER].max():.4f} for the power method and "
-        f"{ranges[EM].max():.4f} for EM. Steady is not the same as right: EM's best seed beats the power method's "
-        f"on {(better[EM] < better[POWER]).sum()} of {len(corpora)} corpora, and the refined power method's on "
+        f"Over {n_seeds} seeds, the error varies by at most {ranges[POWER].max():.4f} for the report's power method "
+        f"and {ranges[EM].max():.4f} for EM. Steady need not be right: EM's best seed beats that method's "
+        f"on {(better[EM] < better[POWER]).sum()} of {len(corpora)} corpora, and ours, refined, on "
         f"{(better[EM] < better[REFINED]).sum()}.",
         [
             Plot(

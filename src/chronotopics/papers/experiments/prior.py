@@ -14,9 +14,9 @@ from chronotopics.evaluate.recovery import match_topics
 from chronotopics.inference.paths import shared_frame_paths
 from chronotopics.knots import interpolate
 from chronotopics.moments.stages import take_moments, take_slice_moments
-from chronotopics.papers.drawing import label, lines, panels
+from chronotopics.papers.drawing import label, legend_below, lines, panels
 from chronotopics.papers.outcome import Outcome, Plot, Table
-from chronotopics.papers.study import Study, hold_out
+from chronotopics.papers.study import OURS, Study, hold_out
 from chronotopics.temporal.shared_frame import TopicPaths
 
 FROZEN = "frozen components"
@@ -28,14 +28,14 @@ def _grid(
     study: Study, corpus: Corpus, n_topics: int, score: Callable[[TopicPaths], float]
 ) -> Iterator[tuple[str, float, float, float]]:
     """The length scale, the strength, how far the topics are from those of frozen components, and their score."""
-    settings, span = study.settings(n_topics), float(np.ptp(corpus.documents.periods))
+    settings, span = study.settings(n_topics, OURS), float(np.ptp(corpus.documents.periods))
     pooled = take_moments(corpus, settings)
     shared = corpus, pooled, take_slice_moments(corpus, pooled), decompose(corpus, pooled, settings)
     frozen = shared_frame_paths(*shared, settings, frozen=True)
     yield FROZEN, np.inf, 0.0, score(frozen)
     for divisor in study.sized((2, 5, 20), (2, 20)):
         for strength in study.sized((0.001, 0.01, 0.1, 1.0, 10.0), (0.01, 1.0)):
-            chosen = study.settings(n_topics, length_scale=span / divisor, prior_strength=strength)
+            chosen = study.settings(n_topics, OURS, length_scale=span / divisor, prior_strength=strength)
             paths = shared_frame_paths(*shared, chosen)
             moved = np.abs(paths.topics - frozen.topics).sum(1).mean() / 2
             yield f"1/{divisor} of the span", strength, float(moved), score(paths)
@@ -60,7 +60,7 @@ def run(study: Study) -> Outcome:
     for column, (name, measure) in enumerate(SCORES.items()):
         frozen, grid = np.split(np.flatnonzero(data["corpus"] == name), [1])
         baseline, runs = data["score"].iloc[frozen[0]], data.iloc[grid]
-        axes[2 + column].axhline(baseline, color="0.35", ls="--", label=FROZEN)
+        axes[2 + column].axhline(baseline, color="0.35", ls="--", lw=1, label=FROZEN.capitalize())
         for each, y, title in (
             (axes[column], "moved", "Distance from the frozen topics"),
             (axes[2 + column], "score", measure),
@@ -73,6 +73,7 @@ def run(study: Study) -> Outcome:
             f"{measure.lower()} runs from {runs['score'].min():{form}} to {runs['score'].max():{form}}, "
             f"against {baseline:{form}} with the components frozen at the pooled solution."
         )
+    legend_below(figure)
     caption = (
         "Algorithm 1 in the shared frame, without refinement; a line for each length scale. Distances are total "
         "variation. Frozen components still give moving topics, because each period's M2 supplies the words."

@@ -1,57 +1,74 @@
-"""Thesis, chapter 8: how well k components rebuild the whitened tensor."""
+"""Thesis, chapter 8: the Frobenius norm of what k components leave of the whitened tensor."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
 
+from chronotopics.arrays import Floats
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Threads
 from chronotopics.corpus.planted import plant
-from chronotopics.decompose.base import relative_residual
+from chronotopics.decompose.als import als
+from chronotopics.decompose.base import Problem, rebuild
 from chronotopics.moments.stages import take_moments
-from chronotopics.papers.drawing import label, lines, panels
+from chronotopics.papers.drawing import label, legend_below, lines, panels
 from chronotopics.papers.measures import decompose_by
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
-from chronotopics.papers.study import Study, timeless
+from chronotopics.papers.study import OURS, PAPERS, Study, timeless
 
-METHODS = ("stgd", "als", "power")
-REAL = "State of the Union"
+THETA = 1.0
+MANY_POWERS = 100  # the least norm that can be called many powers of ten
+REAL, PLANTED = "State of the Union", "Planted"
+MISPRINTED = "Whitened as misprinted"
 CAPTION = (
-    "‖T - Σ v⊗v⊗v‖ / ‖T‖. A planted corpus has k true topics. At k = 2, V has as many free entries as T."
+    "‖T - Σ v⊗v⊗v‖, by gradient descent with α0 = θ = 1. The papers' estimator keeps the thesis's θ, which halves "
+    "Σ v⊗v⊗v, and ours undoes it. The third line takes W = UΣ⁻¹, as section 4.1 prints it, and fits by ALS."
 )
 
 
+def _fits(study: Study, corpus: Corpus, size: int) -> Iterator[tuple[str, Floats, Floats]]:
+    """Each estimator's tensor, and what it rebuilds."""
+    for estimator in (PAPERS, OURS):
+        settings = study.settings(size, estimator, theta=THETA)
+        pooled = take_moments(corpus, settings)
+        rebuilt = rebuild(decompose_by("stgd", corpus, pooled, settings).vectors)
+        yield estimator, pooled.tensor, rebuilt / (1 + THETA) if settings.plain else rebuilt
+        if settings.plain:
+            whitening, scale = pooled.whitening, pooled.whitening.spectrum[:size] ** -0.5
+            tensor = np.einsum("abc,a,b,c->abc", pooled.tensor, scale, scale, scale)
+    yield MISPRINTED, tensor, rebuild(als(Problem(tensor, whitening), study.rng())) / (1 + THETA)
+
+
 def run(study: Study) -> Outcome:
-    sizes, n_docs = (
-        study.sized([2, 3, 4, 5, 7, 10, 15, 20, 30, 40, 50], [2, 3, 5, 8]),
-        study.sized(40_000, 3000),
-    )
+    sizes, n_docs = study.sized([2, 3, 4, 5, 10, 20, 30, 50], [2, 3, 5, 8]), study.sized(20_000, 3000)
     real, rows = timeless(study.corpus()), []
     for size in sizes:
         planted = Corpus.from_counts(plant(n_docs, 2000, size, seed=study.seed).counts, backend=Threads(1))
-        for name, corpus in ((REAL, real), (f"Planted, {n_docs:,} documents", planted)):
-            settings = study.settings(size, theta=1.0)
-            pooled = take_moments(corpus, settings)
-            for method in METHODS:
-                vectors = decompose_by(method, corpus, pooled, settings).vectors
-                rows.append((name, size, method, relative_residual(pooled.tensor, vectors)))
-    data = pd.DataFrame(rows, columns=["corpus", "topics", "method", "residual"])
-    figure, axes = panels(2)
+        for name, corpus in ((REAL, real), (PLANTED, planted)):
+            for estimator, tensor, rebuilt in _fits(study, corpus, size):
+                norm = np.linalg.norm(tensor - rebuilt)
+                rows.append((name, estimator, size, norm, norm / np.linalg.norm(tensor)))
+    data = pd.DataFrame(rows, columns=["corpus", "estimator", "topics", "norm", "residual"])
+    figure, axes = panels(2, height=2.8)
     for each, (title, group) in zip(axes, data.groupby("corpus", sort=False), strict=True):
-        lines(each, group, "topics", "residual", "method")
-        label(each, str(title), "Topics, k", "Relative residual", whole="x")
-        each.set_ylim(0, 1.1 * group["residual"].max())
-    table = data[data["method"] == "stgd"].pivot(index="topics", columns="corpus", values="residual")
-    on_text, on_planted = table[REAL], table.drop(columns=REAL).iloc[:, 0]
+        lines(each, group, "topics", "norm", "estimator")
+        label(each, str(title), "Topics, k", "Frobenius norm of the difference", log="y", whole="x")
+    legend_below(figure)
+    norms = data[data["corpus"] == REAL].pivot(index="topics", columns="estimator", values="norm")
+    few, many = norms[norms.index <= 3], norms[norms.index > 3]
+    ours = data[data["estimator"] == OURS].groupby("corpus")["residual"].max()
     return Outcome(
-        verdict_of((on_text[on_text.index > 3] >= 1).all()),
-        f"Gradient descent leaves at most {on_text.max():.2f} of the tensor's norm unexplained on real text, for k "
-        f"from 2 to {sizes[-1]}, and at most {on_planted.max():.2g} on planted topics. Rebuilding nothing would "
-        "leave 1. The moments here have the corrections in docs/papers.md, which the thesis's lack.",
+        verdict_of(*((many[PAPERS] >= MANY_POWERS) & (few[PAPERS].max() < MANY_POWERS))),
+        f"On real text the norm is at most {few[PAPERS].max():.2g} for k ≤ 3, and {many[PAPERS].min():.2g} to "
+        f"{many[PAPERS].max():.3g} for k from {many.index[0]} to {sizes[-1]}; the claim needs {MANY_POWERS} or more. "
+        f"Whitened as misprinted it is {norms[MISPRINTED].min():,.0f} to {norms[MISPRINTED].max():,.0f}, over "
+        f"every k. Our estimator leaves at most {ours[REAL]:.2f} of the tensor's norm on real text, and "
+        f"{ours[PLANTED]:.2g} on {n_docs:,} documents of k planted topics.",
         [Plot("residual-against-k", CAPTION, figure, data)],
         [
             Table(
-                "residuals",
-                "The relative residual of gradient descent, with θ = 1 undone.",
-                table.reset_index(),
+                "residuals", "The norm of the difference; the residual is that over the tensor's norm.", data
             )
         ],
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,22 @@ import pandas as pd
 
 from chronotopics.arrays import Floats
 from chronotopics.corpus.planted import draw_documents
-from chronotopics.papers.drawing import label, lines, panels, root_n_line
-from chronotopics.papers.measures import l2_error, likeliest_topic, sample_sizes, slopes, topics_by_method
+from chronotopics.papers.drawing import label, legend_below, lines, panels, root_n_line
+from chronotopics.papers.measures import (
+    SLOPE_BOUNDARY,
+    interval,
+    l2_error,
+    likeliest_topic,
+    not_quite_root_n,
+    sample_sizes,
+    seed_slopes,
+    slopes,
+    told,
+    topics_by_method,
+    within,
+)
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
-from chronotopics.papers.study import N_FOLDS, Labelled, Study
+from chronotopics.papers.study import N_FOLDS, OURS, PAPERS, Labelled, Study
 
 METHODS = ("svd", "power", "simultaneous_power")
 REAL, SIMULATED, EXACT = "CLASSIC3", "Simulated from CLASSIC3", "Simulated, against its true topics"
@@ -29,58 +42,69 @@ def _simulate(documents: Labelled, rng: np.random.Generator) -> Labelled:
 
 
 def _runs(study: Study, documents: Labelled, truth: Floats | None = None) -> Iterator[tuple[Any, ...]]:
-    settings = study.settings(len(documents.classes), alpha0=0.0)
-    for fold in range(N_FOLDS):
-        train, held = documents.split(fold)
-        for size in sample_sizes(len(documents) // N_FOLDS * (N_FOLDS - 1), study.sized(6, 3)):
+    """Each seed deals the folds afresh, and holds one out."""
+    sizes = sample_sizes(len(documents) // N_FOLDS * (N_FOLDS - 1), study.sized(6, 3))
+    for each in study.seeds(6):
+        train, held = documents[each.rng().permutation(len(documents))].split(0)
+        for estimator, size in product((PAPERS, OURS), sizes):
+            settings = each.settings(len(documents.classes), estimator, alpha0=0.0)
             for method, topics in topics_by_method(
                 train[np.arange(size)].corpus(), settings, METHODS
             ).items():
                 error, matched = l2_error(held.class_topics(), topics)
                 accuracy = np.mean(likeliest_topic(held, topics) == matched[held.labels])
-                yield documents.title, fold, size, method, error, accuracy
+                yield estimator, documents.title, each.seed, size, method, error, accuracy
                 if truth is not None:
-                    yield EXACT, fold, size, method, l2_error(truth, topics)[0], accuracy
+                    yield estimator, EXACT, each.seed, size, method, l2_error(truth, topics)[0], accuracy
 
 
 def _plot(name: str, caption: str, data: pd.DataFrame) -> Plot:
-    figure, axes = panels(data["corpus"].nunique())
-    for each, (title, group) in zip(axes, data.groupby("corpus", sort=False), strict=True):
+    figure, axes = panels(data["corpus"].nunique(), 2)
+    for each, (estimator, title) in zip(axes, product((PAPERS, OURS), data["corpus"].unique()), strict=True):
+        group = data[(data["estimator"] == estimator) & (data["corpus"] == title)]
         lines(each, group, "documents", "error", "method", spread=True)
         root_n_line(each, group, "error")
-        label(each, str(title), "Documents, N", "Mean L2 topic error", log="xy")
+        label(each, f"{title}\n{estimator}", "Documents, N", "Mean L2 topic error", log="xy")
+    legend_below(figure)
     return Plot(name, caption, figure, data)
 
 
 def run(study: Study) -> Outcome | None:
     if not (corpora := study.classes(3)):
         return None
-    columns = ["corpus", "fold", "documents", "method", "error", "accuracy"]
+    columns = ["estimator", "corpus", "seed", "documents", "method", "error", "accuracy"]
     real = pd.DataFrame([row for documents in corpora for row in _runs(study, documents)], columns=columns)
-    plots = [_plot("figure-2", "Against a held-out fold's classes; the mean and range of three folds.", real)]
+    plots = [_plot("figure-2", "Against a held-out fold's classes; the mean and range of the seeds.", real)]
     if corpora[0].title == REAL:
         runs = _runs(study, _simulate(corpora[0], study.rng()), corpora[0].class_topics())
         caption = "Against a held-out fold, as in the report, and against the topics that drew the documents."
-        plots.append(_plot("figure-3", caption, pd.DataFrame(sorted(runs), columns=columns)))
-    data = pd.concat([plot.data for plot in plots])
-    table = slopes(data, ["corpus", "method"])
-    table["accuracy there"] = slopes(data, ["corpus", "method"], "accuracy")["error there"]
-    by_corpus = table.groupby("corpus", sort=False)
-    rates, ratios = by_corpus["slope"].mean(), by_corpus["error there"].max() / by_corpus["error there"].min()
-    titles = [documents.title for documents in corpora]
-    checks = [*rates[titles].between(-0.5, 0), *(ratios[titles] < ALIKE)]
+        plots.append(_plot("figure-3", caption, pd.DataFrame(runs, columns=columns)))
+    data, keys = pd.concat([plot.data for plot in plots]), ["estimator", "corpus", "method"]
+    table = slopes(data, keys)
+    table["accuracy there"] = slopes(data, keys, "accuracy")["error there"]
+    rates = {
+        name: seed_slopes(runs)
+        for name, runs in data[data["estimator"] == PAPERS].groupby("corpus", sort=False)
+    }
+    ends = table.groupby(["estimator", "corpus"])["error there"]
+    ratios, titles = ends.max() / ends.min(), [documents.title for documents in corpora]
+    checks = [not_quite_root_n(*interval(rates[name])[1:]) for name in titles]
+    checks += [bool(ratios[PAPERS][name] < ALIKE) for name in titles]
     remark = ""
     if SIMULATED in rates:
-        checks.append(abs(rates[SIMULATED] + 0.5) < abs(rates[REAL] + 0.5))
+        gain = interval(np.abs(rates[REAL] + 0.5) - np.abs(rates[SIMULATED] + 0.5))
+        checks.append(within(*gain[1:], least=0))
         remark = (
-            f"Scored as in the report, the simulation is {'closer' if checks[-1] else 'no closer'} to that rate than "
-            "CLASSIC3. The held-out fold is itself a sample, which puts a floor under the error. "
+            f"Scored as in the report, the simulation is closer to that rate than CLASSIC3 by {told(*gain)}. "
+            "The held-out fold is itself a sample, which puts a floor under the error. "
         )
+    worst = {name: " and ".join(f"{ratios[name][title]:.2f}" for title in titles) for name in (PAPERS, OURS)}
     return Outcome(
         verdict_of(*checks),
-        f"Mean slopes, where 1/√N has -0.5: {'; '.join(f'{name} {rate:.2f}' for name, rate in rates.items())}. "
-        f"{remark}On all documents, the worst method's error is "
-        f"{' and '.join(f'{ratios[name]:.2f} times the best on {name}' for name in titles)}.",
+        f"Slopes of the three methods' mean error, with 90% intervals over seeds: "
+        f"{'; '.join(f'{name} {told(*interval(each))}' for name, each in rates.items())}. 1/√N has -0.5, and “not "
+        f"quite” needs an interval above {SLOPE_BOUNDARY}. {remark}On all of {' and '.join(titles)}, the worst "
+        f"method's error is {worst[PAPERS]} times the best; with our estimator, {worst[OURS]}.",
         plots,
         [
             Table(

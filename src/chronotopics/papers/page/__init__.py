@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from chronotopics import __version__
 from chronotopics.papers import corpora, outcome
-from chronotopics.papers.catalogue import CATALOGUE
+from chronotopics.papers.catalogue import CATALOGUE, LEFT_OUT
 from chronotopics.storage.atomic import atomic_file, read_manifest
 
 
@@ -25,7 +25,7 @@ def write_page(results: list[Path], corpus_folders: list[Path], path: Path, smal
     ]
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
     page = templates.get_template("index.html").render(
-        entries=entries, sources=sources, missing=missing, small=small, version=__version__
+        entries=entries, left_out=LEFT_OUT, sources=sources, missing=missing, small=small, version=__version__
     )
     with atomic_file(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
