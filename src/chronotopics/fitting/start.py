@@ -21,6 +21,7 @@ from chronotopics.settings import ModelSettings
 from chronotopics.temporal.courses import Courses, find_courses, frame_of
 
 WINDOW_TOPICS = 0.7  # of the model's
+SURPLUS = 1.6  # times the model's topics are left by the first round of merging
 DOCUMENTS_PER_TOPIC = 5  # a window with fewer has only noise to offer
 TOKENS_PER_TOPIC = 100_000  # of a large corpus, the start sees a sample of this size
 MAX_BINS = 24
@@ -70,9 +71,11 @@ def window_start(
     n_topics, weights = settings.n_topics, _lenient_weights(corpus, pooled, settings)
     sample = corpus.replace(weights=weights).sample(min(TOKENS_PER_TOPIC * n_topics, SAMPLE_TOKENS))
     whole = _candidates(sample, pooled, decomposition, settings.alpha0)
-    counts = merge_closest(
-        np.concatenate([whole, *_window_candidates(sample, settings)]), n_topics, pooled.mean
-    )
+    counts = np.concatenate([whole, *_window_candidates(sample, settings)])
+    # The last merges are the doubtful ones, so they wait until the survivors have competed for the same text.
+    counts = merge_closest(counts, round(SURPLUS * n_topics), pooled.mean)
+    counts = still_counts(sample, counts.T / counts.sum(1), pooled.mean, settings.alpha0)
+    counts = merge_closest(counts, n_topics, pooled.mean)
     likeness = np.sqrt(whole / whole.sum(1, keepdims=True)) @ np.sqrt(counts / counts.sum(1, keepdims=True)).T
     counts = counts[linear_sum_assignment(likeness, maximize=True)[1]].astype(float)
     topics, shares = counts.T / counts.sum(1), counts.sum(1) / counts.sum()
