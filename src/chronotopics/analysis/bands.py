@@ -14,7 +14,9 @@ from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.errors import warn
+from chronotopics.fitting.fit import starts_from_windows
 from chronotopics.fitting.resampling import halves
+from chronotopics.fitting.start import lenient_weights
 from chronotopics.inference.estep import run_estep
 from chronotopics.inference.refine import refine
 from chronotopics.knots import interpolate
@@ -36,13 +38,14 @@ class _Shares:
 
     periods: Ints
     tokens: Floats  # (n_docs, n_topics)
-    span: Ints
+    model: TopicModel
     kernel: str
 
     def roots(self, half: Bools) -> Floats:
         periods, which = np.unique(self.periods[half], return_inverse=True)
         counts = np.column_stack([np.bincount(which, column) for column in self.tokens[half].T])
-        return np.sqrt(smooth_prevalence(periods, counts.astype(float), self.span, self.kernel))
+        span, alive = self.model.span, self.model.alive_at(periods)
+        return np.sqrt(smooth_prevalence(periods, counts.astype(float), span, self.kernel, alive))
 
 
 def _listed_words(model: TopicModel) -> Ints:
@@ -78,7 +81,9 @@ def _refit_spreads(
     of_shares, of_words = np.zeros(model.prevalence.shape), np.zeros(paths.shape)
     for half in track(halves(corpus.documents, refits, settings.generator("refits")), "Refitting", refits):
         again = refine(corpus.subset(half), model.knots, model.rates(), frequencies, settings)
-        smooth = smooth_prevalence(again.sums.periods, again.sums.period_counts, model.span, settings.kernel)
+        # The half finds its own lifetimes, so a doubtful date of birth widens the band.
+        periods, counts = again.sums.periods, again.sums.period_counts
+        smooth = smooth_prevalence(periods, counts, model.span, settings.kernel, again.alive)
         of_shares += (np.sqrt(smooth) - shares.roots(half)) ** 2
         moved = _word_roots(again.table.probabilities(), words)
         of_words += (interpolate(moved, again.table.knots, model.knots) - paths) ** 2
@@ -88,9 +93,13 @@ def _refit_spreads(
 def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
     fitted, model, corpus = study.fitted, study.fitted.model, study.need_corpus()
     draws = list(halves(corpus.documents, N_HALVES, fitted.settings.generator("bands")))
-    corpus = corpus.replace(weights=take_moments(corpus, fitted.settings).weights)
+    pooled = take_moments(corpus, fitted.settings)
+    windowed = len(model.periods) > 1 and starts_from_windows(fitted.settings)
+    corpus = corpus.replace(
+        weights=lenient_weights(corpus, pooled, fitted.settings) if windowed else pooled.weights
+    )
     tokens = corpus.gather(run_estep, *model.posterior()) * corpus.documents.weights[:, None]
-    shares = _Shares(corpus.documents.periods, tokens, model.span, fitted.settings.kernel)
+    shares = _Shares(corpus.documents.periods, tokens, model, fitted.settings.kernel)
     roots, found = np.sqrt(model.prevalence), {}
     variance = np.zeros(roots.shape)
     for half in track(draws, "Resampling"):

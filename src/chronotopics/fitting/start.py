@@ -24,6 +24,7 @@ WINDOW_TOPICS = 0.7  # of the model's
 SURPLUS = 1.6  # times the model's topics are left by the first round of merging
 DOCUMENTS_PER_TOPIC = 5  # a window with fewer has only noise to offer
 TOKENS_PER_TOPIC = 100_000  # of a large corpus, the start sees a sample of this size
+ROUGH = 0.1  # the tolerance of a window's whitening; EM follows
 MAX_BINS = 24
 
 
@@ -34,7 +35,7 @@ class Start:
     courses: Courses
 
 
-def _lenient_weights(corpus: Corpus, pooled: PooledMoments, settings: ModelSettings) -> Floats:
+def lenient_weights(corpus: Corpus, pooled: PooledMoments, settings: ModelSettings) -> Floats:
     """To the leverage cap a short-lived subject's documents look like mild freaks, so only real ones keep it."""
     if not settings.robust:
         return pooled.weights
@@ -57,7 +58,7 @@ def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
         window, rng = corpus.subset(inside), own.generator(f"window {len(found)}")
         try:
             moments = pooled_moments(
-                window, own.n_topics, own.alpha0, rng, robust=False, solver=own.whitening
+                window, own.n_topics, own.alpha0, rng, robust=False, solver=own.whitening, tolerance=ROUGH
             )
         except TooManyTopicsError:
             continue  # it has few subjects, which the other windows and the whole corpus have too
@@ -68,7 +69,7 @@ def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
 def window_start(
     corpus: Corpus, settings: ModelSettings, pooled: PooledMoments, decomposition: Decomposition
 ) -> Start:
-    n_topics, weights = settings.n_topics, _lenient_weights(corpus, pooled, settings)
+    n_topics, weights = settings.n_topics, lenient_weights(corpus, pooled, settings)
     sample = corpus.replace(weights=weights).sample(min(TOKENS_PER_TOPIC * n_topics, SAMPLE_TOKENS))
     whole = _candidates(sample, pooled, decomposition, settings.alpha0)
     counts = np.concatenate([whole, *_window_candidates(sample, settings)])

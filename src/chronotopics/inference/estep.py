@@ -14,7 +14,7 @@ from chronotopics.knots import Placement, interpolate, place
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
 LEAST_ALPHA = 1e-6
 # θ starts at 1, but here where α is 0: only a document that is plainly on its subject then gets a dead topic.
-DEAD_START = 1 / 64
+DEAD_START = 1 / 512
 
 
 def reordered(table: Floats, order: Ints, factor: Floats | float = 1.0, n_threads: int = 1) -> Floats:

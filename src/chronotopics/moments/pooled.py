@@ -9,7 +9,7 @@ from chronotopics.compute import Corpus, Documents, Shard
 from chronotopics.moments.outliers import leverage_weights, screening_weights
 from chronotopics.moments.second import MIN_TOKENS, EmpiricalSecondMoment
 from chronotopics.moments.third import whitened_tensor
-from chronotopics.moments.whitening import TooManyTopicsError, Whitening, whiten
+from chronotopics.moments.whitening import TOLERANCE, TooManyTopicsError, Whitening, whiten
 from chronotopics.progress import log
 
 MAX_ERAS = 8
@@ -52,6 +52,7 @@ def pooled_moments(
     robust: bool = True,
     solver: str = "chebyshev",
     max_tokens: float = np.inf,
+    tolerance: float = TOLERANCE,
 ) -> PooledMoments:
     """Moments of the corpus, or of a sample of `max_tokens`. The weights cover every document either way."""
     check_size(corpus, n_topics)
@@ -62,7 +63,7 @@ def pooled_moments(
     eras = era_starts(sample.documents)
     moment = EmpiricalSecondMoment.of(sample, alpha0, eras)
     n_threads = corpus.backend.n_threads
-    whitening = whiten(moment, n_topics, rng, solver=solver, n_threads=n_threads)
+    whitening = whiten(moment, n_topics, rng, solver=solver, tolerance=tolerance, n_threads=n_threads)
     caps: Floats = np.ones(len(sample.documents))
     for _ in range(ROBUST_ROUNDS if robust else 0):
         # Caps only fall: once a freak has lost its own direction, it would look harmless again.

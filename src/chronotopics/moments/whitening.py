@@ -12,6 +12,7 @@ from chronotopics.moments import tall
 from chronotopics.moments.second import SecondMoment
 
 SPARE_COLUMNS = 8
+TOLERANCE = 0.02
 CHEBYSHEV_DEGREE = 4
 MOST_GROWTH = 1e10  # of the top eigenvector in one round; with more, rounding would drown the small ones
 NEGLIGIBLE_EIGENVALUE = 1e-9  # relative to the largest
@@ -96,7 +97,7 @@ def leading_eigenpairs(
     *,
     solver: str = "chebyshev",
     start: Floats | None = None,
-    tolerance: float = 0.02,
+    tolerance: float = TOLERANCE,
     max_rounds: int = 200,
     n_threads: int = 1,
 ) -> tuple[Floats, Floats, Floats]:
@@ -140,7 +141,7 @@ def whiten(
     solver: str = "chebyshev",
     scale_words: bool = True,
     start: Floats | None = None,
-    tolerance: float = 0.02,
+    tolerance: float = TOLERANCE,
     n_threads: int = 1,
 ) -> Whitening:
     """Wᵀ M2 W = I holds to rounding at any `tolerance`, which only bounds how far U is from the eigenvectors."""
