@@ -38,6 +38,7 @@ def _refined(corpus: Corpus, model: TopicModel, settings: ModelSettings, breaks:
         corpus.backend.n_threads,
         settings.seed_columns,
     )
+    mstep = mstep.within(model.alive_at(model.periods), model.periods)
     mixing = model.gated(refinement_mixing(documents, n_topics, model.alpha0))
     em = EM(model.table(), simd.padded(model.variances, fill=1)).run(
         Pass(corpus, mixing, mstep, smoother.scales if step in TUNING_PASSES else None)

@@ -1,13 +1,13 @@
 """The one EM loop. A first fit, an update and any refit differ only in their start and in the passes they ask for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus, Documents, simd
 from chronotopics.compute.backends import all_in_threads
 from chronotopics.inference.estep import Mixing, TopicTable
@@ -39,6 +39,11 @@ class MStep:
     n_topics: int
     n_threads: int = 1
     seeds: Sequence[Sequence[int]] = ()  # the words of the first topics
+    living: Bools | None = None  # (n_knots, n_topics); other counts are erased
+
+    def within(self, alive: Bools | None, periods: Ints) -> "MStep":
+        """Wording that ignores a dead topic's stray tokens. It would bend towards them, and then attract more."""
+        return self if alive is None else replace(self, living=shares(periods, self.knots).T @ alive > 0)
 
     @cached_property
     def prior(self) -> WordPrior:
@@ -51,6 +56,8 @@ class MStep:
     def __call__(self, counts: Floats, variances: Floats, contrast: float = 0) -> TopicTable:
         """For padded counts of shape (n_knots, n_words, columns), and padded variances."""
         self._allot_seeds(counts)
+        if self.living is not None:
+            counts[..., : self.n_topics] *= self.living[:, None]
         ones = np.ones(counts.shape[1], np.float32)
         totals = np.array(all_in_threads(ones.dot, list(counts), self.n_threads))
         rates, sums = self.smoother.rates(counts, totals, self.prior, variances, contrast, self.n_threads)

@@ -25,7 +25,7 @@ CONTRAST = 0.3  # pushes topics apart; it is a bias, so the last passes go witho
 WORKING_KNOTS, FINAL_KNOTS = 17, 49  # the edges of the smoother's two finest scales
 MAX_TABLE_ENTRIES = 100_000_000  # 400 MB, and a fit holds about six such arrays
 CANDIDATE_PASSES = 8
-STILL_SHARE = 0.8  # of the passes before the closing ones, where topics have lifetimes
+STILL_SHARE = 0.6  # of the passes before the closing ones, where topics have lifetimes
 PASSES_PER_PRIOR = 3
 ALWAYS = np.zeros(1, np.int64)
 
@@ -149,8 +149,16 @@ def refine(
         for step in range(settings.max_iter - len(closing) - n_still):
             if step and em.changes[-1] < settings.tol:
                 break
-            yield Pass(sample, quick, working, coarse if step in tuning else None, CONTRAST)
-        yield from (each._replace(mixing=careful) for each in closing)
+            yield Pass(
+                sample,
+                quick,
+                working.within(em.alive, distinct),
+                coarse if step in tuning else None,
+                CONTRAST,
+            )
+        yield from (
+            each._replace(mixing=careful, mstep=each.mstep.within(em.alive, distinct)) for each in closing
+        )
 
     em.run(track(passes(), "Refining", settings.max_iter))
     return em

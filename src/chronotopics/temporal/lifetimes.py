@@ -13,8 +13,8 @@ import numpy as np
 
 from chronotopics.arrays import Bools, Floats, Ints
 
-FADED = 0.25  # of the topic's usual variance
-DIFFUSE = 0.6  # of its usual concentration
+FADED = 0.2  # of the topic's usual variance
+DIFFUSE = 0.55  # of its usual concentration
 VANISHED = 0.015  # of its usual variance: with so little text, concentration says nothing
 SWITCH_COST = 1.0  # a birth or a death must explain this many documents' worth of the topic
 SHARE_DOCUMENTS = 30  # p is taken from runs of periods with this many documents
