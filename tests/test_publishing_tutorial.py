@@ -1,4 +1,4 @@
-"""The tutorial in docs/publishing.md runs as it is printed, and finds what it says."""
+"""The tutorial in docs/publishing.md runs as it is printed."""
 
 import re
 import shlex
