@@ -21,4 +21,5 @@ export default [
       "prefer-const": "error",
     },
   },
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
 ];

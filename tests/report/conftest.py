@@ -19,16 +19,23 @@ def awkward():
 
 
 @pytest.fixture(scope="session")
-def estimator(late_topic):
+def articles():
     """Six topics from 1901 to 1960, with no documents in 1913 and 1914."""
     truth, rng = plant(n_docs=60, n_words=150, n_topics=6, n_periods=60, seed=3), np.random.default_rng(0)
     times = rng.choice(np.setdiff1d(np.arange(60), [12, 13]), 1200)
     drawn = draw_documents(truth.topics, truth.prevalence, times, np.full(1200, 90), 0.5, rng)
-    estimator = chronotopics.fit(as_articles(drawn, 1901).assign(author="A. Writer"), 6, n_jobs=1)
+    return as_articles(drawn, 1901).assign(author="A. Writer")
+
+
+@pytest.fixture(scope="session")
+def estimator(articles, late_topic):
+    estimator = chronotopics.fit(articles, 6, n_jobs=1)
     # Set outright, so that these tests are about showing dormancy and not about finding it.
     prevalence = estimator._state.model.prevalence
     prevalence[:22, late_topic] = 0.001
     prevalence /= prevalence.sum(1, keepdims=True)
+    alive = estimator._state.model.alive
+    alive[:], alive[:22, late_topic] = True, False
     return estimator
 
 

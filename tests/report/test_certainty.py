@@ -52,7 +52,7 @@ def test_each_topic_has_its_verdicts(reader, answered, path):
     ):
         text = page.locator(f'.entry[data-topic="{row.topic}"] .verdicts').text_content()
         assert ("really changes" in text) == ("half-life" in text) == row.drifts
-        assert f"stable ({score:.2f})" in text
+        assert f"stable ({np.floor(100 * score) / 100:.2f})" in text
 
 
 def test_a_words_band_follows_the_choice_and_the_address(reader, answered, path, awkward):
@@ -76,13 +76,16 @@ def test_the_certainty_view_has_the_tables_and_the_choice(reader, answered, path
     assert reader.figure("n-topics-eigenvalue").locator(".dot").count() == len(
         answered.tables["n_topics_spectrum"]
     )
+    assert sorted(reader.figure("drift").locator("td:nth-child(2)").all_text_contents()) == [
+        "no evidence"
+    ] * 2 + ["yes"]
     reader.figure("drift").locator("tbody a").nth(2).click()
     expect(page.locator(".kicker")).to_have_text("Topic 2")
 
 
 def test_without_answers_there_is_only_the_half_life(reader):
     page = reader.open("view=topic&topic=0")
-    expect(page.locator(".verdicts")).to_contain_text("has a half-life of about")
+    expect(page.locator(".verdicts")).to_contain_text("has a half-life of ")
     assert page.locator(".interval").count() == page.locator("nav a", has_text="Certainty").count() == 0
 
 

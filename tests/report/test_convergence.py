@@ -45,13 +45,19 @@ def test_the_lines_are_the_real_iterates_and_the_real_years(reader, fitted, late
     reader.control("Year").fill("44")
     ids, values = plotted(reader, fitted)
     np.testing.assert_allclose(values, model.topics_at(np.array([1945]))[0, :5].T[ids], rtol=0.016)
+    assert set(ids) == set(np.argsort(-model.topics_at(np.array([1945]))[0, :5])[:, :10].ravel())
+    colours = page.locator(".axis-title").evaluate_all("all => all.map(each => getComputedStyle(each).fill)")
+    strokes = page.locator(".series .line").evaluate_all(
+        "all => all.map(each => getComputedStyle(each).stroke)"
+    )
+    assert strokes == [colours[axis] for axis in values.to_numpy().argmax(1)]
     # On screen, height goes with the square root of the probability.
     paths = page.locator(".series .line").evaluate_all("lines => lines.map(line => line.getAttribute('d'))")
     heights = [[float(point.split(",")[1]) for point in path[1:].split("L")] for path in paths]
     assert np.corrcoef(np.ravel(heights), np.sqrt(values).to_numpy().ravel())[0, 1] < -0.9999
 
     reader.open(f"view=convergence&play=time&axes={late_topic}")
-    expect(page.locator("figcaption")).to_contain_text("0 of 10 words")
+    expect(page.locator("figcaption")).to_contain_text("0 of 0 words")
 
 
 def test_the_players_buttons(reader):
@@ -69,7 +75,7 @@ def test_the_players_buttons(reader):
     assert after("Play", 1100) == 6  # six years a second
     assert after("Faster", 1000) == 18
     assert after("Pause", 1000) == 18
-    assert reader.address.endswith("frame=18&speed=2")
+    assert reader.address.endswith("speed=2&period=1919")
     assert [after("+", 100), after("−", 100), after("−", 100)] == [19, 18, 17]
     assert [after("Slower", 0), after("Slower", 0), after("Play", 1100)] == [17, 17, 20]
     assert after("Stop", 1000) == 0

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from chronotopics.report.eras import era_edges, eras
+from chronotopics.analysis.eras import era_edges
+from chronotopics.report.eras import eras
 
 
 @pytest.mark.parametrize(

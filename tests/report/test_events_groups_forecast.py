@@ -11,6 +11,7 @@ import chronotopics
 from chronotopics.analysis import ask, backtest
 from chronotopics.corpus.planted_events import PlantedEvent, plant_events
 from chronotopics.report import write_report
+from chronotopics.report.payload import build_payload
 
 expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the explorer").expect
 
@@ -27,6 +28,8 @@ def answered(awkward):
     tables = model._state.tables.copy()
     for question in ("events", "groups", "forecast", "backtest"):
         tables |= ask(model, question, articles, by=["desk", "era"], origins=1, horizon=3)
+    for question in ("regression", "wording", "quality"):
+        tables |= ask(model, question, articles, by=["desk"], formula="desk * time")
     tables["event_passages"]["text"] = f"{awkward} " + tables["event_passages"]["text"]
     return replace(model._state, tables=tables)
 
@@ -38,7 +41,7 @@ def page_path(answered, tmp_path_factory):
 
 
 def test_the_views_appear_only_with_their_answers(reader, page_path):
-    titles = {"Events", "Groups", "Forecast"}
+    titles = {"Events", "Groups", "Regression", "Forecast"}
     assert not titles & set(reader.open().locator("nav a").all_text_contents())
     assert titles <= set(reader.open(path=page_path).locator("nav a").all_text_contents())
 
@@ -68,8 +71,10 @@ def test_a_private_page_has_no_passages_and_no_events_are_said(reader, answered,
     write_report(answered, path := tmp_path / "private.html", passages=False)
     page = reader.open("view=events", path)
     assert (page.locator(".moved").count() > 0, page.locator("blockquote").count()) == (True, 0)
-    assert answered.tables["event_passages"]["text"][0][-80:] not in path.read_text()
-    assert "Groups" not in page.locator("nav a").all_text_contents()
+    assert set(build_payload(answered, False, {})["tables"]).isdisjoint(
+        {"event_passages", "regression", "wording"}
+    )
+    assert not {"Groups", "Regression"} & set(page.locator("nav a").all_text_contents())
     write_report(replace(answered, tables={"events": answered.tables["events"][:0]}), path)
     expect(reader.open("view=events", path).locator(".notice")).to_contain_text("No birth")
 
@@ -98,5 +103,28 @@ def test_the_forecast_and_its_record(reader, answered, page_path):
     expect(page.locator("#tooltip")).to_have_text(
         f"1919{first['share']:.1%} ({first.low:.1%} to {first.high:.1%})"
     )
+    assert reader.figure("forecast-table").locator("td").all_text_contents() == [
+        f"{row.share:.1%} ({row.low:.1%} to {row.high:.1%})"
+        for row in forecast.sort_values(["topic", "ahead"]).itertuples()
+    ]
     scores = backtest.overall(answered.tables["backtest"])
     np.testing.assert_allclose(reader.csv("backtest")["perplexity"], scores["perplexity"], rtol=1e-5)
+
+
+def test_a_topics_regression_wording_and_quality(reader, answered, page_path, awkward):
+    page = reader.open("view=regression", page_path)
+    reader.control("Topic").select_option("2")
+    for name, figure in [("regression", "regression"), ("regression_curves", "regression-curves")]:
+        truth = answered.tables[name].query("topic == 2")[["low", "high"]]
+        np.testing.assert_allclose(reader.csv(f"{figure}-topic-2")[["low", "high"]], truth, rtol=1e-5)
+    assert {line.get_attribute("aria-label") for line in page.locator(".series").all()} == {"news", awkward}
+    assert page.locator(".interval").count() == 2
+
+    first = answered.tables["wording"].query("low > 0").iloc[0]
+    reader.open(f"view=topic&topic={first['topic']}", page_path)
+    expect(reader.figure(f"wording-topic-{first['topic']}").locator("td").first).to_contain_text(
+        first["word"]
+    )
+    reader.open("view=quality", page_path)
+    shown = reader.figure("topic-quality").locator("td:not(.number)").all_text_contents()
+    assert shown == answered.tables["topic_quality"]["frex_words"].tolist()

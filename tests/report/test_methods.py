@@ -21,7 +21,8 @@ def test_it_gives_the_runs_own_figures(estimator):
         f"NumPy {np.__version__}",
     ):
         assert fact in text
-    assert "Algorithm 1" not in text  # the default starts from the pooled topics
+    assert "first shares over time" in text
+    assert "lifetime" in text
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,9 @@ def test_it_gives_the_runs_own_figures(estimator):
             "radial",
         ),
         ({"method": "power", "robust": False}, "tensor power method", "down-weighted"),
+        ({"drift": "none"}, "one wording for all time", "could then change"),
+        ({"drift": "free"}, "interpolated linearly", "Algorithm 1"),
+        ({"seeds": {"war": [3]}}, "seeded 1 topic", "After the fit"),
         ({"random_state": 7}, "seed 7", "seed 0"),
     ],
 )
@@ -55,6 +59,13 @@ def test_it_claims_no_step_that_did_not_run(static_estimator, fitted):
 def test_it_tells_of_updates(fitted):
     updated = replace(fitted, tables={"updates": pd.DataFrame({"n_docs": [30, 12]})})
     assert "42 were added after that fit, in 2 incremental updates" in methods_paragraph(updated)
+
+
+def test_it_tells_of_edits(fitted):
+    edits = [{"merge": [[0, 1, 2]], "split": [], "drop": [3]}]
+    text = methods_paragraph(replace(fitted, details=fitted.details | {"edits": edits}))
+    assert "allocation with 9 topics" in text
+    assert "merged and dropped, which left 6" in text
 
 
 def test_every_method_has_a_name():

@@ -49,13 +49,17 @@ def test_every_view_fits_a_phone(reader):
     assert [
         title for title in each_view(page) if page.evaluate("document.documentElement.scrollWidth") > 360
     ] == []
+    assert all(
+        0 <= box["x"] <= 360 - box["width"]
+        for box in (tab.bounding_box() for tab in page.locator("nav a").all())
+    )
 
 
 @pytest.mark.parametrize(
     "address",
     [
         "view=nowhere&stream=%",
-        "view=topic&topic=99&period=1066&since=x&relevance=-3",
+        "view=topic&topic=0&period=1066&since=x&relevance=-3",
         "view=convergence&play=x&axes=9-1-1-x&frame=1e9&speed=0&words=0&brush=1_x*7_0_1",
     ],
 )
@@ -87,7 +91,7 @@ def test_unusual_models_open(reader, tmp_path, n_topics, n_periods, options):
     )
     model = chronotopics.TemporalLDA(n_topics, n_jobs=1, **options).fit(truth.counts, times=times)
     page = reader.open(path=chronotopics.explore(model, tmp_path / "page.html").path)
-    assert all(page.locator("figure svg path").count() for _ in each_view(page))
+    assert all(page.locator("figure svg path, .edits li").count() for _ in each_view(page))
 
 
 def test_it_works_in_a_notebooks_frame(reader, estimator):

@@ -62,7 +62,7 @@ def test_the_overviews_controls_and_links(reader, fitted):
     expect(page.locator(".kicker")).to_have_text(f"Topic {ids[0]}")
     page.go_back()
     page.locator('.entry[data-topic="3"] .catcher').click(position={"x": 2, "y": 20})
-    assert reader.address == "view=topic&topic=3&period=1901"
+    assert reader.address == "view=topic&topic=3&period=1901&show=passages"
 
 
 def test_a_topics_words_are_the_models_at_any_time_and_relevance(reader, fitted):
@@ -117,18 +117,19 @@ def test_names_last_and_export_in_the_form_that_the_command_reads(reader, awkwar
 
 def test_a_words_share_of_each_topic(reader, fitted):
     page, model, word = reader.open("view=word"), fitted.model, fitted.words[-1]
-    reader.control("Find a word").fill(word[:-1])
+    reader.control("Find a word or phrase").fill(word[:-1])
     page.locator(".suggestions a", has_text=word).click()
     saved = reader.csv("word-in-topics").pivot(index="period", columns="topic")
     truth = model.topics_at(model.span)[:, :, -1]
-    np.testing.assert_allclose(saved["probability"], truth, rtol=0.016)
+    asleep = tables.prevalence(fitted)["dormant"].to_numpy().reshape(truth.shape)
+    np.testing.assert_allclose(saved["probability"], np.where(asleep, np.nan, truth), rtol=0.016)
     np.testing.assert_allclose(saved["share_of_text"], truth * model.prevalence, rtol=0.016)
     assert reader.figure("word-in-topics").locator(".series").count() == 6
 
-    reader.control("Find a word").fill(f" {fitted.words[-2].upper()}")
-    reader.control("Find a word").press("Enter")
+    reader.control("Find a word or phrase").fill(f" {fitted.words[-2].upper()}")
+    reader.control("Find a word or phrase").press("Enter")
     expect(page.locator("h3").first).to_contain_text(fitted.words[-2])
-    reader.control("Find a word").fill("constructor")
+    reader.control("Find a word or phrase").fill("constructor")
     reader.press("Show")
     expect(page.locator(".notice")).to_contain_text("not in the model’s vocabulary")
 
@@ -181,6 +182,7 @@ def test_quality_has_the_evaluation_spectrum_curves_and_methods(reader, fitted, 
     assert {"als", "stgd", "refinement"} <= set(diagnostics.curves)
     for name, curve in diagnostics.curves.items():
         np.testing.assert_allclose(reader.csv(f"convergence-{name}").iloc[:, 1], curve[:, 1], rtol=1e-5)
+    assert page.locator(".rows dt").all_text_contents() == ["Word frequencies alone"]
     reader.press("Copy the paragraph")
     expect(page.locator("main [role=status]")).not_to_be_empty()
     assert page.evaluate("getSelection().toString().trim()") == methods_paragraph(fitted)

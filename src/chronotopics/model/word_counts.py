@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from chronotopics.arrays import Ints
 from chronotopics.compute import Corpus, Shard
@@ -20,10 +21,13 @@ def _pooled(rows: pd.DataFrame, width: int) -> pd.DataFrame:
 
 
 def _shard_counts(shard: Shard, width: int) -> pd.DataFrame:
-    periods = np.repeat(shard.documents.periods, np.diff(shard.counts.indptr))
-    counts = shard.counts.data.astype(float)
-    rows = pd.DataFrame({"word_id": shard.counts.indices, "period": periods, "count": counts})
-    return _pooled(rows[counts > 0], width)
+    periods, which = np.unique(shard.documents.periods, return_inverse=True)
+    members = sparse.csr_array(
+        (np.ones(len(which)), (which, np.arange(len(which)))), (len(periods), len(which))
+    )
+    sums = (members @ shard.counts).tocoo()
+    rows = pd.DataFrame({"word_id": sums.col, "period": periods[sums.row], "count": sums.data})
+    return rows if width == 1 else _pooled(rows, width)
 
 
 def count_words(corpus: Corpus, earlier: pd.DataFrame | None = None) -> pd.DataFrame:

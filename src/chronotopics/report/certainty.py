@@ -32,11 +32,19 @@ def _word_bands(fitted: Fitted, table: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def _units_in_period(fitted: Fitted) -> float:
+    """Of the half-lives' unit."""
+    if fitted.axis is None:
+        return 1
+    return {"decade": 10, "unit": fitted.axis.width}.get(fitted.axis.unit, 1)
+
+
 def certainty_payload(fitted: Fitted, topics: pd.DataFrame) -> dict[str, Any]:
     """`topics` is the model's `topics` table. What has not been asked is null."""
     stored = fitted.tables
     return {
         "halfLives": records(topics[["half_life", "half_life_unit"]]),
+        "unitsInPeriod": _units_in_period(fitted),
         "shareBands": _share_bands(fitted, stored["prevalence_bands"])
         if "prevalence_bands" in stored
         else None,

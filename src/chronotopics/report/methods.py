@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from chronotopics.compute import SAMPLE_TOKENS
-from chronotopics.fitting.fit import runs_algorithm1
+from chronotopics.fitting.fit import runs_algorithm1, starts_from_windows
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.tables import DORMANT_SHARE
 
@@ -86,6 +86,12 @@ def _preprocessing(fitted: Fitted) -> str:
     sentences = [_text_steps(stored["settings"])] if had_text else []
     if removed := _removed(stored, had_text):
         sentences.append(f"We removed {_series(removed)}.")
+    if stored.get("repeated"):
+        sentences.append(
+            f"We left out {_count(len(stored['repeated']), 'passage')} that many sources repeat."
+        )
+    if stored["settings"].get("lemmas"):
+        sentences.append("Words were counted by their dictionary forms.")
     if stored["variants"]:
         sentences.append(f"We merged {_count(len(stored['variants']), 'spelling variant')}.")
     if stored["phrases"]:
@@ -97,16 +103,53 @@ def _preprocessing(fitted: Fitted) -> str:
 
 def _moments(fitted: Fitted) -> str:
     settings = fitted.settings
-    if settings.n_topics == 1:
+    # Edits set `n_topics` to what they left.
+    edits = fitted.details.get("edits", [])
+    n_topics = settings.n_topics + sum(
+        len(each["drop"]) - len(each["split"]) + sum(len(group) - 1 for group in each["merge"])
+        for each in edits
+    )
+    if n_topics == 1:
         return "We fitted a single topic, starting from the word frequencies."
     text = (
-        f"We fitted latent Dirichlet allocation with {settings.n_topics} topics (α₀ = {settings.alpha0:g}) by the "
+        f"We fitted latent Dirichlet allocation with {n_topics} topics (α₀ = {settings.alpha0:g}) by the "
         "method of moments: the third moment of the pooled corpus was whitened with the second, and decomposed by "
         f"{METHOD_NAMES[settings.method]}" + (f" (θ = {settings.theta:g})." if settings.theta else ".")
     )
     if settings.refine and fitted.details.get("n_tokens", 0) > SAMPLE_TOKENS:
         text += f" The moments and the early passes below used a sample of about {SAMPLE_TOKENS:,} tokens."
     return text + (" Near-duplicate and outlying documents were down-weighted." if settings.robust else "")
+
+
+def _start(fitted: Fitted) -> str:
+    sentences = []
+    if len(fitted.model.periods) > 1 and starts_from_windows(fitted.settings):
+        sentences.append(
+            "Overlapping windows of time were decomposed too, and the most alike of all those topics were merged; "
+            "Algorithm 1 of Julià Carrillo (2016) gave the topics' first shares over time."
+        )
+    if seeds := fitted.settings.seeds:
+        sentences.append(f"We seeded {_count(len(seeds), 'topic')} with chosen words.")
+    return " ".join(sentences)
+
+
+def _lifetimes(fitted: Fitted) -> str:
+    if len(fitted.model.periods) == 1:
+        return ""
+    sentences = ["Each topic had one wording for all time."] if fitted.settings.drift == "none" else []
+    if fitted.model.alive is not None:
+        sentences.append(
+            "Each topic's lifetime was read from how concentrated it was in each period's documents."
+        )
+        if fitted.settings.drift == "auto":
+            sentences.append("Its wording was first held still, and could then change within that lifetime.")
+    return " ".join(sentences)
+
+
+def _edits(fitted: Fitted) -> str:
+    verbs = {"merge": "merged", "split": "split", "drop": "dropped"}
+    done = [verb for key, verb in verbs.items() if any(each[key] for each in fitted.details.get("edits", []))]
+    return f"After the fit, topics were {_series(done)}, which left {fitted.model.n_topics}." if done else ""
 
 
 def _algorithm1(fitted: Fitted) -> str:
@@ -143,7 +186,7 @@ def _refinement(fitted: Fitted) -> str:
     text = (
         f"From that start, the topics were refined by {passes} passes of approximate expectation–maximisation"
     )
-    if len(model.knots) == 1:
+    if len(model.knots) == 1 or settings.drift == "none":
         return text + "."
     text += (
         f", with word probabilities held at {len(model.knots)} points in time and interpolated linearly between "
@@ -230,10 +273,13 @@ def methods_paragraph(fitted: Fitted) -> str:
         _corpus(fitted),
         _preprocessing(fitted),
         _moments(fitted),
+        _start(fitted),
         _algorithm1(fitted),
         _refinement(fitted),
+        _lifetimes(fitted),
         _breaks(fitted),
         _updates(fitted),
+        _edits(fitted),
         _prevalence(fitted),
         _certainty(fitted),
         _software(fitted),

@@ -8,24 +8,30 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Ints
-from chronotopics.fitting.fit import runs_algorithm1
+from chronotopics.fitting.fit import runs_algorithm1, starts_from_windows
 from chronotopics.model import tables
 from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.topics import TopicModel
 from chronotopics.report.certainty import certainty_payload
-from chronotopics.report.eras import eras
+from chronotopics.report.counts import counts_payload
+from chronotopics.report.eras import dormancy, eras, first_uses
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.report.packing import pack_floats, pack_json, records
+from chronotopics.report.wordings import Wording, wordings
 from chronotopics.report.words import word_payload
 
 # Of `Fitted.tables`; each reaches the page as model.tables[name].
-SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest")
-QUOTING_TABLES = ("event_passages", "groups")  # with documents' text or columns: sent only with passages
+SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest", "topic_quality")
+# These have documents' text or columns, so they are sent only with passages.
+QUOTING_TABLES = ("event_passages", "groups", "regression", "regression_curves", "wording")
 TOP_WORDS = 10
 MAX_ITERATE_VALUES = 500_000  # for each method
 MAX_SOURCE_FIELDS, FIELD_CHARACTERS = 5, 80
-_NOT_ABOUT_THE_SOURCE = {"doc_id", "source_id", "time", "period", "main_topic"}
+CURVE_GROUPS, WORDING_WORDS = 7, 10
+MAX_TYPICAL_SOURCES = 30_000
+_NOT_ABOUT_THE_SOURCE = {"doc_id", "source_id", "time", "period", "main_topic", "n_tokens"}
 
 
 def _time(fitted: Fitted) -> dict[str, Any]:
@@ -43,7 +49,7 @@ def _time(fitted: Fitted) -> dict[str, Any]:
         "tokens": pack_floats(tokens),
         "raw": pack_floats(counts.T / np.where(tokens > 0, tokens, np.nan)),
         "smooth": pack_floats(model.prevalence.T),
-        "dormantShare": tables.DORMANT_SHARE / model.n_topics,
+        "dormant": pack_floats(dormancy(fitted).T.astype(float)),
     }
 
 
@@ -70,6 +76,17 @@ def _text(value: Any) -> str:
         return ""
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
     return text if len(text) <= FIELD_CHARACTERS else text[:FIELD_CHARACTERS] + "…"
+
+
+def _typical_sources(fitted: Fitted, period_of: Mapping[str, int]) -> dict[str, list[tuple[str, float]]]:
+    """By "topic period", the sources of the most typical documents, with the topic's share of each."""
+    found: dict[str, list[tuple[str, float]]] = {}
+    if (table := fitted.tables.get("typical_documents")) is not None:
+        best = table.sort_values(["rank", "typicality"], ascending=[True, False]).head(MAX_TYPICAL_SOURCES)
+        for row in best.drop_duplicates(["topic", "period", "source_id"]).to_dict("records"):
+            key = f"{row['topic']} {period_of.get(row['period'], 0)}"
+            found.setdefault(key, []).append((_text(row["source_id"]), round(float(row["share"]), 3)))
+    return found
 
 
 def _passages(fitted: Fitted, labels: list[str]) -> dict[str, Any] | None:
@@ -102,7 +119,11 @@ def _passages(fitted: Fitted, labels: list[str]) -> dict[str, Any] | None:
                 "text": passage["text"],
             }
         )
-    return {"items": pack_json(items), "mixtures": mixtures}
+    return {
+        "items": pack_json(items),
+        "mixtures": mixtures,
+        "typical": pack_json(_typical_sources(fitted, period_of)),
+    }
 
 
 def _quality(fitted: Fitted) -> dict[str, Any]:
@@ -115,7 +136,7 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
             name: rows[np.isfinite(rows).all(1)].tolist() for name, rows in diagnostics.curves.items()
         },
         "method": fitted.settings.method,
-        "usesAlgorithm1": runs_algorithm1(fitted.settings),
+        "usesAlgorithm1": runs_algorithm1(fitted.settings) or starts_from_windows(fitted.settings),
         "methodNames": METHOD_NAMES,
         "notes": diagnostics.notes,
         "methods": methods_paragraph(fitted),
@@ -127,7 +148,20 @@ def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
     chosen = {name: fitted.tables[name] for name in QUOTING_TABLES if passages and name in fitted.tables}
     if "forecast_words" in fitted.tables:
         chosen["forecast_words"] = fitted.tables["forecast_words"].query("ahead == 1")[["topic", "word"]]
-    return {name: records(table) for name, table in chosen.items()}
+    if (curves := chosen.get("regression_curves")) is not None:
+        # A column's groups are listed from the commonest down.
+        columns = curves.groupby(["formula", "cluster", "column"], dropna=False)["group"]
+        places = columns.transform(lambda groups: pd.factorize(groups)[0])
+        chosen["regression_curves"] = curves[places < CURVE_GROUPS]
+    if (wording := chosen.get("wording")) is not None:
+        groups = wording[wording["low"] > 0].groupby(["column", "group", "topic"])
+        chosen["wording"] = groups.head(WORDING_WORDS)[["column", "group", "topic", "word", "p_adjusted"]]
+    return {name: pack_json(records(table)) for name, table in chosen.items()}
+
+
+def _wording(era: Wording) -> dict[str, Any]:
+    place = {"start": era.start, "stop": era.stop, "label": era.label}
+    return place | {"name": era.name, "isMain": era.is_main, "isOtherSubject": era.is_other_subject}
 
 
 def title_of(fitted: Fitted) -> str:
@@ -137,10 +171,13 @@ def title_of(fitted: Fitted) -> str:
 def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> dict[str, Any]:
     model, time, summary = fitted.model, _time(fitted), tables.topics(fitted)
     top_ids = np.argsort(-model.average_topics, axis=1, kind="stable")[:, :TOP_WORDS]
+    since = first_uses(fitted)
+    words, named_eras = word_payload(model, top_ids.ravel()), wordings(fitted)
     return {
         "title": title_of(fitted),
         "credit": str(fitted.details.get("credit") or ""),
         "fingerprint": hashlib.sha256(model.weights.tobytes()).hexdigest()[:16],
+        "identity": topics_fingerprint(model),
         "nDocs": int(fitted.details.get("n_docs", model.period_documents.sum())),
         "nSources": int(fitted.details.get("n_sources", 0)),
         "nTokens": int(fitted.details.get("n_tokens", model.period_counts.sum())),
@@ -149,10 +186,10 @@ def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> d
             {
                 "id": topic,
                 "label": summary["label"][topic],
-                "name": names.get(topic, ""),
+                "name": names.get(topic, fitted.names.get(topic, "")),
                 "share": float(model.weights[topic]),
                 "wordIds": ids.tolist(),
-                "wordShares": model.average_topics[topic, ids].tolist(),
+                "wordings": [_wording(era) for era in named_eras[topic]],
             }
             for topic, ids in enumerate(top_ids)
         ],
@@ -164,13 +201,16 @@ def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> d
                 "label": era.label,
                 "hasDocuments": era.has_documents,
                 "wordIds": [
-                    [] if asleep or not era.has_documents else ids.tolist()
+                    [] if asleep or not era.has_documents else ids[since[ids] < era.stop].tolist()
                     for asleep, ids in zip(era.dormant, era.word_ids, strict=True)
                 ],
             }
             for era in eras(fitted, TOP_WORDS)
         ],
-        "words": word_payload(model, top_ids.ravel()),
+        "words": words | {"firstUse": pack_json(since.tolist())},
+        # The counts of a period with one document are that document's words.
+        "wordCounts": counts_payload(fitted, np.array(words["searchable"]["ids"])) if passages else None,
+        "curveGroups": CURVE_GROUPS,
         "iterations": _iterations(model, top_ids),
         "passages": _passages(fitted, time["labels"]) if passages else None,
         "quality": _quality(fitted),

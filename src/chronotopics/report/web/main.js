@@ -1,8 +1,8 @@
 // Unpack the data, then show whichever view the address names.
-import { h } from "./lib/dom.js";
+import { h, notice } from "./lib/dom.js";
 import { drawFigures } from "./lib/figure.js";
 import { Model } from "./lib/model.js";
-import { link, startRouter } from "./lib/router.js";
+import { link, refresh, startRouter } from "./lib/router.js";
 import { hideTooltip } from "./lib/tooltip.js";
 import { unpack } from "./lib/unpack.js";
 import { VIEWS } from "./views/registry.js";
@@ -12,12 +12,17 @@ const views = VIEWS.filter((view) => view.available?.(model) ?? true);
 const main = document.querySelector("main");
 
 function show(state) {
-  const view = views.find((each) => each.id === state.get("view")) ?? views[0];
+  const id = state.among("view", views.map((each) => each.id));
+  const view = views.find((each) => each.id === id) ?? views[0];
+  state.among("period", model.time.labels);
   const tab = (each) => link({ view: each.id }, { "aria-current": each === view && "page" }, each.title);
   hideTooltip();
   document.querySelector("nav").replaceChildren(...views.map(tab));
-  main.replaceChildren(h("div", { class: `view view-${view.id}` }, view.render(model, state)));
+  const content = view.render(model, state);
+  const missing = state.missing.length > 0 && notice(`The link names ${state.missing.join(" and ")}, which this page does not have.`);
+  main.replaceChildren(h("div", { class: `view view-${view.id}` }, missing, content));
   drawFigures();
+  main.querySelector("[data-arrival]")?.scrollIntoView({ block: "nearest" });
   document.title = view === views[0] ? model.title : `${view.title} · ${model.title}`;
   if (document.body.dataset.view) main.focus({ preventScroll: true });
   document.body.dataset.view = view.id;
@@ -25,6 +30,14 @@ function show(state) {
 
 document.getElementById("credit").textContent = model.credit;
 startRouter(show);
+
+// Another tab has changed a name or a mark.
+let waiting;
+addEventListener("storage", ({ key }) => {
+  if (!key?.startsWith(model.names.shelf.prefix)) return;
+  clearTimeout(waiting);
+  waiting = setTimeout(refresh, 500);
+});
 
 let width = main.clientWidth;
 new ResizeObserver(() => {

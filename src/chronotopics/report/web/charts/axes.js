@@ -56,6 +56,11 @@ export function timeAxis(parent, model, x, box) {
   bottomAxis(parent, box, periodTicks(model, box.right - box.left).map(([period, text]) => [x(period), text]));
 }
 
+/** A line at the reader's chosen period, if there is one. */
+export function markPeriod(parent, x, box, period) {
+  if (period >= 0) add(parent, "path", { class: "cursor screen-only", d: `M${x(period)},${box.top}V${box.bottom}` });
+}
+
 /** Level lines with their values, to the left of the box or, with `inside`, above each line. */
 export function valueGrid(parent, y, box, ticks, format, inside = false) {
   const grid = add(parent, "g", { class: "grid" });

@@ -7,11 +7,11 @@ const HEIGHT = 500;
 const LEAST_SPACING_FOR_WORDS = 90;
 
 /**
- * `plot` holds `axes` (topic ids), `lines` ({word, topic}), `ranges` (topic → [low, high]) and `ceiling`.
- * `on` has `brush(topic, range)` and `move(topic, place)`. The result's `show(frame)` moves the lines, where
- * a frame has `values` (by line, then by axis) and `dormant` (a set of topics).
+ * `plot` holds `axes` (topic ids), `ranges` (topic → [low, high]) and `ceiling`. `on` has `brush(topic, range)` and
+ * `move(topic, place)`. The result's `show(frame)` draws the lines, where a frame has `lines` ({word, topic}),
+ * `values` (by line, then by axis; NaN where a topic is dormant) and `dormant` (a set of topics).
  */
-export function drawParallel(svg, width, model, { axes, lines, ranges, ceiling }, on) {
+export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
   const box = { left: 42, right: width, top: 56, bottom: HEIGHT - 10 };
   const spacing = (box.right - box.left) / axes.length;
   const hasWords = spacing >= LEAST_SPACING_FOR_WORDS;
@@ -28,14 +28,8 @@ export function drawParallel(svg, width, model, { axes, lines, ranges, ceiling }
     add(grid, "text", { x: box.left - 6, y: lastY + 4, "text-anchor": "end" }).text(tickPercent(tick));
   }
 
-  let frame;
-  const groups = add(svg, "g").selectAll("g").data(lines).join("g")
-    .attr("class", "series").attr("tabindex", 0).attr("aria-label", (line) => `${line.word}, of ${model.titleOf(line.topic)}`);
-  const strokes = add(groups, "path", { class: "line", stroke: (line) => lineColour(hue(line.topic)), "stroke-dasharray": (line) => lineDash(hue(line.topic)) });
-  const hits = add(groups, "path", { class: "hit screen-only" });
-  const words = add(svg, "g").selectAll("text").data(hasWords ? lines : []).join("text").attr("class", "rank-word halo")
-    .attr("x", (line) => x(axes.indexOf(line.topic)) + 13).style("fill", (line) => lineColour(hue(line.topic)))
-    .text((line) => shorten(line.word, line.topic === axes.at(-1) ? spacing / 2 : spacing - 24));
+  let frame, groups, words;
+  const [lineHolder, wordHolder] = [add(svg, "g"), add(svg, "g")];
 
   const columns = add(svg, "g").selectAll("g").data(axes).join("g").attr("transform", (_, place) => `translate(${x(place)},0)`);
   add(add(columns, "g", { class: "axis" }), "path", { d: `M0,${box.top - 6}V${box.bottom}` });
@@ -65,28 +59,39 @@ export function drawParallel(svg, width, model, { axes, lines, ranges, ceiling }
     }
     titles.classed("picked", (topic) => topic === picked?.topic).classed("faded", (topic) => picked && topic !== picked.topic);
     if (!picked) return hideTooltip();
-    const value = frame.values[lines.indexOf(picked)][axes.indexOf(picked.topic)];
+    const value = frame.values[frame.lines.indexOf(picked)][axes.indexOf(picked.topic)];
     return showTooltip(event, picked.word, `${probability(value)} of ${model.titleOf(picked.topic)}`);
   }
-  for (const marks of [groups, words]) {
-    marks.on("pointermove focusin", pick).on("pointerleave focusout", (event) => pick(event, null));
+
+  function newLine(entering) {
+    const group = add(entering, "g", { class: "series", tabindex: 0 });
+    add(group, "path", { class: "line" });
+    add(group, "path", { class: "hit screen-only" });
+    return group;
   }
 
   function show(next) {
     frame = next;
-    const isLeftOut = (line, index) =>
-      frame.dormant.has(line.topic) ||
+    const { lines } = frame;
+    const isLeftOut = (_, index) =>
       axes.some((topic, place) => {
         const [low, high] = ranges.get(topic) ?? [0, 1];
         return frame.values[index][place] < low || frame.values[index][place] > high;
       });
-    const paths = frame.values.map((values) => d3.line((_, place) => x(place), y).digits(1)(values));
-    strokes.attr("d", (_, index) => paths[index]);
-    hits.attr("d", (_, index) => paths[index]);
-    groups.classed("excluded", isLeftOut);
+    const paths = frame.values.map(d3.line((_, place) => x(place), y).defined(Number.isFinite).digits(1));
+    groups = lineHolder.selectChildren().data(lines, (line) => line.word).join(newLine)
+      .attr("aria-label", (line) => `${line.word}, of ${model.titleOf(line.topic)}`).classed("excluded", isLeftOut);
+    groups.select(".line").attr("d", (_, index) => paths[index])
+      .attr("stroke", (line) => lineColour(hue(line.topic))).attr("stroke-dasharray", (line) => lineDash(hue(line.topic)));
+    groups.select(".hit").attr("d", (_, index) => paths[index]);
     const labels = lines.map(({ topic }, index) => ({ topic, y: y(frame.values[index][axes.indexOf(topic)]) }));
-    for (const own of d3.group(labels, (label) => label.topic).values()) spread(own, box, 13);
-    words.attr("y", (_, index) => labels[index].y + 4).classed("excluded", isLeftOut);
+    for (const own of d3.group(labels, (label) => label.topic).values()) spread(own, box, Math.min(13, (box.bottom - box.top) / own.length));
+    words = wordHolder.selectChildren().data(hasWords ? lines : [], (line) => line.word)
+      .join((entering) => add(entering, "text", { class: "rank-word halo" }))
+      .attr("x", (line) => x(axes.indexOf(line.topic)) + 13).attr("y", (_, index) => labels[index].y + 4)
+      .style("fill", (line) => lineColour(hue(line.topic))).classed("excluded", isLeftOut)
+      .text((line) => shorten(line.word, line.topic === axes.at(-1) ? spacing / 2 : spacing - 24));
+    for (const marks of [groups, words]) marks.on("pointermove focusin", pick).on("pointerleave focusout", (event) => pick(event, null));
     shades.text(null);
     for (const topic of frame.dormant) {
       const middle = x(axes.indexOf(topic));

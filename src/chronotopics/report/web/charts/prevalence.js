@@ -1,8 +1,9 @@
 // A topic's share of the text over time: raw points under the smooth curve.
-import { levelText, shareBand, shareBandText } from "../lib/certainty.js";
+import { bandKey, shareBand, shareBandText } from "../lib/certainty.js";
 import { count, percent, shorten, tickPercent } from "../lib/format.js";
 import { runs } from "../lib/model.js";
-import { address } from "../lib/router.js";
+import { goToPassages } from "../lib/passages.js";
+import { address, onClick } from "../lib/router.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 import { add, periodAt, periodScale, thinned, timeAxis, valueGrid } from "./axes.js";
 
@@ -30,6 +31,14 @@ function markEmptyPeriods(parent, model, x, box) {
   if (strokes.length) add(parent, "path", { class: "no-documents", d: strokes.join("") });
 }
 
+function markOtherSubjects(parent, model, topic, x, box) {
+  for (const { start, stop } of model.topics[topic].wordings.filter((era) => era.isOtherSubject)) {
+    const [left, width] = [x(start - 0.5), x(stop) - x(start)];
+    add(parent, "path", { class: "other-subject", d: `M${left},${box.top - 3}h${width}` });
+    if (width > 130) add(parent, "text", { class: "aside halo", x: left + width / 2, y: box.top + 10, "text-anchor": "middle" }).text("another subject");
+  }
+}
+
 function drawPoints(parent, raw, x, y) {
   const [dots, arrows] = [new Set(), new Set()];
   raw.forEach((share, period) => {
@@ -41,8 +50,9 @@ function drawPoints(parent, raw, x, y) {
   add(parent, "path", { class: "raw-beyond", d: [...arrows].join("") });
 }
 
-/** Returns the scales. `onpick(period)` is called on a click. */
-export function drawPrevalence(parent, model, topic, box, { ceiling = ceilingOf(model, topic), onpick } = {}) {
+/** Returns the scales. `onpick(period)` is called on a click, and by default opens that period's passages. */
+export function drawPrevalence(parent, model, topic, box, options = {}) {
+  const { ceiling = ceilingOf(model, topic), onpick = (period) => goToPassages(model, topic, period) } = options;
   const [smooth, raw] = [model.smooth(topic), model.raw(topic)];
   const x = periodScale(model, box);
   const y = d3.scaleLinear([0, ceiling], [box.bottom, box.top]);
@@ -51,12 +61,13 @@ export function drawPrevalence(parent, model, topic, box, { ceiling = ceilingOf(
   shadeDormant(parent, model, topic, x, box);
   const band = shareBand(model, topic);
   const between = d3.area(x, (period) => y(band.low[period]), (period) => y(band.high[period])).digits(1);
-  add(parent, "path", band ? { class: "interval", d: between(periods) } : { class: "area", d: area(periods) });
+  add(parent, "path", band ? { class: "interval outlined", d: between(periods) } : { class: "area", d: area(periods) });
   drawPoints(parent, raw, x, y);
   valueGrid(parent, y, box, y.ticks(Math.max((box.bottom - box.top) / 45, 2)).slice(1), tickPercent, true);
   add(parent, "path", { class: "smooth", d: area.lineY1().digits(1)(periods) });
   timeAxis(parent, model, x, box);
   markEmptyPeriods(parent, model, x, box);
+  markOtherSubjects(parent, model, topic, x, box);
   add(parent, "rect", { class: "screen-only catcher", x: box.left, y: box.top, width: box.right - box.left, height: box.bottom - box.top })
     .on("pointermove", (event) => {
       const period = periodAt(x, event, event.target);
@@ -70,7 +81,7 @@ export function drawPrevalence(parent, model, topic, box, { ceiling = ceilingOf(
       );
     })
     .on("pointerleave", hideTooltip)
-    .on("click", (event) => onpick?.(periodAt(x, event, event.target)));
+    .on("click", onClick((event) => onpick(periodAt(x, event, event.target))));
   return { x, y };
 }
 
@@ -105,11 +116,13 @@ export function prevalenceRows(model, topics) {
 }
 
 export function prevalenceKey(model) {
-  const { unit, documents, dormantShare } = model.time;
-  return (
+  const { unit, documents } = model.time;
+  return [
     `Each dot is the topic’s share of one ${unit}’s tokens, so long documents count for more than short ones; the curve is ` +
-    `the smoothed share, and arrowheads are dots above the scale. In grey stretches the topic is dormant (under ${d3.format(".2~p")(dormantShare)}).` +
-    (model.certainty.shareBands ? ` The curve lies in its ${levelText(model.certainty.shareBands)} band, from resampling whole sources.` : "") +
-    (documents.includes(0) ? ` Orange marks on the axis are ${unit}s with no documents.` : "")
-  );
+      "the smoothed share, and arrowheads are dots above the scale. In grey stretches the topic is dormant: it has too little text to have words.",
+    bandKey(model),
+    model.topics.some(({ wordings }) => wordings.some((era) => era.isOtherSubject)) && "Under a dashed line the topic is about another subject.",
+    documents.includes(0) && `Orange marks on the axis are ${unit}s with no documents.`,
+    model.passages && `Click a curve for the passages of that ${unit}.`,
+  ].filter(Boolean).join(" ");
 }

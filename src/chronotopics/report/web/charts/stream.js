@@ -1,44 +1,63 @@
-// Stacked bands over time, each labelled where it is thickest.
+// Stacked bands over time, each labelled where it is thickest within its topic's life.
 import { textWidth } from "../lib/format.js";
-import { address } from "../lib/router.js";
+import { goToPassages } from "../lib/passages.js";
+import { address, onClick } from "../lib/router.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 import { add, areaColour, periodAt, periodScale, thinned, timeAxis } from "./axes.js";
 
 const LABEL_SIZES = [15, 13, 11];
-const NEAR_PEAK = 0.6;
+const NEAR_PEAK = 0.5;
 
-/** The level stretch of a band with the most room for a label of this width. */
-function roomiest(band, xs, y, width, allows) {
+/** The level stretch of a band with the most room for a label of this width, and its middle where `allows` says. */
+function roomiest(band, width, allows) {
   let best = { room: 0 };
-  for (let start = 0, stop = 0; start < xs.length; start++) {
-    while (stop < xs.length && xs[stop] < xs[start] + width) stop++;
-    if (stop === xs.length) break;
-    if (!allows((start + stop) >> 1)) continue;
-    let [floor, roof] = [Infinity, -Infinity];
-    for (let index = start; index <= stop; index++) {
-      floor = Math.min(floor, y(band[index][0]));
-      roof = Math.max(roof, y(band[index][1]));
-    }
-    if (floor - roof > best.room) best = { room: floor - roof, x: (xs[start] + xs[stop]) / 2, y: (floor + roof) / 2 };
+  for (let start = 0, stop = 0; start < band.length; start++) {
+    while (stop < band.length && band[stop].x < band[start].x + width) stop++;
+    if (stop === band.length) break;
+    const stretch = band.slice(start, stop + 1);
+    if (!allows(band[(start + stop) >> 1]) || !stretch.every((point) => point.isAlive)) continue;
+    const [floor, roof] = [d3.min(stretch, (point) => point.floor), d3.max(stretch, (point) => point.roof)];
+    if (floor - roof > best.room) best = { room: floor - roof, x: (band[start].x + band[stop].x) / 2, y: (floor + roof) / 2 };
   }
   return best;
 }
 
-/** Prefer the longest text that fits near the band's peak, and then any that fits elsewhere. */
-function label(parent, band, xs, y, texts) {
-  const thickness = band.map(([low, high]) => y(low) - y(high));
-  const thickest = d3.max(thickness);
-  if (thickest < LABEL_SIZES.at(-1)) return;
-  const worded = texts.slice(0, -1);
-  for (const [choices, least] of [[worded, NEAR_PEAK * thickest], [texts, 0]]) {
-    for (const [text, size] of d3.cross(choices, LABEL_SIZES)) {
-      const place = roomiest(band, xs, y, textWidth(text, size) + 8, (index) => thickness[index] >= least);
-      if (place.room < size * (size > LABEL_SIZES.at(-1) ? 1.7 : 0.95)) continue;
-      const at = { x: place.x, y: place.y + 0.35 * size, "text-anchor": "middle" };
-      add(parent, "text", { class: "band-label", ...at }).style("font-size", `${size}px`).text(text);
-      return;
-    }
+/** Write the longest text that fits near the band's peak: elsewhere there may be more room, but it would mislead. */
+function label(parent, band, texts, topic) {
+  const thickness = (point) => point.floor - point.roof;
+  const thickest = d3.max(band.filter((point) => point.isAlive), thickness);
+  if (!(thickest >= LABEL_SIZES.at(-1))) return false;
+  for (const [{ text, since = 0 }, size] of d3.cross(texts, LABEL_SIZES)) {
+    const place = roomiest(band, textWidth(text, size) + 8, (point) => point.period >= since && thickness(point) >= NEAR_PEAK * thickest);
+    if (place.room < size * (size > LABEL_SIZES.at(-1) ? 1.7 : 0.95)) continue;
+    const at = { x: place.x, y: place.y + 0.35 * size, "text-anchor": "middle", "data-topic": topic };
+    add(parent, "text", { class: "band-label", ...at }).style("font-size", `${size}px`).text(text);
+    return true;
   }
+  return false;
+}
+
+/** A name and its shorter forms, each with the period by which all of its words are in use. */
+function formsOf(model, topic, name) {
+  const words = name.split(", ");
+  return words.map((_, dropped) => words.slice(0, words.length - dropped))
+    .map((some) => ({ text: `${topic} · ${some.join(", ")}`, since: d3.max(some, (word) => model.firstUse(model.wordIds.get(word))) }));
+}
+
+/** One label for the topic's own subject, and one for each era about another; each in the words of its time. */
+function labelTopic(parent, model, band, topic) {
+  const within = (eras) => band.map((point) => ({
+    ...point,
+    isAlive: !model.isDormant(topic, point.period) && eras.some(({ start, stop }) => point.period >= start && point.period < stop),
+  }));
+  const { wordings, label: name } = model.topics[topic];
+  const eras = wordings.length ? d3.sort(wordings, (era) => !era.isMain) : [{ start: 0, stop: model.nPeriods, name }];
+  const [own, given] = [eras.filter((era) => !era.isOtherSubject), model.names.given(topic)];
+  const isNamed = given
+    ? label(parent, within(own), formsOf(model, topic, given).map(({ text }) => ({ text })), topic)
+    : own.some((era) => label(parent, within([era]), formsOf(model, topic, era.name), topic));
+  if (!isNamed) label(parent, within(own), [{ text: String(topic) }], topic);
+  for (const era of eras.filter((each) => each.isOtherSubject)) label(parent, within([era]), formsOf(model, topic, era.name), topic);
 }
 
 /**
@@ -64,11 +83,12 @@ export function drawStream(svg, model, box, layers, { centred = false, describe 
         const period = periodAt(x, event, svg.node());
         showTooltip(event, title, `${model.time.labels[period]}: ${describe(band.key, period)}`);
       })
-      .on("pointerleave", hideTooltip);
+      .on("pointerleave", hideTooltip)
+      .on("click", onClick((event) => topic === undefined || goToPassages(model, topic, periodAt(x, event, svg.node()))));
     const edges = [0, 1].map((side) => d3.scaleLinear(periods.map(x), band.map((pair) => pair[side])).clamp(true));
-    const parts = title.split(", ");
-    const shorter = parts.map((_, dropped) => parts.slice(0, parts.length - dropped).join(", "));
-    label(labels, xs.map((at) => [edges[0](at), edges[1](at)]), xs, y, [...shorter, topic === undefined ? title : String(topic)]);
+    const points = xs.map((at) => ({ x: at, period: Math.max(Math.round(x.invert(at)), 0), floor: y(edges[0](at)), roof: y(edges[1](at)) }));
+    if (topic === undefined) label(labels, points.map((point) => ({ ...point, isAlive: true })), [{ text: title }]);
+    else labelTopic(labels, model, points, topic);
   });
   timeAxis(svg, model, x, box);
   return { y, ends: bands.map((band) => y(d3.mean(band.at(-1)))) };

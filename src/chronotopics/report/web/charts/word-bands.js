@@ -10,6 +10,8 @@ import { drawLines } from "./lines.js";
 import { shadeDormant } from "./prevalence.js";
 
 const SLOTS = ["first", "second"];
+const UNUSED = { probability: 0, low: 0, high: 0 };
+const NO_VALUES = { probability: NaN, low: NaN, high: NaN };
 
 export function wordBandsFigure(model, topic, state) {
   const { wordBands } = model.certainty;
@@ -20,8 +22,9 @@ export function wordBandsFigure(model, topic, state) {
   const chosen = () => SLOTS.map((name, slot) => (words.includes(state.get(name)) ? state.get(name) : usual[slot]));
   const readers = model.time.labels.map((_, period) => model.reader(period));
   const paths = () => chosen().map((word) => {
-    const band = wordBand(model, topic, word);
-    return { word, at: readers.map((read) => ({ probability: read(band.probability), low: read(band.low), high: read(band.high) })) };
+    const [band, first] = [wordBand(model, topic, word), model.firstUse(model.wordIds.get(word))];
+    const at = (read, period) => (period < first ? UNUSED : { probability: read(band.probability), low: read(band.low), high: read(band.high) });
+    return { word, at: readers.map(at) };
   });
   const picker = (name, slot) => choice(slot ? "Against" : "Word", d3.sort(words).map((word) => [word, word]), chosen()[slot], (word) => {
     state.set({ [name]: word });
@@ -30,9 +33,13 @@ export function wordBandsFigure(model, topic, state) {
   const element = figure({
     name: `word-bands-topic-${topic}`,
     title: "Two words through time",
+    subject: () => model.titleOf(topic),
+    detail: () => chosen().join(" and "),
     controls: SLOTS.map(picker),
-    caption: `Each word’s probability in the topic, within a ${levelText(wordBands)} band from refits on halves of the sources. A band holds at each time by itself, not for the whole path at once.`,
-    rows: () => paths().flatMap(({ word, at }) => at.map((values, period) => ({ topic, word, period: model.time.labels[period], ...values }))),
+    caption: `Each word’s probability in the topic, shaded by its ${levelText(wordBands)} band: how far the line moves in refits on halves of the sources. A band holds at each time by itself, not for the whole path at once.`,
+    rows: () => paths().flatMap(({ word, at }) => at.map((values, period) => ({
+      topic, word, period: model.time.labels[period], ...(model.isDormant(topic, period) ? NO_VALUES : values), dormant: model.isDormant(topic, period),
+    }))),
     draw(svg, width) {
       const box = { left: 52, right: width - Math.min(width * 0.25, 130), top: 8, bottom: 220 };
       const [shown, x, periods] = [paths(), periodScale(model, box), thinned(model.nPeriods, width)];

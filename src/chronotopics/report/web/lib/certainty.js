@@ -3,10 +3,24 @@ import { h } from "./dom.js";
 import { percent } from "./format.js";
 import { unpackPath } from "./unpack.js";
 
-export const twoPlaces = d3.format(".2f");
+// Scores are rounded down and p-values up, so that none is shown on the wrong side of the line that judges it.
+export const twoPlaces = (value) => (Math.floor(100 * value + 1e-12) / 100).toFixed(2);
 export const levelText = ({ level }) => d3.format(".3~p")(level);
-export const halfLifeText = (value) => d3.format(",.2~r")(value);
-export const pText = (value) => (value < 0.001 ? "<0.001" : value.toFixed(3));
+export const pText = (value) => (value < 0.001 ? "<0.001" : (Math.ceil(1000 * value - 1e-9) / 1000).toFixed(3));
+
+/** "about 40", or "over 120" for a half-life beyond the topic's own life: that would be an extrapolation. */
+export function halfLifeText(model, topic) {
+  const [{ half_life: halfLife }, awake] = [model.certainty.halfLives[topic], model.awakePeriods(topic)];
+  if (halfLife === null || !awake.length) return null;
+  const life = (awake.at(-1) - awake[0] + 1) * model.certainty.unitsInPeriod;
+  return halfLife > life ? `over ${d3.format(",.6~r")(life)}` : `about ${d3.format(",.2~r")(halfLife)}`;
+}
+
+export function bandKey({ certainty: { shareBands } }) {
+  if (!shareBands) return "";
+  return `The blue shading around a curve is its ${levelText(shareBands)} band: how far the curve moves when whole sources are drawn ` +
+    "again at random. A rise or fall that is small beside the band may be chance.";
+}
 
 /** {low, high} for each period. */
 export function shareBand({ certainty: { shareBands } }, topic) {
@@ -24,12 +38,13 @@ export function wordBand({ certainty: { wordBands } }, topic, word) {
   return Object.fromEntries(["probability", "low", "high"].map((name) => [name, unpackPath(wordBands[name], row)]));
 }
 
-function paceText({ certainty: { drift, halfLives } }, topic) {
-  const [test, { half_life: life, half_life_unit: unit }] = [drift?.[topic], halfLives[topic]];
+function paceText(model, topic) {
+  const { drift, halfLives } = model.certainty;
+  const [test, life, unit] = [drift?.[topic], halfLifeText(model, topic), halfLives[topic].half_life_unit];
   const p = test && `p ${test.p_adjusted < 0.001 ? "< 0.001" : `= ${pText(test.p_adjusted)}`}`;
   // A half-life of noise would read as a finding.
   if (test && !test.drifts) return `Its wording changes no more than chance allows (${p}).`;
-  const pace = life !== null && `has a half-life of about ${halfLifeText(life)} ${unit}`;
+  const pace = life && `has a half-life of ${life} ${unit}${life.startsWith("over") ? ", too long to measure in this corpus" : ""}`;
   if (test) return `Its wording really changes (${p})${pace ? `, and ${pace}` : ""}.`;
   return pace && `Its wording ${pace}.`;
 }

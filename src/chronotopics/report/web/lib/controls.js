@@ -41,6 +41,27 @@ export function toolbar(...controls) {
   return h("div", { class: "toolbar" }, controls);
 }
 
+export function nameField(model, topic, label, onchange) {
+  const oninput = (event) => {
+    model.names.rename(topic, event.target.value);
+    onchange();
+  };
+  return field(label, h("input", { type: "text", value: model.names.given(topic), placeholder: model.topics[topic].label, oninput }));
+}
+
+/** What is to become of a topic. One that others are merged into has to stay. */
+export function markChoice(model, topic, label, onchange) {
+  const { marks } = model;
+  const [joining, kept] = [marks.having(topic), marks.having("keep").filter((other) => other !== topic)];
+  const options = joining.length
+    ? [["keep", `Keep, and take in ${joining.join(", ")}`]]
+    : [["keep", "Keep"], ["drop", "Drop"], ["split", "Split in two"], ...kept.map((other) => [other, `Merge into ${model.titleOf(other)}`])];
+  return choice(label, options, marks.of(topic), (mark) => {
+    marks.set(topic, mark);
+    onchange?.();
+  });
+}
+
 export function topicOptions(model) {
   return model.topics.map(({ id }) => [id, model.titleOf(id)]);
 }

@@ -9,6 +9,7 @@ const STYLES = [
 ];
 const MARGIN = 16;
 const TITLE_HEIGHT = 28;
+const SUBTITLE_HEIGHT = 18;
 
 export function download(name, type, text) {
   const href = URL.createObjectURL(new Blob([text], { type }));
@@ -32,7 +33,7 @@ export function saveCsv(name, rows) {
 }
 
 /** The copy carries its styles as attributes, and its title, so that it stands alone. */
-export function saveSvg(name, svg, title) {
+export function saveSvg(name, svg, title, subtitle) {
   const copy = svg.cloneNode(true);
   const copies = copy.querySelectorAll("*");
   svg.querySelectorAll("*").forEach((node, index) => {
@@ -42,12 +43,14 @@ export function saveSvg(name, svg, title) {
   });
   copy.querySelectorAll(".screen-only").forEach((node) => node.remove());
   const box = svg.viewBox.baseVal;
-  const [x, y] = [-MARGIN, -MARGIN - TITLE_HEIGHT];
-  const [width, height] = [box.width + 2 * MARGIN, box.height + 2 * MARGIN + TITLE_HEIGHT];
+  const above = TITLE_HEIGHT + (subtitle ? SUBTITLE_HEIGHT : 0);
+  const [x, y] = [-MARGIN, -MARGIN - above];
+  const [width, height] = [box.width + 2 * MARGIN, box.height + 2 * MARGIN + above];
   const root = d3.select(copy).attr("viewBox", [x, y, width, height]).attr("width", width).attr("height", height);
   root.append("rect").lower().attr("x", x).attr("y", y).attr("width", width).attr("height", height).attr("fill", "white");
-  root.append("text").attr("y", -14).attr("font-family", getComputedStyle(svg).fontFamily).attr("font-size", 14)
+  const head = root.append("text").attr("y", 14 - above).attr("font-family", getComputedStyle(svg).fontFamily).attr("font-size", 14)
     .attr("font-weight", 600).text(shorten(title, box.width, 14));
+  head.append("tspan").attr("x", 0).attr("dy", SUBTITLE_HEIGHT).attr("font-size", 12).attr("font-weight", 400).text(shorten(subtitle, box.width));
   // XML has no way to write most control characters.
   const text = new XMLSerializer().serializeToString(copy).replace(/[^\P{Cc}\t\n]/gu, "\uFFFD");
   download(`${name}.svg`, "image/svg+xml", text);

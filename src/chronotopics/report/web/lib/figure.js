@@ -11,9 +11,12 @@ export function saveButton(format, title, save) {
 
 /**
  * `draw(svg, width)` fills an empty D3 selection and returns its height. `rows()` gives the data for the CSV.
- * `name` is the stem of the saved files. Call `redraw(element)` when the data change.
+ * `name` is the stem of the saved files. `detail()` is what else they must say, such as the year, in their names and
+ * under their titles; `subject()` is the topic's title. Call `redraw(element)` when the data change.
  */
-export function figure({ name, title, caption, controls, draw, rows, hideTitle = false }) {
+export function figure({ name, title, subject, detail, caption, controls, draw, rows, hideTitle = false }) {
+  const file = () => [name, ...(detail?.().match(/[\p{L}\p{M}\p{N}.]+/gu) ?? [])].join("-").slice(0, 100);
+  const subtitle = () => [detail?.(), subject && `topic ${subject()}`].filter(Boolean).join("; ");
   const svg = d3.create("svg").attr("role", "group").attr("aria-label", title);
   const element = h(
     "figure",
@@ -26,8 +29,8 @@ export function figure({ name, title, caption, controls, draw, rows, hideTitle =
       h(
         "span",
         { class: "saves" },
-        saveButton("SVG", title, () => saveSvg(name, svg.node(), title)),
-        saveButton("CSV", title, () => saveCsv(name, rows())),
+        saveButton("SVG", title, () => saveSvg(file(), svg.node(), title, subtitle())),
+        saveButton("CSV", title, () => saveCsv(file(), rows())),
       ),
     ),
     svg.node(),

@@ -1,5 +1,5 @@
 // The payload of report/payload.py, with the questions that views ask of it. A period is an index from 0.
-import { Names } from "./names.js";
+import { Marks, Names } from "./edits.js";
 import { unpackPath } from "./unpack.js";
 
 /** The [start, stop) of each stretch of indices that pass a test. */
@@ -20,6 +20,7 @@ export class Model {
   constructor(payload) {
     Object.assign(this, payload);
     this.names = new Names(this.topics, this.fingerprint);
+    this.marks = new Marks(this.names, this.identity);
     this.nPeriods = this.time.labels.length;
     this.isStatic = this.nPeriods === 1;
     this.wordIds = new Map(this.vocabulary.map((word, id) => [word, id]));
@@ -46,11 +47,22 @@ export class Model {
   }
 
   isDormant(topic, period) {
-    return !this.isStatic && this.time.smooth.values[topic * this.nPeriods + period] < this.time.dormantShare;
+    return this.time.dormant.values[topic * this.nPeriods + period] > 0;
   }
 
   awakePeriods(topic) {
     return d3.range(this.nPeriods).filter((period) => !this.isDormant(topic, period));
+  }
+
+  /** "1861–1870", for periods from `start` up to but not including `stop`. */
+  spanOf(start, stop) {
+    const [first, last] = [this.time.labels[start], this.time.labels[stop - 1]];
+    return first === last ? first : `${first}${first.includes("-") ? " to " : "–"}${last}`;
+  }
+
+  /** The first period in which a word is used; 0 if that is not known. */
+  firstUse(wordId) {
+    return this.words.firstUse[wordId] ?? 0;
   }
 
   periodOf(label, fallback) {
@@ -83,18 +95,23 @@ export class Model {
     return this.#leading.get(topic);
   }
 
-  /** Ranked by λ log p + (1 − λ) log lift, where λ is the relevance. */
+  /** Ranked by λ log p + (1 − λ) log lift, where λ is the relevance. A dormant topic has none. */
   topWords(topic, period, relevance = 1, limit = this.words.listed) {
+    if (this.isDormant(topic, period)) return [];
     const read = this.reader(period);
     const scored = Array.from(this.leading(topic).values(), ({ id, word, frequency, path }) => {
       const probability = read(path);
       return { id, word, frequency, probability, score: probability * frequency ** (relevance - 1) };
     });
-    return scored.sort((a, b) => b.score - a.score).slice(0, limit);
+    return scored.filter(({ id }) => this.firstUse(id) <= period).sort((a, b) => b.score - a.score).slice(0, limit);
   }
 
   isSearchable(wordId) {
     return this.#searchable.has(wordId);
+  }
+
+  searchableRow(wordId) {
+    return this.#searchable.get(wordId);
   }
 
   /** A searchable word's probability in a topic, at each knot. */

@@ -13,6 +13,7 @@ function iterationSequence(model, method) {
     label: (frame) => steps[frame][0],
     describe: (frame) => `${steps[frame][0]} of ${steps.at(-1)[0]} · residual ${steps[frame][1].toFixed(4)}`,
     isDormant: () => false,
+    leaders: (topic) => model.topics[topic].wordIds,
     track: (wordId, topic) => (frame) => {
       const [row, vector] = [rows.get(wordId), vectors.row(frame * model.topics.length + topic)];
       let sum = 0;
@@ -33,14 +34,18 @@ function timeSequence(model) {
     label: (period) => labels[period],
     describe: (period) => labels[period] + (documents[period] ? "" : " · no documents"),
     isDormant: (topic, period) => model.isDormant(topic, period),
+    leaders: (topic, period) => model.topWords(topic, period).map(({ id }) => id).filter((id) => model.isSearchable(id)),
     track(wordId, topic) {
       const path = model.path(wordId, topic);
-      return (period) => readers[period](path);
+      return (period) => (period < model.firstUse(wordId) ? 0 : readers[period](path));
     },
   };
 }
 
-/** The model's own method comes first. `track(wordId, topic)` gives a probability as a function of the frame. */
+/**
+ * The model's own method comes first. `leaders(topic, frame)` are the ids of the words to draw, the best first.
+ * `track(wordId, topic)` gives a probability as a function of the frame.
+ */
 export function sequences(model) {
   const methods = d3.sort(Object.keys(model.iterations.methods), (method) => method !== model.quality.method);
   return [...methods.map((method) => iterationSequence(model, method)), timeSequence(model)];

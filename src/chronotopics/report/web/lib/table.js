@@ -4,9 +4,9 @@ import { saveButton } from "./figure.js";
 
 /**
  * A table with a CSV button. A column is `{key, title}`, and for numbers also `format`;
- * with `best` (d3.min or d3.max), its best value is set in bold.
+ * with `best` (d3.min or d3.max), its best value is set in bold. The CSV holds `saved`, by default the rows.
  */
-export function table({ name, title, caption, columns, rows }) {
+export function table({ name, title, caption, columns, rows, saved = rows }) {
   const cell = (row, { key, format, best }, index) => {
     const value = row[key] ?? null;
     if (!format) return h(index ? "td" : "th", { scope: !index && "row" }, value ?? "");
@@ -22,7 +22,7 @@ export function table({ name, title, caption, columns, rows }) {
       "div",
       { class: "figure-head" },
       h("h3", {}, title),
-      h("span", { class: "saves" }, saveButton("CSV", title, () => saveCsv(name, rows))),
+      h("span", { class: "saves" }, saveButton("CSV", title, () => saveCsv(name, saved))),
     ),
     h(
       "div",

@@ -50,7 +50,8 @@ function driftSection(model) {
   const rows = drift.map((row) => ({
     ...row,
     ...halfLives[row.topic],
-    verdict: row.drifts ? "yes" : "not shown",
+    pace: row.drifts ? halfLifeText(model, row.topic) : null,
+    verdict: row.drifts ? "yes" : "no evidence",
     then: moved(row, row.early, row.falling),
     later: moved(row, row.late, row.rising),
   }));
@@ -62,12 +63,13 @@ function driftSection(model) {
       name: "drift",
       title: "Change in wording",
       caption: "A permutation test by whole sources, net of changes in prevalence; p is corrected for testing every topic (Holm), and z is the " +
-        "distance above chance. A change in the language as a whole counts too. The half-life is the time in which half of the fitted wording is replaced.",
+        "distance above chance. A change in the language as a whole counts too. The half-life is the time in which half of the fitted wording is replaced; " +
+        "“over” means longer than the topic’s life in this corpus. “No evidence” means that the test found no more change than chance gives.",
       columns: [
-        { key: "verdict", title: "Real" },
+        { key: "verdict", title: "Real change" },
         { key: "p_adjusted", title: "p", format: pText },
         { key: "z", title: "z", format: d3.format(".1f") },
-        { key: "half_life", title: `Half-life, ${halfLives[0].half_life_unit}`, format: halfLifeText },
+        { key: "pace", title: `Half-life, ${halfLives[0].half_life_unit}`, format: String },
         { key: "then", title: "Words that fell" },
         { key: "later", title: "Words that rose" },
       ],

@@ -9,10 +9,15 @@ import { sequences } from "../lib/sequences.js";
 
 const DEFAULT_TOPICS = 5;
 const WORD_COUNTS = [3, 5, 10];
+const USUAL_FRAMES = 0.8;
+
+const ceilingOf = ({ values }) => Math.min(1.05 * d3.max(values.flat()), 1);
 
 function readAxes(model, state) {
   const asked = (state.get("axes") ?? "").split("-").filter((text) => /^\d+$/.test(text)).map(Number);
   const known = [...new Set(asked)].filter((topic) => topic < model.topics.length);
+  const unknown = asked.filter((topic) => !known.includes(topic));
+  if (unknown.length) state.missing.push(`topic “${unknown.join(", ")}”`);
   return known.length ? known : model.topics.slice(0, DEFAULT_TOPICS).map(({ id }) => id);
 }
 
@@ -22,21 +27,19 @@ function readRanges(state, axes) {
   return new Map(valid.map(([topic, ...range]) => [topic, range]));
 }
 
-/** The lines and their values. The scale holds still through the animation. */
+/** The scale holds still at `usual` through the animation, but for the frames that overflow it. `frameAt(frame)` gives that frame's lines and their values. */
 function layOut(model, sequence, axes, ranges, nWords) {
-  const claims = axes.flatMap((topic) => {
-    const { wordIds, wordShares } = model.topics[topic];
-    return wordIds.slice(0, nWords).map((id, rank) => ({ id, topic, word: model.vocabulary[id], share: wordShares[rank] }));
-  });
-  // A word that leads several topics belongs to the one in which it is most probable.
-  const lines = claims.filter((claim) => claim === d3.greatest(claims, ({ id, share }) => (id === claim.id ? share : -1)));
-  const tracks = lines.map(({ id }) => axes.map((topic) => sequence.track(id, topic)));
-  const frameAt = (frame) => ({
-    values: tracks.map((row) => row.map((track) => track(frame))),
-    dormant: new Set(axes.filter((topic) => sequence.isDormant(topic, frame))),
-  });
-  const highest = d3.max(thinned(sequence.length, 100), (frame) => d3.max(frameAt(frame).values.flat()));
-  return { axes, lines, ranges, frameAt, ceiling: Math.min(1.05 * highest, 1) || 1 };
+  const tracks = new Map();
+  function frameAt(frame) {
+    const dormant = new Set(axes.filter((topic) => sequence.isDormant(topic, frame)));
+    const ids = [...new Set(axes.flatMap((topic) => sequence.leaders(topic, frame).slice(0, nWords)))];
+    for (const id of ids) if (!tracks.has(id)) tracks.set(id, axes.map((topic) => sequence.track(id, topic)));
+    const values = ids.map((id) => tracks.get(id).map((track, place) => (dormant.has(axes[place]) ? NaN : track(frame))));
+    const lines = ids.map((id, index) => ({ word: model.vocabulary[id], topic: axes[d3.maxIndex(values[index])] }));
+    return { lines, values, dormant };
+  }
+  const usual = d3.quantile(thinned(sequence.length, 100), USUAL_FRAMES, (frame) => ceilingOf(frameAt(frame))) || 1;
+  return { axes, ranges, frameAt, usual, ceiling: usual };
 }
 
 function chip(model, axes, topic, change) {
@@ -76,8 +79,16 @@ function render(model, state) {
 
   function show(next = frame) {
     frame = next;
-    const shown = chart?.show(plot.frameAt(frame));
-    status.textContent = `${shown} of ${plot.lines.length} words are shown. `;
+    const now = plot.frameAt(frame);
+    const ceiling = Math.max(plot.usual, ceilingOf(now) || 0);
+    if (ceiling !== plot.ceiling) {
+      plot.ceiling = ceiling;
+      redraw(element);
+    }
+    const source = sequence.id === "time"
+      ? `Each line is one of the topics’ top words${model.isStatic ? "" : ` in ${sequence.label(frame)}`}.`
+      : "Each line is a top word of the fitted topics. The iterations are those of the whole corpus’s decomposition, before any refinement; of the later ones, only some are kept.";
+    status.textContent = `${chart?.show(now)} of ${now.lines.length} words are shown. ${source} `;
   }
 
   function setRange(topic, range, isFinal = true) {
@@ -104,13 +115,14 @@ function render(model, state) {
   };
 
   function startSequence() {
-    sequence = all.find(({ id }) => id === state.get("play")) ?? all[0];
-    const last = sequence.length - 1;
-    frame = Math.round(state.number("frame", sequence.id === "time" ? 0 : last, 0, last));
+    const period = model.periodOf(state.get("period"));
+    sequence = all.find(({ id }) => id === state.get("play")) ?? all.at(period === undefined ? 0 : -1);
+    const [last, isTime] = [sequence.length - 1, sequence.id === "time"];
+    frame = Math.round(state.number("frame", isTime ? (period ?? 0) : last, 0, last));
     playing?.abort();
     playing = new AbortController();
     const { length, noun, describe } = sequence;
-    const settle = (values) => state.set(values);
+    const settle = (values) => state.set(isTime ? { ...values, frame: null, period: sequence.label(values.frame) } : { ...values, play: sequence.id });
     fill(playerSlot, last > 0 && player({ length, noun, describe, frame, speed: Number(state.get("speed")), show, settle, signal: playing.signal }));
   }
 
@@ -142,17 +154,17 @@ function render(model, state) {
     title: "Each word’s probability in each topic",
     caption: [
       status,
-      "Each line is a top word, in the colour of the topic in which it is most probable; the scale is a square root. Drag along an axis " +
-        "to keep only the lines that cross there; drag its title to move it. Iterations are those of the whole corpus’s " +
-        "decomposition, before any refinement; of the later ones, only some are kept.",
+      "A line has the colour of the axis on which it stands highest now; the scale is a square root. Drag along an axis " +
+        "to keep only the lines that cross there; drag its title to move it.",
     ],
+    detail: () => `${sequence.id === "time" ? "" : `${sequence.id} iteration `}${sequence.label(frame)}, topics ${plot.axes.join(", ")}`,
     rows() {
-      const { values } = plot.frameAt(frame);
-      return plot.lines.map(({ word, topic }, index) => ({
+      const { lines, values } = plot.frameAt(frame);
+      return (lines.length ? lines : [{}]).map(({ word, topic }, index) => ({
         [sequence.id === "time" ? "period" : "iteration"]: sequence.label(frame),
         word,
         topic,
-        ...Object.fromEntries(plot.axes.map((axis, place) => [`topic_${axis}`, values[index][place]])),
+        ...Object.fromEntries(plot.axes.map((axis, place) => [`topic_${axis}`, values[index]?.[place]])),
       }));
     },
     draw(svg, width) {
@@ -165,7 +177,7 @@ function render(model, state) {
   state.signal.addEventListener("abort", () => playing.abort());
   update();
   return [
-    heading("Convergence", "Watch the topics form", "As the decomposition converges, each topic’s words rise on its own axis and sink on the others."),
+    heading("Convergence", "Watch the topics form", "As the decomposition converges, each topic’s words rise on its own axis and sink on the others. Or play the fitted topics through time."),
     controls,
     playerSlot,
     element,

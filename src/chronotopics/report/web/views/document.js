@@ -4,7 +4,7 @@ import { button, choice, toolbar, topicOptions } from "../lib/controls.js";
 import { h, heading, notice } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { capitalise, count, percent } from "../lib/format.js";
-import { markedText, sourceOf } from "../lib/passages.js";
+import { markedText, passagesNear, sourceOf } from "../lib/passages.js";
 import { go } from "../lib/router.js";
 
 const LEAST_SHOWN_SHARE = 0.005;
@@ -23,6 +23,7 @@ function mixtureFigure(model, passage) {
   return figure({
     name: `mixture-document-${passage.id}`,
     title: "Its mixture of topics",
+    detail: () => sourceOf(passage),
     rows: () => topics.map((topic) => ({ doc_id: passage.id, topic, name: model.names.of(topic), share: shares[topic] })),
     draw: (svg, width) => drawBars(svg, width, bars, { most: 1 }),
   });
@@ -52,6 +53,12 @@ function picker(model, passage) {
   );
 }
 
+/** The passage nearest to the topic and the time that the reader came with. */
+function nearby(model, state) {
+  const period = model.periodOf(state.get("period"));
+  return period === undefined ? undefined : passagesNear(model, Number(state.get("topic")), period, 1)[0];
+}
+
 export default {
   id: "document",
   title: "Document",
@@ -60,7 +67,7 @@ export default {
     const { items, mixtures } = model.passages;
     const asked = state.get("document");
     const found = items.find(({ id }) => id === asked);
-    const passage = found ?? d3.greatest(model.passagesByTopic.get(items[0].topic), (each) => each.typicality);
+    const passage = found ?? nearby(model, state) ?? d3.greatest(model.passagesByTopic.get(items[0].topic), (each) => each.typicality);
     return [
       heading("Document", sourceOf(passage)),
       asked && !found && notice(`Document ${asked} is not among the passages that this page keeps.`),

@@ -6,6 +6,7 @@ import { fill, h, heading, notice } from "../lib/dom.js";
 import { figure, redraw } from "../lib/figure.js";
 import { capitalise, count, percent, shorten } from "../lib/format.js";
 import { link } from "../lib/router.js";
+import { WORD } from "../lib/search.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 
 const ROW = 24;
@@ -18,7 +19,6 @@ const KINDS = {
   fall: { ...DOWN, verb: "falls" },
   wording: { shape: "M0,-6l6,6l-6,6l-6,-6z", colour: "#3b3b3b", verb: "changes its wording" },
 };
-const WORD = /([\p{L}\p{M}\p{N}]+)/u;
 
 const wordsOf = (text) => (text ? text.split(" ") : []);
 const titleOf = (model, event) => `${event.period}: topic ${event.topic} (${model.names.of(event.topic)}) ${KINDS[event.kind].verb}`;
@@ -103,7 +103,9 @@ function details(model, event) {
     figure({
       name: "event-prevalence",
       title: "The topic’s share of the text",
-      rows: () => model.time.labels.map((label, index) => ({ period: label, raw: model.raw(event.topic)[index] })),
+      subject: () => model.titleOf(event.topic),
+      detail: () => `${event.kind} of topic ${event.topic} in ${event.period}`,
+      rows: () => model.time.labels.map((label, index) => ({ topic: event.topic, period: label, raw: model.raw(event.topic)[index] })),
       draw(svg, width) {
         const box = { left: 0, right: width, top: 8, bottom: 130 };
         const ceiling = Math.min(1.1 * Math.max(d3.max(model.raw(event.topic)), d3.max(model.smooth(event.topic))), 1);
@@ -132,7 +134,8 @@ export default {
     const head = heading("Events", "When things changed", summary);
     if (!events.length) return [head, notice("No birth, death or sudden change stands out from the noise.")];
 
-    let chosen = events.find(({ event }) => String(event) === state.get("event")) ?? d3.greatest(events, ({ evidence }) => evidence ?? 0);
+    const asked = state.among("event", events.map(({ event }) => event));
+    let chosen = events.find(({ event }) => event === asked) ?? d3.greatest(events, ({ evidence }) => evidence ?? 0);
     const panel = h("section", { class: "event-details", "aria-live": "polite" }, details(model, chosen));
     function pick(event) {
       chosen = event;

@@ -48,12 +48,27 @@ function panels(model) {
         const [left, top] = [(topic % nColumns) * (panelWidth + gap), Math.floor(topic / nColumns) * PANEL_HEIGHT];
         const panel = add(svg, "a", { class: "panel", href: address({ view: "topic", topic }), "aria-label": model.titleOf(topic) });
         add(panel, "text", { class: "label", x: left, y: top + 14 }).text(shorten(model.titleOf(topic), panelWidth));
-        const coming = (words.get(topic) ?? []).map((row) => row.word).join(", ");
+        const isAlive = !model.isDormant(topic, model.nPeriods - 1);
+        const coming = ((isAlive && words.get(topic)) || []).map((row) => row.word).join(", ");
         add(panel, "text", { class: "aside", x: left, y: top + 29 }).text(shorten(coming && `Next: ${coming}`, panelWidth, 11));
         drawPanel(panel, model, rows, { left, right: left + panelWidth, top: top + 46, bottom: top + PANEL_HEIGHT - 36 });
       }
       return Math.ceil(model.topics.length / nColumns) * PANEL_HEIGHT - 12;
     },
+  });
+}
+
+function numbers(model) {
+  const { forecast } = model.tables;
+  const range = (row) => `${percent(row.share)} (${percent(row.low)} to ${percent(row.high)})`;
+  const byTopic = d3.groups(forecast, (row) => row.topic);
+  return table({
+    name: "forecast-table",
+    title: "The forecast in numbers",
+    caption: `Each topic’s coming share of the text, with its ${tickPercent(forecast[0].level)} band in brackets.`,
+    columns: [{ key: "topic", title: "Topic" }, ...byTopic[0][1].map((row, index) => ({ key: index, title: row.period, format: range }))],
+    rows: byTopic.map(([topic, rows]) => ({ ...rows, topic: model.titleOf(topic) })),
+    saved: forecast,
   });
 }
 
@@ -87,6 +102,6 @@ export default {
   render(model) {
     const { forecast, backtest } = model.tables;
     const summary = forecast && `${count(forecast.at(-1).ahead, model.time.unit)} after ${model.time.labels.at(-1)}, if the past is a guide.`;
-    return [heading("Forecast", "What comes next", summary), forecast && panels(model), backtest && record(model)];
+    return [heading("Forecast", "What comes next", summary), forecast && [panels(model), numbers(model)], backtest && record(model)];
   },
 };

@@ -20,6 +20,7 @@ function intervals(model, rows) {
   return figure({
     name: "groups",
     title: "Difference from the other groups, in percentage points of the text",
+    detail: () => `${rows[0].column}: ${rows[0].group}`,
     caption:
       `A dot is the difference net of time, with its ${tickPercent(rows[0].level)} interval; a cross is the raw difference. ` +
       "Filled dots stand after a correction for testing every topic and group. A difference need not be caused by the group.",
@@ -55,10 +56,10 @@ export default {
   available: (model) => model.tables.groups?.length > 0,
   render(model, state) {
     const columns = d3.group(model.tables.groups, (row) => row.column, (row) => row.group);
-    const column = columns.has(state.get("column")) ? state.get("column") : [...columns.keys()][0];
+    const column = state.among("column", [...columns.keys()]) ?? [...columns.keys()][0];
     const groups = columns.get(column);
     const largest = d3.greatest(groups.keys(), (name) => groups.get(name)[0].n_sources);
-    const group = groups.has(state.get("group")) ? state.get("group") : largest;
+    const group = state.among("group", [...groups.keys()]) ?? largest;
     const rows = d3.sort(groups.get(group), (row) => -row.difference);
     const [{ basis, n_sources: nSources, difference }, nClear] = [rows[0], d3.sum(rows, (row) => row.differs)];
     const verdict = difference === null ? "" : `, and differs clearly from the others in ${nClear ? count(nClear, "topic") : "no topic"}`;

@@ -3,13 +3,14 @@ import { add } from "../charts/axes.js";
 import { drawBars } from "../charts/bars.js";
 import { drawPrevalence, drawSmallMultiples, prevalenceKey, prevalenceRows } from "../charts/prevalence.js";
 import { drawStream } from "../charts/stream.js";
-import { verdicts } from "../lib/certainty.js";
+import { bandKey, shareBandText, verdicts } from "../lib/certainty.js";
 import { choice } from "../lib/controls.js";
 import { h, heading, section } from "../lib/dom.js";
+import { eraNames, subjectNotice } from "../lib/eras.js";
 import { figure, redraw } from "../lib/figure.js";
 import { count, percent, whole } from "../lib/format.js";
 import { passageCard, passagesAcrossTime } from "../lib/passages.js";
-import { go, link } from "../lib/router.js";
+import { link } from "../lib/router.js";
 
 const ERA_WORDS = 8;
 
@@ -38,8 +39,9 @@ function streamFigure(model, state) {
   const element = figure({
     name: "stream",
     title: "What the text is about",
+    detail: () => (byAmount() ? "by amount of text" : ""),
     caption: "Each band is a topic, as thick as its smoothed share (or number) of the tokens. " +
-      "Early topics lie at the top, in warm colours, and late ones at the bottom. Choose a band to open its topic.",
+      "Early topics lie at the top, in warm colours, and late ones at the bottom. Click a band to open its topic at that time.",
     controls: choice("Thickness", [["share", "Share of the text"], ["amount", "Amount of text"]], state.get("stream"), (stream) => {
       state.set({ stream });
       redraw(element);
@@ -98,8 +100,9 @@ function eraColumns(model, topic) {
     const item = (id) => h("li", { class: earlier && !earlier.includes(id) && "new" }, model.vocabulary[id]);
     const words = ids.length ? h("ol", {}, ids.map(item)) : h("p", {}, era.hasDocuments ? "Dormant" : "No documents");
     if (ids.length) earlier = ids;
+    const awake = d3.range(era.start, era.stop).filter((period) => !model.isDormant(topic, period));
     const attributes = { class: ids.length ? "era" : "era era-empty", style: `--periods: ${era.stop - era.start}` };
-    return h("div", attributes, !model.isStatic && h("h4", {}, era.label), words);
+    return h("div", attributes, !model.isStatic && h("h4", {}, ids.length ? model.spanOf(awake[0], awake.at(-1) + 1) : era.label), words);
   });
   return h("div", { class: model.isStatic ? "eras eras-static" : "eras" }, columns);
 }
@@ -107,13 +110,12 @@ function eraColumns(model, topic) {
 function entryChart(model, topic) {
   return figure({
     name: `prevalence-topic-${topic}`,
-    title: `Share of the text: ${model.titleOf(topic)}`,
+    title: `Share of the text: topic ${model.titleOf(topic)}`,
     hideTitle: true,
     rows: () => prevalenceRows(model, [topic]),
     draw(svg, width) {
       const box = { left: 0, right: width, top: 12, bottom: 112 };
-      const onpick = (period) => go({ view: "topic", topic, period: model.time.labels[period] });
-      const { x } = drawPrevalence(svg, model, topic, box, { onpick });
+      const { x } = drawPrevalence(svg, model, topic, box);
       const edges = model.eras.slice(1).map((era) => `M${x(era.start - 0.5)},${box.top}V${box.bottom}`);
       add(svg, "path", { class: "era-edge", d: edges.join("") }).lower();
       return 134;
@@ -123,14 +125,17 @@ function entryChart(model, topic) {
 
 function entry(model, { id, share }) {
   const peak = model.peak(id);
+  const band = shareBandText(model, id, peak);
   const facts = `${percent(share)} of the text` +
-    (model.isStatic ? "" : `; highest in ${model.time.labels[peak]}, at ${percent(model.smooth(id)[peak])}`);
+    (model.isStatic ? "" : `; highest in ${model.time.labels[peak]}, at ${percent(model.smooth(id)[peak])}${band ? ` (${band})` : ""}`);
   return h(
     "article",
     { class: "entry", "data-topic": id },
     h("h3", {}, h("span", { class: "topic-id" }, id), link({ view: "topic", topic: id }, {}, model.names.of(id))),
     h("p", { class: "facts" }, facts),
     verdicts(model, id),
+    subjectNotice(model, id),
+    eraNames(model, id),
     !model.isStatic && entryChart(model, id),
     eraColumns(model, id),
     h("div", { class: "passages" }, passagesAcrossTime(model, id, 3).map((passage) => passageCard(model, passage))),
@@ -144,7 +149,8 @@ export default {
     const guide = model.isStatic
       ? "Each topic’s most probable words."
       : "Under each curve are the topic’s most probable words in each era; those in bold are new since the list before. " +
-        "Where a topic is dormant it has too little text for its words to mean anything, and none are shown.";
+        "Where a topic is dormant it has too little text for its words to mean anything, and none are shown. " +
+        `Where its wording really differs from one time to another, those eras are named above the curve. ${bandKey(model)}`;
     return [
       heading(model.isStatic ? "Topics" : "Topics over time", model.title, summary(model)),
       model.isStatic ? sharesFigure(model) : [streamFigure(model, state), multiplesFigure(model, state)],

@@ -22,6 +22,15 @@ const SCORES_KEY =
   "source has none of its documents in the fit. NPMI is how far a topic’s top words occur together, and diversity the share of top words that are " +
   "distinct: higher is better. Smoothness is the share of top words that a topic keeps into the next period with documents. These models " +
   "were fitted without the held-out text; the one in this report was fitted on everything.";
+const ROWS = {
+  "Word frequencies alone": "A baseline with no topics: every document is predicted by the corpus’s word frequencies.",
+  "Static tensor LDA": "Topics from the moments of the whole corpus, with one wording for all time.",
+  "Independent periods": "Each period fitted by itself, with nothing shared between periods.",
+  "Algorithm 1 as printed": "The thesis’s method: each period’s own moments, tied to its neighbours’ by a prior.",
+  "Smoothing alone": "The static topics, with each period’s word statistics smoothed over time.",
+  "Algorithm 1 in the shared frame": "That smoothing, with the thesis’s prior letting each period’s topics move.",
+  Refined: "The topics after further passes over the documents (EM).",
+};
 const OTHER_CURVES = {
   algorithm1: { title: "Algorithm 1", step: "iteration", value: "objective", caption: "Its objective: the misfit to the periods’ tensors, plus the prior’s penalty." },
   refinement: { title: "Refinement", step: "pass", value: "share_moved", caption: "The share of a topic’s word probability that each pass moved, averaged over topics." },
@@ -30,7 +39,28 @@ const OTHER_CURVES = {
 function evaluation({ tables: { evaluation: rows } }) {
   if (!rows?.length) return notice("This model has no held-out evaluation. The workflow (chronotopics run) makes one.");
   const columns = SCORES.filter(({ key }) => rows.some((row) => row[key] || row[key] === 0));
-  return table({ name: "evaluation", title: "Evaluation", caption: SCORES_KEY, columns, rows });
+  const explained = rows.filter((row) => Object.hasOwn(ROWS, row.model));
+  return [
+    table({ name: "evaluation", title: "Evaluation: a row for each way of fitting this corpus", caption: SCORES_KEY, columns, rows }),
+    h("dl", { class: "about rows" }, explained.map((row) => [h("dt", {}, row.model), h("dd", {}, ROWS[row.model])])),
+  ];
+}
+
+function byTopic(model) {
+  const saved = model.tables.topic_quality;
+  return saved && table({
+    name: "topic-quality",
+    title: "Topic by topic",
+    caption: "Coherence is the NPMI of a topic’s top words, and exclusivity the part of their probability that is this topic’s: higher is better.",
+    columns: [
+      { key: "topic", title: "Topic" },
+      { key: "frex_words", title: "Frequent and exclusive words (FREX)" },
+      { key: "coherence", title: "Coherence", format: score },
+      { key: "exclusivity", title: "Exclusivity", format: score },
+    ],
+    rows: saved.map((row) => ({ ...row, topic: model.titleOf(row.topic) })),
+    saved,
+  });
 }
 
 /** Axes for whole numbers across and values up. Returns the box and the scales. */
@@ -111,6 +141,7 @@ export default {
       heading("Quality", "How well the model fits", summary),
       notes.map((note) => notice(note)),
       evaluation(model),
+      byTopic(model),
       h("div", { class: "pair" }, spectrumFigure(model), traced.map((name) => curveFigure(model, name))),
       methods(model),
     ];

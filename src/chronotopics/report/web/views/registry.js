@@ -2,12 +2,14 @@
 import certainty from "./certainty.js";
 import convergence from "./convergence.js";
 import documentView from "./document.js";
+import edits from "./edits.js";
 import events from "./events.js";
 import forecast from "./forecast.js";
 import groups from "./groups.js";
 import overview from "./overview.js";
 import quality from "./quality.js";
+import regression from "./regression.js";
 import topic from "./topic.js";
 import word from "./word.js";
 
-export const VIEWS = [overview, topic, word, documentView, events, groups, forecast, convergence, certainty, quality];
+export const VIEWS = [overview, topic, word, documentView, events, groups, regression, forecast, convergence, certainty, quality, edits];

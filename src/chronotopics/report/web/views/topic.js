@@ -4,19 +4,25 @@ import { drawBars, drawMessage, ROW_HEIGHT } from "../charts/bars.js";
 import { drawPrevalence, prevalenceKey, prevalenceRows } from "../charts/prevalence.js";
 import { drawRanks } from "../charts/ranks.js";
 import { wordBandsFigure } from "../charts/word-bands.js";
-import { verdicts } from "../lib/certainty.js";
-import { button, choice, field, slider, toolbar, topicOptions } from "../lib/controls.js";
+import { shareBandText, verdicts } from "../lib/certainty.js";
+import { button, choice, markChoice, nameField, slider, toolbar, topicOptions } from "../lib/controls.js";
 import { fill, h, heading, notice, section } from "../lib/dom.js";
+import { eraNames, subjectNotice } from "../lib/eras.js";
 import { figure, redraw } from "../lib/figure.js";
 import { capitalise, count, percent, probability } from "../lib/format.js";
 import { passageCard, passagesNear } from "../lib/passages.js";
-import { go } from "../lib/router.js";
+import { go, link } from "../lib/router.js";
+import { table } from "../lib/table.js";
 
 const RANK_DEPTH = 10;
 const RANK_COLUMN_WIDTH = 135;
 const CHANGED_WORDS = 7;
 
 const wordLink = (word) => ({ view: "word", word });
+const relevanceText = ({ relevance }) => (relevance < 1 ? `relevance ${relevance}` : "");
+
+/** With no words, a CSV still has a row, which says for when and why. */
+const orBlank = (words) => (words.length ? words : [{}]);
 
 // In these functions `now` is {topic, period, since, relevance}, which the controls change in place.
 
@@ -25,6 +31,7 @@ function shareFigure(model, now, onpick) {
   const element = figure({
     name: `prevalence-topic-${now.topic}`,
     title: "Share of the text",
+    subject: () => model.titleOf(now.topic),
     caption: prevalenceKey(model),
     rows: () => prevalenceRows(model, [now.topic]),
     draw(svg, width) {
@@ -36,17 +43,22 @@ function shareFigure(model, now, onpick) {
       return 182;
     },
   });
+  element.querySelector("svg").after(eraNames(model, now.topic) || "");
   return Object.assign(element, { moveCursor: () => moveCursor?.() });
 }
 
 function wordsFigure(model, now) {
-  const words = () => (model.isDormant(now.topic, now.period) ? [] : model.topWords(now.topic, now.period, now.relevance));
+  const words = () => model.topWords(now.topic, now.period, now.relevance);
   return figure({
     name: `words-topic-${now.topic}`,
     title: model.isStatic ? "Top words" : "Top words at this time",
+    subject: () => model.titleOf(now.topic),
+    detail: () => [!model.isStatic && model.time.labels[now.period], relevanceText(now)].filter(Boolean).join(", "),
     caption: "A bar is the word’s probability in the topic, and a tick its frequency in the whole corpus. Lower relevance favours words that are rare elsewhere.",
-    rows: () => words().map(({ word, probability: value, frequency }, rank) =>
-      ({ topic: now.topic, period: model.time.labels[now.period], relevance: now.relevance, rank: rank + 1, word, probability: value, frequency })),
+    rows: () => orBlank(words()).map(({ word, probability: value, frequency }, rank) => ({
+      topic: now.topic, period: model.time.labels[now.period], relevance: now.relevance,
+      rank: word && rank + 1, word, probability: value, frequency, dormant: model.isDormant(now.topic, now.period),
+    })),
     draw(svg, width) {
       const bars = words().map((each) =>
         ({ label: each.word, value: each.probability, reference: each.frequency, text: probability(each.probability), link: wordLink(each.word) }));
@@ -59,7 +71,8 @@ function wordsFigure(model, now) {
 function changes(model, { topic, period, since }) {
   if (period === since || model.isDormant(topic, period) || model.isDormant(topic, since)) return [];
   const [before, after] = [model.reader(since), model.reader(period)];
-  const all = Array.from(model.leading(topic).values(), ({ word, path }) => ({ word, before: before(path), after: after(path) }));
+  const all = Array.from(model.leading(topic).values(), ({ id, word, path }) =>
+    ({ word, before: model.firstUse(id) > since ? 0 : before(path), after: model.firstUse(id) > period ? 0 : after(path) }));
   const sorted = d3.sort(all, (each) => each.before - each.after);
   return [
     ...sorted.filter((each) => each.after > each.before).slice(0, CHANGED_WORDS),
@@ -72,10 +85,14 @@ function changesFigure(model, now, controls) {
   return figure({
     name: `changes-topic-${now.topic}`,
     title: "Words that rose and fell most",
+    subject: () => model.titleOf(now.topic),
+    detail: () => `${labels[now.since]} to ${labels[now.period]}`,
     controls,
     caption: "The change in probability from the chosen start to this time, in percentage points, among words that lead the topic at some time.",
-    rows: () => changes(model, now).map(({ word, before, after }) =>
-      ({ topic: now.topic, word, from: labels[now.since], to: labels[now.period], before, after, change: after - before })),
+    rows: () => orBlank(changes(model, now)).map(({ word, before, after }) => ({
+      topic: now.topic, word, from: labels[now.since], to: labels[now.period], before, after, change: after - before,
+      dormant: model.isDormant(now.topic, now.since) || model.isDormant(now.topic, now.period),
+    })),
     draw(svg, width) {
       const bars = changes(model, now).map(({ word, before, after }) => ({
         label: word,
@@ -97,21 +114,37 @@ function ranksFigure(model, now) {
   return figure({
     name: `ranks-topic-${now.topic}`,
     title: "How the words’ ranks changed",
-    caption: "The ten best words at each time, by the chosen relevance. Point at a word to follow it.",
+    subject: () => model.titleOf(now.topic),
+    detail: () => relevanceText(now),
+    caption: "The ten best words at times across the topic’s life, by the chosen relevance. Point at a word to follow it.",
     rows: () => columns.flatMap(({ label, words }) =>
-      words.map(({ word, probability: value }, rank) => ({ topic: now.topic, period: label, rank: rank + 1, word, probability: value }))),
+      orBlank(words).map(({ word, probability: value }, rank) => ({ topic: now.topic, period: label, rank: word && rank + 1, word, probability: value, dormant: !word }))),
     draw(svg, width) {
-      columns = thinned(model.nPeriods, Math.max(width / RANK_COLUMN_WIDTH, 3)).map((period) => ({
-        label: model.time.labels[period],
-        words: model.isDormant(now.topic, period) ? [] : model.topWords(now.topic, period, now.relevance, RANK_DEPTH),
+      const [first = 0, last = model.nPeriods - 1] = d3.extent(model.awakePeriods(now.topic));
+      columns = thinned(last - first + 1, Math.max(width / RANK_COLUMN_WIDTH, 3)).map((step) => ({
+        label: model.time.labels[first + step],
+        words: model.topWords(now.topic, first + step, now.relevance, RANK_DEPTH),
       }));
       return drawRanks(svg, width, columns, RANK_DEPTH);
     },
   });
 }
 
+function wordingTable(model, topic) {
+  const own = (model.tables.wording ?? []).filter((row) => row.topic === topic);
+  const marked = (row) => (row.p_adjusted !== null && row.p_adjusted <= 0.05 ? `${row.word}*` : row.word);
+  return own.length > 0 && table({
+    name: `wording-topic-${topic}`,
+    title: "Who says it how",
+    caption: "Words that a group uses more than the others do within this topic, net of time. A star marks a corrected p of 0.05 or less.",
+    columns: [{ key: "group", title: "Group" }, { key: "words", title: "Words" }],
+    rows: d3.groups(own, (row) => `${row.column}: ${row.group}`).map(([group, rows]) => ({ group, words: rows.map(marked).join(", ") })),
+    saved: own,
+  });
+}
+
 function header(model, topic) {
-  const { share, label } = model.topics[topic];
+  const { share } = model.topics[topic];
   const peak = model.isStatic ? "" : `, and at its highest in ${model.time.labels[model.peak(topic)]}`;
   const top = heading(`Topic ${topic}`, model.names.of(topic), `${percent(share)} of the text${peak}.`);
   top.append(verdicts(model, topic) || "");
@@ -119,32 +152,57 @@ function header(model, topic) {
     go({ view: "topic", topic: next });
     document.querySelector("[aria-label=Topic]").focus();
   });
-  const rename = (event) => {
-    model.names.rename(topic, event.target.value);
+  const name = nameField(model, topic, "Your name for it", () => {
     top.querySelector("h1").textContent = model.names.of(topic);
     picker.querySelector("option:checked").textContent = model.titleOf(topic);
-  };
-  const name = field("Your name for it", h("input", { type: "text", value: model.names.given[topic], placeholder: label, oninput: rename }));
-  return h("div", { class: "topic-head" }, top, toolbar(picker, name, button("Export names", () => model.names.save())));
+  });
+  const exports = h("div", { class: "buttons" }, button("Export names", () => model.names.save()), button("Export edits", () => model.marks.save()));
+  return h("div", { class: "topic-head" }, top, toolbar(picker, name, markChoice(model, topic, "Mark it to"), exports));
 }
 
-function passageCards(model, { topic, period }) {
-  if (model.isDormant(topic, period)) return notice(`The topic is dormant in ${model.time.labels[period]}.`);
-  const cards = passagesNear(model, topic, period, 3).map((passage) => passageCard(model, passage, { marked: true }));
-  return cards.length ? cards : notice("No document is mainly about this topic.");
+/** The period's own most typical documents, which the page knows by name even where it has not their text. */
+function typicalSources(model, { topic, period }) {
+  const sources = model.passages.typical[`${topic} ${period}`];
+  return sources && ` The most typical documents of ${model.time.labels[period]}: ${sources.map(([source, share]) => `${source} (${percent(share)})`).join("; ")}.`;
+}
+
+function passageSection(model, now) {
+  const [{ topic, period }, label] = [now, model.time.labels[now.period]];
+  if (model.isDormant(topic, period)) {
+    const peak = model.time.labels[model.peak(topic)];
+    return section("Typical passages", null, notice(`The topic is dormant in ${label}. It is at its highest in `, link({ view: "topic", topic, period: peak }, {}, peak), "."));
+  }
+  const near = passagesNear(model, topic, period, 3);
+  if (!near.length) return section("Typical passages", null, notice("No document is mainly about this topic."));
+  const cards = h("div", { class: "passages" }, near.map((passage) => passageCard(model, passage, { marked: true })));
+  if (model.isStatic) return section("Typical passages", "The topic’s leading words are marked.", cards);
+  const nOwn = d3.sum(near, (passage) => passage.period === period);
+  const kept = nOwn === near.length ? "" : `The page keeps ${nOwn ? count(nOwn, "passage") : "no passage"} from ${label}, so it ${nOwn ? "adds" : "shows"} the nearest in time. `;
+  const command = h("code", {}, `chronotopics documents MODEL INPUT --topic ${topic} --period ${label}`);
+  return section(
+    `Passages ${kept ? "around" : "from"} ${label}`,
+    `${kept}The topic’s leading words are marked.`,
+    cards,
+    h("p", { class: "note" }, typicalSources(model, now), " To read more: ", command),
+  );
+}
+
+function topicList(model) {
+  return [heading("Topic", "Choose a topic"), h("ul", {}, model.topics.map(({ id }) => h("li", {}, link({ view: "topic", topic: id }, {}, model.titleOf(id)))))];
 }
 
 function render(model, state) {
   const { labels, documents, unit } = model.time;
-  const topic = Math.round(state.number("topic", 0, 0, model.topics.length - 1));
+  const topic = state.get("topic") === null ? 0 : state.among("topic", d3.range(model.topics.length));
+  if (topic === undefined) return topicList(model);
   const [awake, peak] = [model.awakePeriods(topic), model.peak(topic)];
   const now = {
     topic,
     period: model.periodOf(state.get("period"), peak > awake[0] ? peak : (awake.at(-1) ?? peak)),
-    since: model.periodOf(state.get("since"), awake[0] ?? 0),
+    since: model.periodOf(state.among("since", labels), awake[0] ?? 0),
     relevance: Math.round(10 * state.number("relevance", 1, model.words.leastRelevance, 1)) / 10,
   };
-  const [words, passages] = [wordsFigure(model, now), h("div", { class: "passages" }, passageCards(model, now))];
+  const words = wordsFigure(model, now);
   const ranks = !model.isStatic && ranksFigure(model, now);
   const relevance = model.words.leastRelevance < 1 && slider("Relevance", {
     min: model.words.leastRelevance, max: 1, step: 0.1, value: now.relevance,
@@ -155,9 +213,8 @@ function render(model, state) {
       redraw(...[words, ranks].filter(Boolean));
     },
   });
-  const guide = `${model.isStatic ? "" : "Those nearest to this time. "}The topic’s leading words are marked.`;
-  const typical = model.passages && section("Typical passages", guide, passages);
-  if (model.isStatic) return [header(model, topic), toolbar(relevance), words, typical];
+  const typical = model.passages && h("div", { class: "typical", "data-arrival": state.get("show") === "passages" }, passageSection(model, now));
+  if (model.isStatic) return [header(model, topic), toolbar(relevance), words, typical, wordingTable(model, topic)];
 
   const starts = d3.sort(new Set([now.since, ...awake.slice(0, 1), ...thinned(model.nPeriods, 300)]));
   const changed = changesFigure(model, now, choice("From", starts.map((period) => [period, labels[period]]), now.since, (since) => {
@@ -171,13 +228,20 @@ function render(model, state) {
     time.set(period);
     share.moveCursor();
     redraw(words, changed);
-    fill(passages, passageCards(model, now));
+    if (typical) fill(typical, passageSection(model, now));
   }
-  const describe = (period) =>
-    `${labels[period]} · ${percent(model.smooth(topic)[period])} · ${documents[period] ? count(documents[period], "document") : "no documents"}`;
+  const describe = (period) => [
+    labels[period],
+    percent(model.smooth(topic)[period]),
+    shareBandText(model, topic, period),
+    documents[period] ? count(documents[period], "document") : "no documents",
+  ].filter(Boolean).join(" · ");
   const time = slider(capitalise(unit), { max: model.nPeriods - 1, value: now.period, describe, oninput: setPeriod });
-  const share = shareFigure(model, now, setPeriod);
-  return [header(model, topic), share, h("div", { class: "toolbar sliders" }, time, relevance), h("div", { class: "pair" }, words, changed), typical, ranks, wordBandsFigure(model, topic, state)];
+  const share = shareFigure(model, now, (period) => {
+    setPeriod(period);
+    typical?.scrollIntoView({ block: "nearest" });
+  });
+  return [header(model, topic), subjectNotice(model, topic), share, h("div", { class: "toolbar sliders" }, time, relevance), h("div", { class: "pair" }, words, changed), typical, ranks, wordBandsFigure(model, topic, state), wordingTable(model, topic)];
 }
 
 export default { id: "topic", title: "Topic", render };

@@ -1,17 +1,21 @@
 // One word: its share of each topic, and which topics use it.
-import { add, lineColour, periodAt, periodScale, spread, thinned, timeAxis, valueGrid } from "../charts/axes.js";
+import { add, lineColour, markPeriod, periodAt, periodScale, spread, thinned, timeAxis, valueGrid } from "../charts/axes.js";
 import { drawBars } from "../charts/bars.js";
 import { drawLines } from "../charts/lines.js";
 import { drawStream } from "../charts/stream.js";
+import { countsFigure, usage } from "../charts/word-counts.js";
 import { field } from "../lib/controls.js";
-import { fill, h, heading, notice } from "../lib/dom.js";
+import { fill, h, heading, notice, section } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
-import { percent, probability, shorten, tickPercent, whole } from "../lib/format.js";
+import { count, percent, probability, shorten, tickPercent, whole } from "../lib/format.js";
+import { passageCard } from "../lib/passages.js";
 import { address, go, link } from "../lib/router.js";
+import { passagesWith, termsOf, unquoted } from "../lib/search.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 
 const SHOWN_TOPICS = 6;
 const SUGGESTIONS = 10;
+const SHOWN_PASSAGES = 6;
 
 const boxOf = (width) => ({ left: 52, right: width - Math.min(width * 0.28, 220), top: 8, bottom: 290 });
 
@@ -20,7 +24,7 @@ function usesOf(model, wordId) {
   const readers = model.time.labels.map((_, period) => model.reader(period));
   const uses = model.topics.map(({ id: topic }) => {
     const [path, shares] = [model.path(wordId, topic), model.smooth(topic)];
-    const within = readers.map((read) => read(path));
+    const within = readers.map((read, period) => (period < model.firstUse(wordId) ? 0 : read(path)));
     return { topic, within, values: within.map((value, period) => value * shares[period]) };
   });
   return d3.sort(uses, ({ values }) => -d3.sum(values));
@@ -30,17 +34,18 @@ function rowsOf(model, word, uses) {
   return uses.flatMap(({ topic, within, values }) =>
     model.time.labels.map((period, index) => ({
       word, topic, name: model.names.of(topic), period,
-      probability: within[index], share_of_text: values[index], dormant: model.isDormant(topic, index),
+      probability: model.isDormant(topic, index) ? NaN : within[index], share_of_text: values[index], dormant: model.isDormant(topic, index),
     })),
   );
 }
 
-function withinFigure(model, word, uses) {
+function withinFigure(model, word, uses, chosen) {
   const awake = ({ topic, within }, period) => (model.isDormant(topic, period) ? NaN : within[period]);
   const shown = uses.slice(0, SHOWN_TOPICS);
   return figure({
     name: "word-in-topics",
     title: `The share of each topic that is “${word}”`,
+    detail: () => word,
     caption: "For the topics that use the word most; the CSV has them all. A line breaks where its topic is dormant. Values are rounded to within 2%.",
     rows: () => rowsOf(model, word, uses),
     draw(svg, width) {
@@ -57,6 +62,7 @@ function withinFigure(model, word, uses) {
         points: periods.map((period) => [x(period), y(awake(use, period))]),
       }));
       drawLines(svg, box, series, width - box.right);
+      markPeriod(svg, x, box, chosen);
       svg.on("pointerleave", hideTooltip).on("pointermove", (event) => {
         const period = periodAt(x, event, svg.node());
         const line = (use) => `${model.titleOf(use.topic)}: ${model.isDormant(use.topic, period) ? "dormant" : probability(use.within[period], 2)}`;
@@ -76,11 +82,12 @@ function frequencyFigure(model, word, uses) {
   return figure({
     name: "word-in-text",
     title: `The share of all text that is “${word}”, by topic`,
+    detail: () => word,
     caption: "The model’s smoothed estimate, not a count: each topic’s share of the text times the word’s share of that topic.",
     rows: () => rowsOf(model, word, uses),
     draw(svg, width) {
       const box = boxOf(width);
-      const describe = ({ values }, period) => `${percent(values[period] / total[period])} of the word’s uses`;
+      const describe = ({ values }, period) => `${percent(values[period] / (total[period] || 1))} of the word’s uses`;
       const { y, ends } = drawStream(svg, model, box, layers, { describe });
       spread(ends.map((end) => ({ y: end })), box).forEach((label, index) => {
         const { topic, title = model.titleOf(topic) } = layers[index];
@@ -99,17 +106,16 @@ function staticFigure(model, word, uses) {
   return figure({
     name: "word-in-topics",
     title: `The share of each topic that is “${word}”`,
+    detail: () => word,
     rows: () => rowsOf(model, word, uses),
     draw: (svg, width) => drawBars(svg, width, bars),
   });
 }
 
-const folded = (text) => text.trim().normalize("NFKC").toLowerCase();
-
 function search(model, word) {
   const suggestions = h("p", { class: "suggestions" });
   const suggest = (text) => {
-    const start = folded(text);
+    const start = unquoted(text).replaceAll(" ", "_");
     const found = start ? model.vocabulary.filter((each) => each !== text && each.toLowerCase().startsWith(start)) : [];
     const shortest = d3.sort(found, (each) => each.length).slice(0, SUGGESTIONS);
     fill(suggestions, shortest.map((each) => link({ view: "word", word: each }, {}, each)));
@@ -124,22 +130,47 @@ function search(model, word) {
     onkeydown: (event) => event.key === "Enter" && !event.isComposing && submit(),
   });
   suggest(word);
-  return [h("div", { class: "toolbar", role: "search" }, field("Find a word", input), h("button", { type: "button", onclick: submit }, "Show")), suggestions];
+  return [h("div", { class: "toolbar", role: "search" }, field("Find a word or phrase", input), h("button", { type: "button", onclick: submit }, "Show")), suggestions];
 }
 
-function result(model, asked) {
-  const wordId = [asked, folded(asked), folded(asked).replaceAll(" ", "_")].map((each) => model.wordIds.get(each)).find((id) => id >= 0);
-  if (wordId === undefined) {
-    return notice(`“${asked}” is not in the model’s vocabulary. It may be absent from the corpus, too rare, or a stop word.`);
-  }
+function charts(model, wordId, period) {
+  const word = model.vocabulary[wordId];
   if (!model.isSearchable(wordId)) {
     return notice(
-      `“${asked}” is in the model, but was left out of this page to keep the file small. The search covers ` +
+      `“${word}” is in the model, but was left out of this page to keep the file small. The search covers ` +
         `${whole(model.words.searchable.ids.length)} of ${whole(model.vocabulary.length)} words, the most frequent. In Python, topics_at gives every word.`,
     );
   }
-  const [word, uses] = [model.vocabulary[wordId], usesOf(model, wordId)];
-  return model.isStatic ? staticFigure(model, word, uses) : [withinFigure(model, word, uses), frequencyFigure(model, word, uses)];
+  const uses = usesOf(model, wordId);
+  if (model.isStatic) return staticFigure(model, word, uses);
+  return [model.wordCounts && countsFigure(model, wordId, boxOf, period), withinFigure(model, word, uses, period), frequencyFigure(model, word, uses)];
+}
+
+function result(model, state, asked) {
+  const terms = termsOf(model, asked);
+  const known = terms.filter(({ id }) => id >= 0);
+  const lacking = terms.filter((term) => !known.includes(term)).map(({ text }) => `“${text}”`);
+  const absent = lacking.length > 0 &&
+    notice(`${lacking.join(", ")} ${lacking.length > 1 ? "are" : "is"} not in the model’s vocabulary. A word may be absent from the corpus, too rare, or a stop word.`);
+  if (!known.length) return absent;
+  const { id } = known.find(({ text }) => text === state.get("term")) ?? known[0];
+  const tab = (term) => [" ", link({ view: "word", word: asked, term: term.text }, { "aria-current": term.id === id && "true" }, term.text)];
+  return [
+    terms.length > 1 && h("p", { class: "terms" }, "The model did not count this as a phrase, so the charts show one word at a time:", known.map(tab)),
+    absent,
+    model.wordCounts && h("p", { class: "summary usage" }, terms.length > 1 && `“${model.vocabulary[id]}”: `, usage(model, id)),
+    charts(model, id, model.periodOf(state.get("period"))),
+  ];
+}
+
+function quotations(model, asked) {
+  const found = passagesWith(model, asked);
+  const shown = thinned(found.length, SHOWN_PASSAGES).map((index) => passageCard(model, found[index]));
+  return found.length > 0 && section(
+    "In the passages",
+    `It is in ${whole(found.length)} of the ${count(model.passages.items.length, "passage")} that this page keeps, which are only a part of the corpus.`,
+    h("div", { class: "passages" }, shown),
+  );
 }
 
 export default {
@@ -147,6 +178,6 @@ export default {
   title: "Word",
   render(model, state) {
     const word = state.get("word") || model.vocabulary[model.topics[0].wordIds[0]];
-    return [heading("Word", word), search(model, word), result(model, word)];
+    return [heading("Word", word), search(model, word), result(model, state, word), model.passages && quotations(model, word)];
   },
 };

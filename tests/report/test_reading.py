@@ -1,0 +1,155 @@
+"""Links, saved figures, the search and the way from a curve to its passages."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from chronotopics.report import write_report
+
+expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the explorer").expect
+
+
+def test_the_address_keeps_up_with_a_long_drag(reader):
+    page = reader.open("view=topic&topic=2")
+    reader.control("Year").evaluate(
+        """slider => {
+          for (let step = 0; step <= 247; step++) {
+            slider.value = step % 60;
+            slider.dispatchEvent(new Event("input"));
+          }
+        }"""
+    )
+    expect(page).to_have_url(f"{reader.report.as_uri()}#view=topic&topic=2&period=1908")
+
+
+def test_the_year_lasts_between_topics_and_views(reader):
+    page = reader.open("view=topic&topic=2&period=1937")
+    reader.control("Topic").select_option("3")
+    assert reader.control("Year").input_value() == "36"
+    for title in ("Word", "Convergence"):
+        page.locator("nav a", has_text=title).click()
+    assert reader.control("Year").input_value() == "36"
+    reader.control("Year").fill("40")
+    page.locator("nav a", has_text="Topic").click()
+    assert (page.locator(".kicker").text_content(), reader.control("Year").input_value()) == ("Topic 3", "40")
+
+
+@pytest.mark.parametrize("topic", ["6", "-1", "1.5", "war"])
+def test_a_link_to_no_topic_shows_no_other(reader, topic):
+    page = reader.open(f"view=topic&topic={topic}&period=1066")
+    expect(page.locator(".notice")).to_contain_text(f"period “1066” and topic “{topic}”")
+    assert page.locator("figure").count() == 0
+    page.locator("main li a").nth(2).click()
+    assert (page.locator(".kicker").text_content(), page.locator(".notice").count()) == ("Topic 2", 0)
+
+
+def test_saved_files_say_their_topic_and_year(reader, late_topic):
+    page, name = reader.open(f"view=topic&topic={late_topic}&period=1950"), f"words-topic-{late_topic}"
+    reader.control("Your name for it").fill("Late")
+    with page.expect_download() as pending:
+        reader.figure(name).locator("button", has_text="SVG").click()
+    assert pending.value.suggested_filename == f"{name}-1950.svg"
+    assert f"1950; topic {late_topic} · Late" in pending.value.path().read_text("utf-8")
+    reader.control("Year").fill("0")
+    (row,) = reader.csv(name).itertuples()
+    assert (row.topic, row.period, row.dormant, pd.isna(row.word)) == (late_topic, "1901", True, True)
+
+
+def test_the_search_takes_quotes_and_phrases(reader, fitted):
+    first, second = fitted.tables["passages"]["text"][0].split()[-3:-1]
+    page = reader.open(f"view=word&word=“{fitted.words[-1].upper()}”")
+    expect(page.locator("h3").first).to_contain_text(f"“{fitted.words[-1]}”")
+    reader.control("Find a word or phrase").fill(f'"{first} {second}"')
+    reader.press("Show")
+    holding = (fitted.tables["passages"]["text"] + " ").str.contains(f" {first} {second} ").sum()
+    expect(page.locator("section .note")).to_contain_text(f"It is in {holding} of")
+    assert set(page.locator("mark").all_text_contents()) == {f"{first} {second}"}
+    page = reader.open(f"view=word&word={fitted.words[-1]} unheard {fitted.words[-2]}")
+    expect(page.locator(".notice")).to_contain_text("“unheard” is not in")
+    page.locator(".terms a").last.click()
+    expect(page.locator("h3").first).to_contain_text(f"“{fitted.words[-2]}”")
+
+
+def test_a_words_counts_and_first_use_are_those_of_the_text(reader, fitted, articles):
+    uses = articles["text"].str.split().explode()
+    years = pd.to_datetime(articles["date"].astype(str)).dt.year[uses.index]
+    word = years.groupby(uses.to_numpy()).min().reindex(fitted.words).idxmax()
+    truth = years[(uses == word).to_numpy()].value_counts()
+    page = reader.open(f"view=word&word={word}")
+    expect(page.locator(".usage")).to_have_text(
+        f"It is used {truth.sum():,} times, first in {truth.index.min()}."
+    )
+    assert (
+        reader.csv("word-counts")["count"].tolist() == truth.reindex(range(1901, 1961), fill_value=0).tolist()
+    )
+
+
+def test_a_click_on_any_curve_leads_to_that_periods_passages(reader, fitted):
+    passage = fitted.tables["passages"].query("topic == 2").iloc[-1]
+    reader.page.set_viewport_size({"width": 1280, "height": 600})
+    for address, curve in [
+        ("", '.panel[href$="topic=2"] .catcher'),
+        ("view=topic&topic=2&period=1901", ".catcher"),
+    ]:
+        page = reader.open(address)
+        width = page.locator(curve).bounding_box()["width"]
+        page.locator(curve).click(position={"x": width * (int(passage["period"]) - 1900.5) / 60, "y": 20})
+        expect(page.locator(".typical h2")).to_contain_text(passage["period"])
+        expect(page.locator(".typical .byline").first).to_contain_text(passage["period"])
+        expect(page.locator(".typical blockquote").first).to_be_in_viewport()
+    typical = fitted.tables["typical_documents"].query("topic == 2 and period == @passage.period")
+    assert all(source in page.locator(".typical").inner_text() for source in typical["source_id"])
+
+
+def test_a_streams_labels_lie_within_their_topics_lives(reader, fitted, tmp_path):
+    """Each topic lives for a while, so the level stretches of its band, which have most room, are elsewhere."""
+    lives = np.abs(np.arange(60)[:, None] - np.linspace(4, 55, 6)) < 9
+    prevalence = np.where(lives, 1, 0.02) / np.where(lives, 1, 0.02).sum(1, keepdims=True)
+    write_report(
+        replace(fitted, model=replace(fitted.model, prevalence=prevalence, alive=lives)),
+        path := tmp_path / "a.html",
+    )
+    reader.open(path=path)
+    width = float(reader.figure("stream").locator("svg").get_attribute("width"))
+    labels = (
+        reader.figure("stream")
+        .locator(".band-label")
+        .evaluate_all("all => all.map(each => [+each.dataset.topic, each.getBBox().x, each.getBBox().width])")
+    )
+    assert {topic for topic, _, _ in labels} == set(range(6))
+    for topic, left, length in labels:
+        assert lives[int(60 * left / width) : int(60 * (left + length) / width) + 1, topic].all()
+
+
+def test_a_score_is_shown_on_its_own_side_of_the_line(reader, fitted, tmp_path):
+    scores = pd.DataFrame({"topic": range(6), "stability": [0.6996, 0.7, 0.4999, 0.57, 0.58, 1]})
+    scores = scores.assign(verdict="loose", found_again=1, top_words_kept=1, refits=2)
+    write_report(replace(fitted, tables={"stability": scores}), path := tmp_path / "a.html")
+    page = reader.open("view=certainty", path)
+    assert page.locator("td:nth-child(3)").all_text_contents() == [
+        "0.69",
+        "0.70",
+        "0.49",
+        "0.57",
+        "0.58",
+        "1.00",
+    ]
+
+
+def test_no_word_is_listed_before_its_first_use(reader, fitted, tmp_path):
+    word = fitted.model.topics_at(np.array([1905]))[0, 2].argmax()
+    later = fitted.word_counts.query("word_id != @word or period >= 1930")
+    write_report(replace(fitted, word_counts=later), path := tmp_path / "a.html")
+    for page, expected in [(reader.report, True), (path, False)]:
+        listed = (
+            reader.open(path=page)
+            .locator('.entry[data-topic="2"] .era')
+            .first.locator("li")
+            .all_text_contents()
+        )
+        reader.open("view=topic&topic=2&period=1905", page)
+        assert [fitted.words[word] in each for each in (listed, reader.bars("words-topic-2")[0])] == [
+            expected
+        ] * 2
