@@ -1,6 +1,5 @@
 """A whole fit, from a corpus or a dataset folder to a model with its tables."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from chronotopics.corpus.periods import TimeAxis
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.breaks import break_if_asked
+from chronotopics.fitting.cautions import caution
 from chronotopics.fitting.datasets import dataset_corpus, is_streamed
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
@@ -30,8 +30,6 @@ from chronotopics.model.word_counts import count_words
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.storage.atomic import MANIFEST
-
-UNSETTLED = 0.05  # with no `tol`: a top-ten word or so still changes at every pass
 
 
 def open_or_build(source: Any, scratch: Path, settings: CorpusSettings, workers: int | None) -> Dataset:
@@ -55,24 +53,11 @@ def gamma_on_disk(model: TopicModel, corpus: Corpus, scratch: Path) -> Floats:
     return np.asarray(gamma)
 
 
-def _warn_if_unsettled(model: TopicModel, settings: ModelSettings) -> None:
-    changes = model.diagnostics.curves.get("refinement", np.zeros((0, 2)))[:, 1]
-    if len(changes) >= settings.max_iter and changes.min() > (settings.tol or UNSETTLED):
-        from sklearn.exceptions import ConvergenceWarning  # slow to import, and seldom needed
-
-        warnings.warn(
-            f"The topics have not settled: each of the {len(changes)} passes moved at least {changes.min():.1%} of "
-            "their wording. Raise max_iter.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
-
-
 def complete(
     corpus: Corpus, model: TopicModel, settings: ModelSettings, axis: TimeAxis | None, tables: Tables
 ) -> Fitted:
     """What follows the stages, whoever ran them."""
-    _warn_if_unsettled(model, settings)
+    caution(model, settings)
     warn_if_idle(settings, len(model.periods))
     model, breaks = break_if_asked(corpus, model, settings, axis)
     details: dict[str, Any] = {"n_docs": len(corpus.documents), "versions": library_versions()}

@@ -15,6 +15,7 @@ from chronotopics.model.topics import TopicModel
 
 DORMANT_SHARE = 0.15  # of an even share of the text
 LABEL_WORDS, LABEL_RELEVANCE = 3, 0.7
+THIN_PERIOD = 0.05  # of the usual number of documents
 MAX_LISTED_PERIODS = 1000
 
 
@@ -109,6 +110,13 @@ def _half_lives(fitted: Fitted) -> dict[str, Floats | str | None]:
     return {"half_life": size * half_lives(fitted.model), "half_life_unit": unit}
 
 
+def _peaks(model: TopicModel) -> Ints:
+    """A period with next to no documents is no evidence of a peak."""
+    usual = np.median(model.period_documents)
+    periods = model.periods[model.period_documents >= max(THIN_PERIOD * usual, min(usual, 2))]
+    return np.asarray(periods[model.prevalence_at(periods).argmax(0)])
+
+
 def _lifetimes(fitted: Fitted) -> dict[str, "pd.Series[Any]"]:
     """The first and the last period in which a topic is not dormant; missing where that is the corpus's own."""
     model, awake = fitted.model, ~dormant(fitted.model.prevalence)
@@ -128,7 +136,7 @@ def topics(fitted: Fitted) -> pd.DataFrame:
             "topic": np.arange(model.n_topics),
             "label": [", ".join(words[ids]) for ids in _overall_ids(model, LABEL_WORDS, LABEL_RELEVANCE)],
             "share": model.weights,
-            "peak": fitted.describe_periods(model.span[model.prevalence.argmax(0)])["period"],
+            "peak": fitted.describe_periods(_peaks(model))["period"],
             "words": [" ".join(words[ids]) for ids in _overall_ids(model, 10, 1.0)],
             **_half_lives(fitted),
             **_lifetimes(fitted),
