@@ -80,7 +80,8 @@ def steps_of(model, ids):
 
 def test_breaks_are_sharp_and_stay_so_through_saving_and_an_update(smooth, tmp_path):
     model, ids = fitted(CORPUS, breaks=True)
-    assert max(steps_of(*smooth)) < 0.7
+    wording, birth = steps_of(*smooth)
+    assert wording < 0.7 < birth  # a lifetime begins sharply even without breaks
     assert min(steps_of(model, ids)) > 0.8
     errors = [
         match_topics(CORPUS.topics[15:19, [3]], each.topics_at(range(15, 19)))[1]

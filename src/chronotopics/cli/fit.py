@@ -63,6 +63,7 @@ def fit(
     import tempfile
 
     from chronotopics.cli.topics import print_overview
+    from chronotopics.corpus.build import UNDATED
     from chronotopics.corpus.readers.titles import corpus_title
     from chronotopics.fitting.backends import choose_backend
     from chronotopics.fitting.whole import fit_dataset, open_or_build
@@ -89,3 +90,5 @@ def fit(
         print(json.dumps(summary | {"topics": rows}, indent=1))
     else:
         print_overview(fitted, {})
+    if fitted.axis is None and settings.time_column != "none":
+        log.warning("warning: %s", UNDATED)  # again, as the first has scrolled away
