@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar, get_ar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, model_validator
 
+from chronotopics import defaults
 from chronotopics.errors import ChronotopicsError
 
 if TYPE_CHECKING:
@@ -25,10 +26,13 @@ class Section(BaseModel):
 
 
 class ModelSettings(Section):
-    n_topics: int = Field(20, ge=1, le=MAX_TOPICS, description="How many topics to learn.")
-    alpha0: float = Field(1.0, ge=0, description="How mixed documents are; 0 gives each a single topic.")
+    n_topics: int = Field(defaults.N_TOPICS, ge=1, le=MAX_TOPICS, description="How many topics to learn.")
+    alpha0: float = Field(
+        defaults.ALPHA0, ge=0, description="How mixed documents are; 0 gives each a single topic."
+    )
     drift: Literal["auto", "none", "free"] = Field(
-        "auto", description="How wording changes: within each topic's lifetime, not at all, or without limit."
+        defaults.DRIFT,
+        description="How wording changes: within each topic's lifetime, not at all, or without limit.",
     )
     seeds: dict[str, list[int]] = Field({}, description="The columns of each seeded topic's words.")
     robust: bool = Field(True, description="Down-weight near-copies and freak documents.")
@@ -36,14 +40,16 @@ class ModelSettings(Section):
         False, description="The papers' own estimator, with none of our changes; turns robust and refine off."
     )
     whitening: Literal["chebyshev", "simultaneous"] = Field("chebyshev", description="The eigensolver.")
-    method: Method = Field("als", description="The tensor decomposition.")
+    method: Method = Field(defaults.METHOD, description="The tensor decomposition.")
     theta: float = Field(
         0.0, ge=0, description="The thesis's θ, which shrinks the tensor and is then undone."
     )
     frame: Literal["shared", "per_slice"] = Field(
         "shared", description="Whiten once, or each period by itself as the thesis prints Algorithm 1."
     )
-    kernel: Literal["rbf", "matern", "brownian"] = Field("rbf", description="How periods are tied together.")
+    kernel: Literal["rbf", "matern", "brownian"] = Field(
+        defaults.KERNEL, description="How periods are tied together."
+    )
     length_scale: Literal["auto"] | PositiveFloat = Field(
         "auto", description="The shortest time, in periods, over which wording may change."
     )
@@ -53,7 +59,7 @@ class ModelSettings(Section):
     prior_mean: Literal["pooled", "neighbours"] = Field(
         "pooled", description="The prior's mean in the shared frame; the thesis has `neighbours`."
     )
-    refine: bool = Field(True, description="Follow the method of moments with a few passes of EM.")
+    refine: bool = Field(defaults.REFINE, description="Follow the method of moments with a few passes of EM.")
     refine_from: Literal["pooled", "algorithm1", "merged"] = Field(
         "pooled", description="Where those passes start; `merged` is slower, and finds small topics."
     )
@@ -62,7 +68,7 @@ class ModelSettings(Section):
         0.0, ge=0, description="EM closes early once a pass moves less than this share of a topic's wording."
     )
     breaks: bool = Field(False, description="Look for sudden changes, and let the model step at them.")
-    random_state: int = Field(0, ge=0, description="The seed.")
+    random_state: int = Field(defaults.RANDOM_STATE, ge=0, description="The seed.")
 
     @model_validator(mode="after")
     def _plain_is_neither_robust_nor_refined(self) -> Self:

@@ -14,6 +14,7 @@ import scipy.sparse as sp
 from chronotopics import TensorLDA
 from chronotopics.compute import Corpus, simd
 from chronotopics.corpus.planted import plant
+from chronotopics.decompose.windows import N_WINDOWS
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.fit import fit_model
 from chronotopics.gpu.backend import TWINS, Gpu
@@ -87,7 +88,7 @@ def test_a_whole_fit_matches_the_cpus(device, refine):
     found, wanted = (fit_model(each, ModelSettings(n_topics=4, refine=refine)) for each in corpora)
     np.testing.assert_allclose(found.topics, wanted.topics, atol=1e-4)
     np.testing.assert_allclose(found.gamma(corpora[0]), wanted.gamma(corpora[1]), atol=0.1)
-    assert 3 <= backend.n_uploads <= 5  # the shards, and the held-out fold
+    assert 3 <= backend.n_uploads <= 5 + N_WINDOWS  # the shards, the held-out fold, and each window once
 
 
 def test_shards_that_do_not_fit_are_streamed(device):
@@ -130,7 +131,7 @@ def no_driver():
 
 @pytest.mark.parametrize(
     ("count", "message"),
-    [(None, "pip install cupy"), (int, "no device"), (no_driver, "InsufficientDriver")],
+    [(None, "pip install 'cupy"), (int, "no device"), (no_driver, "InsufficientDriver")],
 )
 def test_asking_for_a_gpu_that_is_not_there_is_a_clear_error(monkeypatch, count, message):
     cupy = SimpleNamespace(cuda=SimpleNamespace(runtime=SimpleNamespace(getDeviceCount=count)))

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from chronotopics import defaults
 from chronotopics.cli.corpus_options import with_corpus_options
-from chronotopics.settings import DEFAULT, RequestedSettings, validate
 
 if TYPE_CHECKING:
     from chronotopics.corpus.settings import CorpusSettings
@@ -22,25 +22,25 @@ def fit(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
     topics: Annotated[
         str, typer.Option("--topics", metavar="K|auto", help="How many topics to learn.")
-    ] = str(DEFAULT.n_topics),
+    ] = str(defaults.N_TOPICS),
     alpha0: Annotated[
         float, typer.Option(help="How mixed documents are; 0 gives each a single topic.")
-    ] = DEFAULT.alpha0,
+    ] = defaults.ALPHA0,
     drift: Annotated[
         str,
         typer.Option(
             metavar="NAME", help="auto: topics are born and die; none: and keep one wording; free: never die."
         ),
-    ] = DEFAULT.drift,
-    method: Annotated[str, typer.Option(metavar="NAME", help="The tensor decomposition.")] = DEFAULT.method,
-    kernel: Annotated[str, typer.Option(metavar="NAME", help="rbf, matern or brownian.")] = DEFAULT.kernel,
+    ] = defaults.DRIFT,
+    method: Annotated[str, typer.Option(metavar="NAME", help="The tensor decomposition.")] = defaults.METHOD,
+    kernel: Annotated[str, typer.Option(metavar="NAME", help="rbf, matern or brownian.")] = defaults.KERNEL,
     refine: Annotated[
         bool, typer.Option(help="Follow the method of moments with a few passes of EM.")
-    ] = DEFAULT.refine,
+    ] = defaults.REFINE,
     seeds: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A YAML file of subjects, with a few words for each.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="The random seed.")] = DEFAULT.random_state,
+    seed: Annotated[int, typer.Option(help="The random seed.")] = defaults.RANDOM_STATE,
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
     ] = None,
@@ -69,6 +69,7 @@ def fit(
     from chronotopics.fitting.whole import fit_dataset, open_or_build
     from chronotopics.model import saving, tables
     from chronotopics.progress import log
+    from chronotopics.settings import RequestedSettings, validate
     from chronotopics.storage.atomic import check_replaceable
 
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
