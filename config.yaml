@@ -66,7 +66,7 @@ breaks: false
 # The seed.
 random_state: 0
 
-# ---- Reading and preprocessing (docs/input.md) ----
+# ---- Reading and preprocessing (docs/input.md, docs/text.md) ----
 
 # default, or thesis for the recipe of the thesis's published dataset.
 preset: default

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarnin
 WRITTEN = {
     "2019-01-01": "FY2019|FY19|fiscal year 2019|FY 2019/20|1Q19|Q1'19|2019 Jan-Feb|Winter 2019-20|2019 Winter|H1 2019",
     "2019-04-01": "Q2 FY2019|FY19 Q2|2019Q2|19Q2|2Q2019|Q2-19|2019:Q2|2nd quarter 2019|Second Quarter of 2019|"
+    "2019 Q2-Q3|2019M04|1º de abril de 2019|"
     "2019 Quarter 2|Q2 FY19|FY2019-Q2|2019 Spring|Spring/Summer 2019|April to June 2019|2019-04/2019-06",
     "2019-07-01": "H2 2019|2H19|Summer, 2019|Jul./Aug. 2019|juillet-août 2019|Temmuz 2019|2019年7月|2019년 7월 1일",
     "2019-10-01": "4Q19|Fall 2019|2019 Autumn|October-November 2019|2019 Oct-Dec|Oct & Nov 2019",
@@ -78,6 +79,7 @@ def test_time_runs_forwards_through_the_year_one(build):
     ("columns", "periods"),
     [
         ({"quarter": [1, "Q2", "3rd quarter", 7]}, "1 2 3 1"),
+        ({"qtr": ["2019Q1", "Q2 2019", "2019 Q3", "2019Q4"]}, "1 2 3 4"),
         ({"Season": ["Winter", "Spring", "Fall", None]}, "1 2 4 1"),
         ({"month": ["October-November", "4-5", "Juli", "Special issue"]}, "4 2 3 1"),
         ({"month": [2, 5, 8, 13], "day": [30, 0, 1, 1]}, "1 2 3 1"),
@@ -157,3 +159,16 @@ def test_the_clocks_of_statistics_packages(number, time_format, build):
 def test_day_numbers_of_unknown_origin_are_refused(build):
     with pytest.raises(ChronotopicsError, match="--time-format excel, stata or r"):
         build(dated([21978, 21990]))
+
+
+def test_a_named_year_column_still_takes_its_quarters(build):
+    dataset = build(dated([2018, 2019], "year", quarter=[3, 4]), time_column="year", period="quarter")
+    assert dataset.documents["period"].tolist() == ["2018-Q3", "2019-Q4"]
+
+
+def test_a_column_with_no_good_month_still_has_years(build):
+    assert build(dated(["2018-00-00", "2019-00-00"])).documents["period"].tolist() == ["2018", "2019"]
+
+
+def test_a_five_digit_year_beside_a_month_is_no_day_number(build):
+    assert build(dated([2018, 2019, 40199], "year", month=[3] * 3)).set_aside["value"].tolist() == ["40199"]

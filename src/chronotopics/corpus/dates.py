@@ -13,7 +13,7 @@ from chronotopics.corpus.spans import first_year, full_year, is_fiscal, start_of
 from chronotopics.errors import ChronotopicsError, warn
 
 _PARTS = re.compile(r"(\d{1,2})([/.\-])\s?(\d{1,2})\2\s?(\d{4}|\d{2})(?![\d/])[\sT,]*(.*)")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/._年년]\s?(\d{1,2})(?:[月월]|(?:[-/._月월]\s?(\d{1,2})[.日일]?))?")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/._m年년]\s?(\d{1,2})(?:[月월]|(?:[-/._月월]\s?(\d{1,2})[.日일]?))?")
 _MONTH_YEAR = re.compile(r"(\d{1,2})[-/.](\d{4})")
 _MONTH_SHORT_YEAR = re.compile(r"([a-z]{3})-(\d{2})")
 _DECADE = re.compile(r"(\d{0,3}0)'?s")

@@ -16,7 +16,7 @@ _WEEKDAYS = [names[-1].lower() for names in parser.parserinfo.WEEKDAYS]
 _ENGLISH = parser.parserinfo()
 _OURS = re.compile(r"spring|summer|autumn|fall|winter|to|the|[a-z]|(?:[ecmp][sd]|bs|js|[ce]es?)t|msk|gmt|utc")
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0965\u0981-\u09e5\u0e31-\u0e4e])+")  # with the vowel signs
-_ELIDED = re.compile(r"\bd['’]")
+_IDLE = re.compile(r"\bd['’]|[º°]")  # as in 11 d'octubre and 1º de maio
 _MOST_WORDS = 6
 
 
@@ -53,7 +53,7 @@ def in_english(texts: Iterable[str]) -> dict[str, str]:
     words = {}
     for text in texts:
         if len(text) < 80 and re.search(r"\d\d", text):
-            found = frozenset(_WORD.findall(text.lower()))
+            found = frozenset(_WORD.findall(_IDLE.sub(" ", text.lower())))
             if len(found) <= _MOST_WORDS and (foreign := frozenset(w for w in found if not _is_english(w))):
                 words[text] = foreign
     knowing = {
@@ -65,7 +65,7 @@ def in_english(texts: Iterable[str]) -> dict[str, str]:
     def translated(text: str) -> str:
         table = _languages()[max(knowing[words[text]], key=votes.__getitem__)]
         return _WORD.sub(
-            lambda w: f" {table[w[0]]} " if w[0] in table else w[0], _ELIDED.sub(" ", text.lower())
+            lambda w: f" {table[w[0]]} " if w[0] in table else w[0], _IDLE.sub(" ", text.lower())
         ).strip()
 
     return {text: translated(text) for text, foreign in words.items() if knowing[foreign]}

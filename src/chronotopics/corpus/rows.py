@@ -147,7 +147,7 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
     name = None if by_name else columns.time_column(searched, wanted)
     if name:
         cells, origin = table[name], f"column {name!r}"
-        if wanted == "auto" or usual:
+        if wanted == "auto" or usual or settings.period in ("day", "month", "quarter"):
             cells, origin = joined_columns(table, name) or (cells, origin)
     elif source.times and wanted != "none":
         cells, origin = source.times
@@ -156,13 +156,15 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
     if usual and not any(as_text(cell).strip() for cell in cells):
         return  # new text may be undated, and a blank column says no more than a missing one
     times = read_column(cells, name or "", settings, usual)
+    n_rough = 0
+    if times.known.any() or settings.time_format == "auto":
+        times, n_rough = with_good_parts(times, cells)
     if not times.known.any():
         example = next((text for cell in cells if (text := as_text(cell).strip())), "")
         raise ChronotopicsError(
             f"No time could be read from {origin}, with values such as {example[:40]!r}. "
             "Describe them with --time-format, or choose another --time-column."
         )
-    times, n_rough = with_good_parts(times, cells)
     rows.times = times
     unknown = np.flatnonzero(~times.known & rows.usable)
     written = [as_text(cell).strip() for cell in pd.Series(cells).iloc[unknown]]

@@ -60,6 +60,7 @@ def first_year(text: str) -> int | None:
 def start_of_span(text: str) -> datetime | None:
     """Where "q2 fy2019", "2020 winter" or "2019 dec-2020 jan" starts, in the first year that it names."""
     plain = re.sub(r"\b[a-z]+\b", lambda word: _ORDINALS.get(word[0], word[0]), text)
+    plain = re.sub(r"(?<=q[1-4]) ?[-–/] ?q[1-4]", "", plain)
     if match := _PARTS_OF_YEARS[0].fullmatch(plain) or _PARTS_OF_YEARS[1].fullmatch(plain):
         months = 6 if (match["unit"] or match["unit2"])[0] == "h" else 3
         return datetime(full_year(match["year"]), months * (int(match["n"] or match["n2"]) - 1) + 1, 1)

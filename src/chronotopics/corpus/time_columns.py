@@ -35,6 +35,8 @@ def _written(cells: Any) -> list[str]:
 
 
 def _spelt(year: str, unit: str, part: str, day: str) -> str:
+    if year in part:
+        return part
     if unit != "month":
         return f"{year} Q{part}" if part.isdigit() else f"{year} {part}"
     if numbers := re.fullmatch(r"(\d\d?)(?: ?[-–/] ?\d\d?)?", part):
@@ -44,7 +46,7 @@ def _spelt(year: str, unit: str, part: str, day: str) -> str:
 
 def joined_columns(table: pd.DataFrame, year: str) -> tuple[list[str], str] | None:
     """Dates from a year's column and those of its month, quarter or season. A bad part leaves the rest."""
-    key = name_key(year)
+    key = "year" if name_key(year) == "fy" else name_key(year)
     if "year" not in key:
         return None
 
@@ -89,7 +91,7 @@ def read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusSe
             time_format="number" if is_plain else settings.time_format,
             date_order=date_order,
             timezone=settings.timezone,
-            named_as_date=columns.is_named_as_date(name),
+            named_as_date=columns.is_named_as_date(name) and not name_key(name).endswith("year"),
         )
 
     try:
