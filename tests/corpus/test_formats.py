@@ -117,20 +117,20 @@ def zstd(text):
     return packer.compress(text.encode()) + packer.flush()
 
 
-def save_r(path):
+def save_r(path, kind="Date", a_day=1, file_format="xdr"):
     """rdata writes no Date, so the class is put on the column of day numbers by hand."""
     import rdata
     from rdata.parser import RObjectType
 
-    days = (FRAME["date"] - pd.Timestamp("1970-01-01")).dt.days.astype(float)
+    days = (FRAME["date"] - pd.Timestamp("1970-01-01")).dt.days.astype(float) * a_day
     frame = pd.DataFrame({"date": days, "text": pd.array([A, B], "string[python]")})
     stored = rdata.conversion.convert_python_to_r_data(frame)
     converter = rdata.conversion.ConverterFromPythonToR()
     column = stored.object.value[0]
     assert column.info.type is RObjectType.REAL
-    column.attributes = converter.convert_to_r_attributes({"class": "Date"})
+    column.attributes = converter.convert_to_r_attributes({"class": np.array(kind.split())})
     column.info.attributes = column.info.object = True
-    rdata.unparser.unparse_file(path, stored)
+    rdata.unparser.unparse_file(path, stored, file_format=file_format)
 
 
 def save_spss(path):
@@ -378,6 +378,7 @@ SAVED = {
     "stata-old": {"a.dta": lambda p: FRAME.to_stata(p, convert_dates={"date": "tq"}, write_index=False)},
     "spss": {"a.sav": save_spss},
     "r": {"a.rds": save_r},
+    "r-seconds-ascii": {"a.rds": lambda path: save_r(path, "POSIXct POSIXt", 86400, "ascii")},
     "r-csv": {"a.csv": f'"","year","text"\n"1",2018,"{A}"\n"2",2018,NA\n"3",NA,"Undated"\n"4",2019,"{B}"\n'},
     "mallet": {"a.txt": f"d1 2018 {A}\nd2 2018 NA\nd3\t2019\t{B}\n"},
     "untidy-json": {

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import PurePosixPath
+from typing import Any
 
 import pandas as pd
 
@@ -54,9 +55,10 @@ def _name_parts(names: list[PurePosixPath]) -> pd.DataFrame:
         re.findall(r"\d{4}-\d\d-\d\d|[^-\s.]+", s) if between != "_+" else re.split(between, s) for s in stems
     ]
     usual = Counter(map(len, split)).most_common(1)[0][0]
-    parts = pd.DataFrame([row if len(row) == usual else [None] * usual for row in split], dtype=object)
+    rows: list[list[Any]] = [row if len(row) == usual else [None] * usual for row in split]
+    parts = pd.DataFrame(rows, dtype=object)
     parts = parts.iloc[:, :_MOST_PARTS].rename(columns=lambda n: f"name_part_{n + 1}")
-    return parts.assign(folder=[name.parent.name or None for name in names])
+    return parts.assign(folder=[name.parent.name for name in names])
 
 
 def _keys(table: pd.DataFrame, columns: Sequence[str]) -> list[tuple[str, ...]]:
@@ -94,7 +96,7 @@ def _join(
     for key in sorted(key for key in used if len(rows[key]) > 1):
         differs = (others.iloc[rows[key]].map(as_text).nunique() > 1).to_numpy()
         if differs.any():
-            others.iloc[rows[key][0], differs] = None
+            others.loc[rows[key][0], list(others.columns[differs])] = None
             disputed.append(" ".join(key))
     if disputed:
         warn(

@@ -25,7 +25,7 @@ def _cells(frames: Iterable[pd.DataFrame]) -> Cells:
 def _read_stat(function: str, file: File, encoding: str) -> Cells:
     import pyreadstat
 
-    options = {"encoding": None if encoding == "auto" else encoding}
+    options: dict[str, Any] = {"encoding": None if encoding == "auto" else encoding}
     options |= {} if function == "read_sas7bdat" else {"apply_value_formats": True}
     chunks = pyreadstat.read_file_in_chunks(
         getattr(pyreadstat, function), str(file.path), chunksize=_ROWS_AT_ONCE, **options
