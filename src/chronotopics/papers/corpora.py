@@ -49,6 +49,7 @@ STEMMED = CorpusSettings(
     paragraphs=0,
     max_length=0,
     stem=True,
+    keep_repeated=True,
 )
 
 
