@@ -64,7 +64,7 @@ class Design:
             design = pd.DataFrame(
                 np.asarray(matrix, float), columns=list(map(self._original, matrix.columns))
             )
-        if len(broken := design.columns[~np.isfinite(design).all()]):
+        if len(broken := design.columns[~np.isfinite(design.to_numpy()).all(0)]):
             raise ChronotopicsError(f"The term {broken[0]} is infinite or undefined for some sources.")
         return design
 
@@ -154,7 +154,7 @@ class Design:
                 width = self._check(first, numeric=numeric or name not in ("C", "I"))
                 options = [self._option(each) for each in (*rest, *(each.value for each in keywords))]
                 if name in CURVES:
-                    return self._curve_width(name, options, [None] * len(rest) + [k.arg for k in keywords])
+                    return self._curve_width(name, options, [*[None] * len(rest), *(k.arg for k in keywords)])
                 if name != "C" or isinstance(first, ast.Compare):
                     return width
                 names = [each.id for each in ast.walk(first) if isinstance(each, ast.Name)]
