@@ -237,3 +237,19 @@ def test_columns_of_any_type_are_carried(build):
 def test_a_dataset_can_be_cut_into_other_periods(articles, build, tmp_path):
     again = build_dataset(build(articles).folder, tmp_path / "again", CorpusSettings(period="quarter"))
     assert again.documents["period"].tolist()[:2] == ["2019-Q1", "2019-Q2"]
+
+
+def test_each_damaged_file_of_a_dataset_is_named(articles, build):
+    dataset = build(articles)
+    readers = {
+        "vocabulary.parquet": lambda opened: opened.vocabulary,
+        "preprocessing.json": lambda opened: opened.preprocessing,
+        "texts.parquet": lambda opened: opened.texts([0]),
+        "counts.parquet/part-00000.parquet": lambda opened: opened.counts(),
+    }
+    for name, read in readers.items():
+        opened, whole = type(dataset).open(dataset.folder), (dataset.folder / name).read_bytes()
+        (dataset.folder / name).write_bytes(whole[:20])
+        with pytest.raises(ChronotopicsError, match=f"{name} is damaged"):
+            read(opened)
+        (dataset.folder / name).write_bytes(whole)

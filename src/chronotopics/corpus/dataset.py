@@ -17,7 +17,8 @@ from chronotopics.arrays import Sparse
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.errors import ChronotopicsError
-from chronotopics.storage.atomic import read_manifest
+from chronotopics.storage.atomic import read_manifest, reading
+from chronotopics.storage.tables import read_parquet
 
 KIND, FORMAT_VERSION = "dataset", 1
 
@@ -34,7 +35,7 @@ class CountShard:
 
     def load(self) -> Sparse:
         """(stop - start, n_words), of int32."""
-        with pq.ParquetFile(self.path) as file:
+        with reading(self.path), pq.ParquetFile(self.path) as file:
             table = file.read(use_threads=False)
         docs, words, counts = (np.array(table[name]) for name in ("doc_id", "word_id", "count"))
         starts = np.searchsorted(docs, np.arange(self.start, self.stop + 1))
@@ -75,24 +76,25 @@ class Dataset:
     @cached_property
     def documents(self) -> pd.DataFrame:
         """A row for each row of the counts. With no axis, `time` and `period` are all missing."""
-        return pd.read_parquet(self.folder / "documents.parquet")
+        return read_parquet(self.folder / "documents.parquet")
 
     @cached_property
     def vocabulary(self) -> list[str]:
-        return pd.read_parquet(self.folder / "vocabulary.parquet")["word"].tolist()
+        return read_parquet(self.folder / "vocabulary.parquet")["word"].tolist()
 
     @cached_property
     def preprocessing(self) -> Preprocessing:
-        return Preprocessing.from_dict(json.loads((self.folder / "preprocessing.json").read_text("utf-8")))
+        with reading(path := self.folder / "preprocessing.json"):
+            return Preprocessing.from_dict(json.loads(path.read_text("utf-8")))
 
     @cached_property
     def set_aside(self) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / "set_aside.parquet")
+        return read_parquet(self.folder / "set_aside.parquet")
 
     @cached_property
     def periods(self) -> pd.DataFrame | None:
         """Every period from the first to the last, with `n_docs`, which may be 0."""
-        return pd.read_parquet(self.folder / "periods.parquet") if self.axis else None
+        return read_parquet(self.folder / "periods.parquet") if self.axis else None
 
     def count_shards(self) -> list[CountShard]:
         return [
@@ -114,7 +116,7 @@ class Dataset:
         if len(wanted) and not 0 <= wanted.min() <= wanted.max() < self.n_docs:
             raise ChronotopicsError(f"Document ids run from 0 to {self.n_docs - 1}.")
         found = np.empty(len(wanted), object)
-        with pq.ParquetFile(self.folder / "texts.parquet") as file:
+        with reading(path := self.folder / "texts.parquet"), pq.ParquetFile(path) as file:
             starts = np.cumsum(
                 [0, *(file.metadata.row_group(n).num_rows for n in range(file.num_row_groups))]
             )
