@@ -55,7 +55,7 @@ def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats]:
     # A document's mixture is Dirichlet, and given the topics it is independent of the others'.
     scale = weights**2 / (lengths + model.alpha0 + 1)
     doubts = np.column_stack([np.bincount(which, scale * share * (1 - share)) for share in shares.T])
-    return table, sources[topics].to_numpy(), doubts
+    return table, sources[topics].to_numpy(), np.asarray(doubts, float)
 
 
 def _check_identified(matrix: pd.DataFrame) -> None:

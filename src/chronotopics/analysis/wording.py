@@ -148,7 +148,7 @@ def wording(
     study.need_corpus()
     fitted, documents = study.fitted, study.need_documents()
     topics = range(fitted.model.n_topics) if topic is None else [fitted.check_topic(topic)]
-    words = {
+    words: dict[int, Ints] = {
         each: np.argsort(-fitted.model.average_topics[each], kind="stable")[:CANDIDATES] for each in topics
     }
     units = documents["source_id"] if cluster is None else need_column(study, cluster, "to cluster by")

@@ -45,7 +45,7 @@ def _checked(fitted: Fitted, table: Any, needed: list[str], source: str) -> pd.D
         )
     if not table["period"].isin(fitted.describe_periods(fitted.model.span)["period"]).all():
         raise ChronotopicsError(f"The periods of the table from {source} are not this model's.")
-    return table
+    return pd.DataFrame(table)
 
 
 def _extra(fitted: Fitted, bands: bool | pd.DataFrame, groups: str | pd.DataFrame | None) -> _Extra:
