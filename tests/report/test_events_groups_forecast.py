@@ -28,8 +28,8 @@ def answered(awkward):
     tables = model._state.tables.copy()
     for question in ("events", "groups", "forecast", "backtest"):
         tables |= ask(model, question, articles, by=["desk", "era"], origins=1, horizon=3)
-    for question in ("regression", "wording", "quality"):
-        tables |= ask(model, question, articles, by=["desk"], formula="desk * time")
+    tables |= ask(model, "regression", articles, formula="desk * time")
+    tables |= ask(model, "wording", articles, by=["desk"]) | ask(model, "quality", articles)
     tables["event_passages"]["text"] = f"{awkward} " + tables["event_passages"]["text"]
     return replace(model._state, tables=tables)
 

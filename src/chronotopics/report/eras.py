@@ -29,7 +29,7 @@ def first_uses(fitted: Fitted) -> Ints:
 def dormancy(fitted: Fitted) -> Bools:
     """Where each topic is outside its life, (n_periods, n_topics), for every period from the first to the last."""
     asleep = prevalence(fitted)["dormant"].to_numpy(bool).reshape(-1, fitted.model.n_topics)
-    return asleep & (len(asleep) > 1)
+    return np.asarray(asleep & (len(asleep) > 1))
 
 
 def eras(fitted: Fitted, n_words: int = 10, relevance: float = 1.0, n_eras: int = N_ERAS) -> list[Era]:

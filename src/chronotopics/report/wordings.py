@@ -87,7 +87,8 @@ def wordings(fitted: Fitted) -> list[list[Wording]]:
         return [[]]
     mixtures = model.prevalence_at(model.knots)
     background = np.array([model.rates(knots=knot) @ mixture for knot, mixture in enumerate(mixtures)])
-    since, found = first_uses(fitted), []
+    since = first_uses(fitted)
+    found: list[list[Wording]] = []
     for topic in range(model.n_topics):
         rows, rates, pieces = np.flatnonzero(alive[:, topic]), model.rates(topics=topic), []
         for piece in filter(len, np.array_split(rows, N_PIECES)):
