@@ -20,5 +20,6 @@ nolock: true
 # set-resources:
 #   pooled_moments: {gpu: 1}
 #   slice_moments: {gpu: 1}
+#   window_start: {gpu: 1}
 #   refine: {gpu: 1}
 #   write_model: {gpu: 1}

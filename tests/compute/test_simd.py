@@ -5,27 +5,58 @@ import sys
 import numpy as np
 import pytest
 from numba import njit
+from numba.core.dispatcher import Dispatcher
 
+from chronotopics import TemporalLDA
 from chronotopics.compute import simd
-from chronotopics.compute.simd import load, maximum, prefetch, store, total, zeros
+from chronotopics.compute.simd import (
+    column_sums,
+    load,
+    load_columns,
+    load_tile,
+    maximum,
+    prefetch,
+    row_sums,
+    store,
+    total,
+    zero_tile,
+    zeros,
+)
+from chronotopics.corpus.planted import plant
 
 
 @njit
-def arithmetic(a, b, out, width):
-    prefetch(a, 1, width)
-    row = zeros(a, width)
-    row += maximum(load(a, 1, width) * load(b, 0, width) - 2, load(b, 1, width) / 3.0)
-    store(out, 1, row / (load(a, 0, width) + 5))
-    return total(row)
+def arithmetic(a, b, out):
+    prefetch(a, 1)
+    tile = zero_tile(a)
+    tile += maximum(load_tile(a, 1) * load(b, 0) - 2, load_columns(b, 1) / 3.0)
+    store(out, 0, tile / (load_tile(a, 0) + 5))
+    store(out, 8, row_sums(tile))
+    store(out, 9, column_sums(tile))
+    return total(zeros(a) + column_sums(tile))
 
 
-@pytest.mark.parametrize(("dtype", "n_columns"), [(np.float32, 21), (np.float64, 8)])
-def test_rows_compute_as_numpy_does(dtype, n_columns):
-    a, b = simd.padded(np.random.default_rng(0).uniform(0, 3, (2, 2, n_columns)), dtype)
-    out = np.zeros_like(a)
-    row = np.maximum(a[1] * b[0] - 2, b[1] / 3)
-    assert arithmetic(a, b, out, simd.width(a)) == pytest.approx(row.sum(), rel=1e-6)
-    np.testing.assert_allclose(out, [np.zeros_like(row), row / (a[0] + 5)], rtol=1e-5)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_vectors_and_tiles_compute_as_numpy_does(dtype):
+    a, b = np.random.default_rng(0).uniform(0, 3, (2, 16, 8)).astype(dtype)
+    out = np.zeros((10, 8), dtype)
+    tile = np.maximum(a[8:] * b[0] - 2, b[1][:, None] / 3)
+    assert arithmetic(a, b, out) == pytest.approx(tile.sum(), rel=1e-6)
+    np.testing.assert_allclose(out, [*(tile / (a[:8] + 5)), tile.sum(1), tile.sum(0)], rtol=1e-5)
+
+
+def test_another_number_of_topics_compiles_nothing():
+    def compiled_after(n_topics):
+        model = TemporalLDA(n_topics, n_jobs=1).fit(corpus.counts, times=corpus.times)
+        model.score(corpus.counts, times=corpus.times)
+        modules = [module for name, module in list(sys.modules.items()) if name.startswith("chronotopics.")]
+        kernels = {
+            each for module in modules for each in vars(module).values() if isinstance(each, Dispatcher)
+        }
+        return sum(len(each.signatures) for each in kernels)
+
+    corpus = plant(400, 120, 18, 4, length=40)
+    assert 0 < compiled_after(3) == compiled_after(18)
 
 
 @pytest.mark.parametrize("matrix", [np.zeros((2, 7)), np.zeros((2, 16))[:, :8]])

@@ -31,9 +31,9 @@ def test_exp_digamma(x):
     assert exp_digamma(x) == pytest.approx(np.exp(digamma(x)), rel=1e-6)
 
 
-@given(st.integers(0, 10**6), st.sampled_from([None, 0.0, 0.7]), st.integers(1, 3))
-def test_the_estep_matches_its_numpy_twin(seed, discount, n_shards):
-    counts, periods, topics, alpha = setting(seed)
+@given(st.integers(0, 10**6), st.sampled_from([None, 0.0, 0.7]), st.integers(1, 3), st.integers(2, 27))
+def test_the_estep_matches_its_numpy_twin(seed, discount, n_shards, k):
+    counts, periods, topics, alpha = setting(seed, k)
     corpus = Corpus.from_counts(counts, periods, n_shards=n_shards)
     weights = np.linspace(0.2, 1, 15)
     corpus = corpus.replace(weights=weights[corpus.documents.rows])
@@ -52,18 +52,18 @@ def test_the_estep_matches_its_numpy_twin(seed, discount, n_shards):
         shares(periods, other_knots).T * weights,
         corpus.in_callers_order(corpus.documents.folds) == HELD_FOLD,
     )
-    np.testing.assert_allclose(sums.counts[..., :3], np.tensordot(spread, expected, 1), atol=2e-3)
+    np.testing.assert_allclose(sums.counts[..., :k], np.tensordot(spread, expected, 1), atol=2e-3)
     np.testing.assert_allclose(
-        sums.held_counts[..., :3], np.tensordot(spread * held, expected[:, probes], 1), atol=2e-3
+        sums.held_counts[..., :k], np.tensordot(spread * held, expected[:, probes], 1), atol=2e-3
     )
     assert sums.period_counts.sum() == pytest.approx(weights @ counts.sum(1), rel=1e-4)
 
 
-@given(st.integers(0, 10**6))
-def test_log_likelihoods_match_their_numpy_twin(seed):
-    counts, periods, topics, _ = setting(seed)
+@given(st.integers(0, 10**6), st.integers(2, 27))
+def test_log_likelihoods_match_their_numpy_twin(seed, k):
+    counts, periods, topics, _ = setting(seed, k)
     shard = Corpus.from_counts(counts, periods).parts[0].load()
-    mixtures, periods = np.random.default_rng(seed).dirichlet(np.ones(3), 15), shard.documents.periods
+    mixtures, periods = np.random.default_rng(seed).dirichlet(np.ones(k), 15), shard.documents.periods
     chances = np.einsum("dwk,dk->dw", interpolate(topics, KNOTS, periods), mixtures)
     found = log_likelihoods(shard.counts, periods, TopicTable.of(KNOTS, topics), 7 * mixtures)
     np.testing.assert_allclose(found, (shard.counts.toarray() * np.log(chances)).sum(1), rtol=1e-4)

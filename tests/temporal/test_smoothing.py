@@ -9,11 +9,11 @@ from chronotopics.temporal.smoothness import N_PROBE_WORDS, Probe
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize("contrast", [0, 0.3])
-def test_the_smoother_matches_its_numpy_twin(kernel, contrast):
+@pytest.mark.parametrize(("contrast", "columns"), [(0, 8), (0.3, 24)])
+def test_the_smoother_matches_its_numpy_twin(kernel, contrast, columns):
     rng, knots = np.random.default_rng(0), np.r_[0:9, 20:40:2]
-    counts = rng.gamma(0.5, 4, (len(knots), 30, 8)).astype(np.float32)
-    totals, variances = counts.sum(1), rng.uniform(0.05, 1, (len(SCALES), 8))
+    counts = rng.gamma(0.5, 4, (len(knots), 30, columns)).astype(np.float32)
+    totals, variances = counts.sum(1), rng.uniform(0.05, 1, (len(SCALES), columns))
     prior, smoother = (
         WordPrior.for_frequencies(counts.sum((0, 2))),
         Smoother.on(knots, knots, totals.sum(1), kernel),

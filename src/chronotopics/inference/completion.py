@@ -5,7 +5,7 @@ import numpy as np
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Shard, simd
 from chronotopics.compute.hashing import uniform
-from chronotopics.compute.simd import Width, kernel, load, total
+from chronotopics.compute.simd import kernel, load, total, zeros
 from chronotopics.errors import ChronotopicsError
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.knots import Placement, place
@@ -36,17 +36,22 @@ def _log_likelihoods(
     scales: Floats,
     at: Placement,
     mixtures: Floats,
-    width: Width,
+    width: int,
 ) -> Floats:
     indptr, indices, data = csr
     n_words, scores = rates.shape[1], np.zeros(len(mixtures))
     for doc in range(len(mixtures)):
         left, right, fraction = at.left[doc], at.right[doc], at.fraction[doc]
-        earlier = load(mixtures, doc, width) * load(scales, left, width) * (1 - fraction)
-        later = load(mixtures, doc, width) * load(scales, right, width) * fraction
         for entry in range(indptr[doc], indptr[doc + 1]):
-            row = load(rates, left * n_words + indices[entry], width) * earlier
-            row += load(rates, right * n_words + indices[entry], width) * later
+            first, second = (
+                (left * n_words + indices[entry]) * width,
+                (right * n_words + indices[entry]) * width,
+            )
+            row = zeros(rates)
+            for part in range(width):
+                earlier = load(rates, first + part) * load(scales, left * width + part) * (1 - fraction)
+                later = load(rates, second + part) * load(scales, right * width + part) * fraction
+                row += (earlier + later) * load(mixtures, doc * width + part)
             scores[doc] += data[entry] * np.log((1 - UNIFORM_SHARE) * total(row) + UNIFORM_SHARE / n_words)
     return scores
 

@@ -8,7 +8,21 @@ import numpy as np
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Shard, simd
 from chronotopics.compute.backends import by_rows
-from chronotopics.compute.simd import LOOK_AHEAD, Width, kernel, load, maximum, prefetch, store, total, zeros
+from chronotopics.compute.simd import (
+    LANES,
+    LOOK_AHEAD,
+    column_sums,
+    kernel,
+    load,
+    load_columns,
+    load_tile,
+    maximum,
+    prefetch,
+    row_sums,
+    store,
+    total,
+    zeros,
+)
 from chronotopics.knots import Placement, interpolate, place
 
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
@@ -78,50 +92,83 @@ def exp_digamma(x: float) -> float:
     )
 
 
+# A document's `block` holds its words' rows of the topics as tiles: (groups of eight words, width, 8, 8).
+# `state` has these rows, each as long as a row of the topics.
+_ALPHA, _THETA, _FOUND, _SUMS, _EARLIER, _LATER = range(6)
+
+
 @kernel
 def _gather(
-    words: Ints, rates: Floats, scales: Floats, at: tuple[int, int, float], block: Floats, width: Width
+    words: Ints, rates: Floats, scales: Floats, at: tuple[int, int, float], block: Floats, state: Floats
 ) -> None:
     """Copy the document's rows of the topics at its time into `block`, which stays in cache."""
     left, right, fraction = at
-    first, second = left * rates.shape[1], right * rates.shape[1]
-    earlier, later = load(scales, left, width) * (1 - fraction), load(scales, right, width) * fraction
-    for entry in range(len(words)):
-        ahead = words[min(entry + LOOK_AHEAD, len(words) - 1)]
-        prefetch(rates, first + ahead, width)
-        row = load(rates, first + words[entry], width) * earlier + TINY
-        if right != left:
-            prefetch(rates, second + ahead, width)
-            row += load(rates, second + words[entry], width) * later
-        store(block, entry, row)
+    width, n_entries = block.shape[1], len(words)
+    first, second = left * rates.shape[1] * width, right * rates.shape[1] * width
+    for part in range(width):
+        store(state, _EARLIER * width + part, load(scales, left * width + part) * (1 - fraction))
+        store(state, _LATER * width + part, load(scales, right * width + part) * fraction)
+    for entry in range(n_entries):
+        word, ahead = words[entry] * width, words[min(entry + LOOK_AHEAD, n_entries - 1)] * width
+        place = (entry & -LANES) * width + (entry & (LANES - 1))
+        for part in range(width):
+            prefetch(rates, first + ahead + part)
+            row = load(rates, first + word + part) * load(state, _EARLIER * width + part) + TINY
+            if right != left:
+                prefetch(rates, second + ahead + part)
+                row += load(rates, second + word + part) * load(state, _LATER * width + part)
+            store(block, place + part * LANES, row)
+
+
+@kernel
+def _weigh(counts: Floats, block: Floats, state: Floats, weights: Floats, n_groups: int) -> None:
+    """Each word's count over Σ β θ."""
+    width = block.shape[1]
+    for group in range(n_groups):
+        sums = load_tile(block, group * width) * load(state, _THETA * width)
+        for part in range(1, width):
+            sums += load_tile(block, group * width + part) * load(state, _THETA * width + part)
+        store(weights, group, load(counts, group) / row_sums(sums))
 
 
 @kernel
 def _solve(
-    counts: Floats, block: Floats, state: Floats, n_topics: int, rule: tuple[int, float, float], width: Width
+    counts: Floats,
+    block: Floats,
+    state: Floats,
+    weights: Floats,
+    n_groups: int,
+    n_topics: int,
+    rule: tuple[int, float, float],
 ) -> None:
-    """`state` has the rows α, θ and the topics' counts; the last two are found here."""
+    """From α and a first θ in `state`, find θ and the topics' counts."""
     iterations, tolerance, discount = rule
-    alpha, theta = load(state, 0, width), load(state, 1, width)
-    found = zeros(state, width)
+    width = block.shape[1]
+    for part in range(width):
+        store(state, _FOUND * width + part, zeros(state))
     for _ in range(iterations):
-        previous, found = found, zeros(state, width)
-        for entry in range(len(counts)):
-            row = load(block, entry, width)
-            found += row * (counts[entry] / total(row * theta))
-        found *= theta
-        gamma = found + alpha
-        if discount >= 0:
-            theta = gamma * gamma / (gamma + (discount + TINY))
-        else:
-            store(state, 1, gamma)
+        _weigh(counts, block, state, weights, n_groups)
+        for group in range(n_groups):
+            columns = load_columns(weights, group)
+            for part in range(width):
+                found = column_sums(load_tile(block, group * width + part) * columns)
+                store(state, _SUMS * width + part, load(state, _SUMS * width + part) + found)
+        change = zeros(state)
+        for part in range(width):
+            previous = load(state, _FOUND * width + part)
+            found = load(state, _SUMS * width + part) * load(state, _THETA * width + part)
+            change += maximum(found - previous, previous - found)
+            gamma = found + load(state, _ALPHA * width + part)
+            if discount >= 0:
+                gamma = gamma * gamma / (gamma + (discount + TINY))
+            store(state, _THETA * width + part, gamma)
+            store(state, _FOUND * width + part, found)
+            store(state, _SUMS * width + part, zeros(state))
+        if discount < 0:
             for topic in range(n_topics):
-                state[1, topic] = exp_digamma(np.float64(state[1, topic])) + TINY
-            theta = load(state, 1, width)
-        if total(maximum(found - previous, previous - found)) < tolerance * n_topics:
+                state[_THETA, topic] = exp_digamma(np.float64(state[_THETA, topic])) + TINY
+        if total(change) < tolerance * n_topics:
             break
-    store(state, 1, theta)
-    store(state, 2, found)
 
 
 class Scatter(NamedTuple):
@@ -136,31 +183,31 @@ class Scatter(NamedTuple):
 
 
 @kernel
-def _add(
-    counts: Floats, left: int, right: int, fraction: float, word: int, row: Floats, width: Width
-) -> None:
-    first, second = left * counts.shape[1] + word, right * counts.shape[1] + word
-    store(counts, first, load(counts, first, width) + row * (1 - fraction))
-    if right != left:
-        store(counts, second, load(counts, second, width) + row * fraction)
-
-
-@kernel
-def _scatter(
-    doc: int, words: Ints, counts: Floats, block: Floats, state: Floats, to: Scatter, width: Width
-) -> None:
-    theta, out, held_out, slots = load(state, 1, width), to.counts, to.held_counts, to.probe_slots
+def _scatter(doc: int, words: Ints, weights: Floats, block: Floats, state: Floats, to: Scatter) -> None:
+    out, held_out, slots = to.counts, to.held_counts, to.probe_slots
     left, right, fraction = to.at.left[doc], to.at.right[doc], to.at.fraction[doc]
-    weight, held = to.weights[doc], to.held_documents[doc]
+    weight, held, width = to.weights[doc], to.held_documents[doc], block.shape[1]
+    first, second = left * out.shape[1] * width, right * out.shape[1] * width
     for entry in range(len(words)):
-        ahead = words[min(entry + LOOK_AHEAD, len(words) - 1)]
-        prefetch(out, left * out.shape[1] + ahead, width)
-        prefetch(out, right * out.shape[1] + ahead, width)
-        row = load(block, entry, width) * theta
-        row *= weight * counts[entry] / total(row)
-        _add(out, left, right, fraction, words[entry], row, width)
+        word, ahead = words[entry] * width, words[min(entry + LOOK_AHEAD, len(words) - 1)] * width
+        place = (entry & -LANES) * width + (entry & (LANES - 1))
+        earlier, later = (
+            np.float32(weight * weights[entry] * (1 - fraction)),
+            np.float32(weight * weights[entry] * fraction),
+        )
+        for part in range(width):
+            row = load(block, place + part * LANES) * load(state, _THETA * width + part)
+            prefetch(out, first + ahead + part)
+            store(out, first + word + part, load(out, first + word + part) + row * earlier)
+            if right != left:
+                prefetch(out, second + ahead + part)
+                store(out, second + word + part, load(out, second + word + part) + row * later)
         if held and slots[words[entry]] >= 0:
-            _add(held_out, left, right, fraction, slots[words[entry]], row, width)
+            for knot, share in ((left, earlier), (right, later)):
+                start = (knot * held_out.shape[1] + slots[words[entry]]) * width
+                for part in range(width):
+                    row = load(block, place + part * LANES) * load(state, _THETA * width + part)
+                    store(held_out, start + part, load(held_out, start + part) + row * share)
 
 
 @kernel
@@ -174,26 +221,35 @@ def _estep(
     n_topics: int,
     rule: tuple[int, float, float],
     to: Scatter,
-    width: Width,
-) -> Floats:
+    scratch: tuple[Floats, ...],
+    topic_counts: Floats,
+) -> None:
     indptr, indices, data = csr
-    n_docs, n_columns = len(alpha_of), rates.shape[2]
-    topic_counts = np.empty((n_docs, n_columns), np.float32)
-    block, state = (
-        np.empty((np.diff(indptr).max(), n_columns), np.float32),
-        np.zeros((3, n_columns), np.float32),
-    )
-    for doc in range(n_docs):
-        words, counts = indices[indptr[doc] : indptr[doc + 1]], data[indptr[doc] : indptr[doc + 1]]
-        _gather(words, rates, scales, (at.left[doc], at.right[doc], at.fraction[doc]), block, width)
-        store(state, 0, load(alphas, alpha_of[doc], width))
+    block, state, counts, weights = scratch
+    width = block.shape[1]
+    for doc in range(len(alpha_of)):
+        start, words = indptr[doc], indices[indptr[doc] : indptr[doc + 1]]
+        n_groups = (len(words) + LANES - 1) // LANES
+        _gather(words, rates, scales, (at.left[doc], at.right[doc], at.fraction[doc]), block, state)
+        for entry in range(len(words)):
+            counts[entry] = data[start + entry]
+        # Fill the last group with words that count for nothing.
+        for entry in range(len(words), n_groups * LANES):
+            counts[entry] = 0
+            for part in range(width):
+                store(
+                    block, ((n_groups - 1) * width + part) * LANES + (entry & (LANES - 1)), zeros(block) + 1
+                )
+        for column in range(width * LANES):
+            state[_ALPHA, column], state[_THETA, column] = alphas[alpha_of[doc], column], 0
         for topic in range(n_topics):
-            state[1, topic] = 1.0 if state[0, topic] > np.float32(LEAST_ALPHA) else DEAD_START
-        _solve(counts, block, state, n_topics, rule, width)
-        store(topic_counts, doc, load(state, 2, width))
+            state[_THETA, topic] = 1.0 if state[_ALPHA, topic] > np.float32(LEAST_ALPHA) else DEAD_START
+        _solve(counts, block, state, weights, n_groups, n_topics, rule)
+        for part in range(width):
+            store(topic_counts, doc * width + part, load(state, _FOUND * width + part))
         if to.counts.size:
-            _scatter(doc, words, counts, block, state, to, width)
-    return topic_counts
+            _weigh(counts, block, state, weights, n_groups)
+            _scatter(doc, words, weights, block, state, to)
 
 
 def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | None = None) -> Floats:
@@ -212,7 +268,11 @@ def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | Non
         -1.0 if mixing.discount is None else float(mixing.discount),
     )
     csr, width = (counts.indptr, counts.indices, counts.data), simd.width(table.rates)
-    found = _estep(csr, table.rates, table.scales, at, alphas, alpha_of, table.n_topics, rule, to, width)
+    n_groups = -(-int(np.diff(counts.indptr).max(initial=0)) // LANES)
+    block, state = (n_groups, width, LANES, LANES), (_LATER + 1, width * LANES)
+    scratch = tuple(map(simd.aligned_zeros, [block, state, (n_groups * LANES,), (n_groups * LANES,)]))
+    found = np.empty((len(alpha_of), width * LANES), np.float32)
+    _estep(csr, table.rates, table.scales, at, alphas, alpha_of, table.n_topics, rule, to, scratch, found)
     return found[:, : table.n_topics]
 
 

@@ -18,7 +18,18 @@ import scipy.sparse as sp
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import simd
 from chronotopics.compute.backends import all_in_threads
-from chronotopics.compute.simd import Width, kernel, load, prefetch, store, total, zeros
+from chronotopics.compute.simd import (
+    LANES,
+    kernel,
+    load,
+    load_columns,
+    load_tile,
+    prefetch,
+    row_sums,
+    store,
+    zero_tile,
+    zeros,
+)
 from chronotopics.knots import stretch
 from chronotopics.temporal.kernels import covariance
 
@@ -116,7 +127,14 @@ class Smoother:
         )
 
         def run(start: int) -> Floats:
-            return _smooth(start, min(start + WORDS_PER_TASK, counts.shape[1]), *fixed, simd.width(counts))
+            observed, rates = simd.aligned_zeros((2, simd.width(counts), len(counts), LANES, LANES))
+            factor = simd.aligned_zeros((len(counts), LANES, LANES))
+            all_observed, all_expected = simd.aligned_zeros((2, len(counts), LANES))
+            all_seen, all_due = simd.aligned_zeros((2, len(self.windows.indptr), LANES))
+            scratch = observed, rates, factor, all_observed, all_expected, all_seen, all_due
+            sums = np.zeros(totals.shape, np.float32)
+            _smooth(start, min(start + WORDS_PER_TASK, counts.shape[1]), *fixed, scratch, sums)
+            return sums
 
         return out, np.sum(all_in_threads(run, range(0, counts.shape[1], WORDS_PER_TASK), n_threads), axis=0)
 
@@ -135,30 +153,6 @@ class WordPrior(NamedTuple):
 
 
 @kernel
-def _apply_scale(
-    scale: int,
-    observed: Floats,
-    expected: Floats,
-    shapes: Floats,
-    windows: Windows,
-    factor: Floats,
-    width: Width,
-) -> None:
-    first_of_scale, common, indptr, knot, gather, spread = windows
-    shape = load(shapes, scale, width)
-    for window in range(first_of_scale[scale], first_of_scale[scale + 1]):
-        seen, due = zeros(factor, width), zeros(factor, width)
-        for entry in range(indptr[window], indptr[window + 1]):
-            seen += load(observed, knot[entry], width) * gather[entry]
-            due += load(expected, knot[entry], width) * gather[entry]
-        ratio = (
-            (shape + total(seen)) / (shape + total(due)) if common[scale] else (shape + seen) / (shape + due)
-        )
-        for entry in range(indptr[window], indptr[window + 1]):
-            store(factor, knot[entry], load(factor, knot[entry], width) + ratio * spread[entry])
-
-
-@kernel
 def _smooth(
     start: int,
     stop: int,
@@ -170,32 +164,87 @@ def _smooth(
     windows: Windows,
     contrast: float,
     out: Floats,
-    width: Width,
-) -> Floats:
-    n_knots, n_words, _ = counts.shape
-    observed, expected, rates = np.empty_like(totals), np.empty_like(totals), np.empty_like(totals)
-    factor, sums = np.zeros_like(totals), np.zeros_like(totals)
-    for word in range(start, stop):
-        overall = zeros(counts, width) + prior[word]
+    scratch: tuple[Floats, Floats, Floats, Floats, Floats, Floats, Floats],
+    sums: Floats,
+) -> None:
+    """Eight words at a time. The scratch `observed` and `rates` have a tile for each vector of topics and knot.
+
+    The `all_` arrays hold the eight words' sums over all topics, at each knot or in each window.
+    """
+    first_of_scale, common, indptr, knot_of, gather, spread = windows
+    observed, rates, factor, all_observed, all_expected, all_seen, all_due = scratch
+    by_word, finished = all_seen, observed  # their first rows are free before and after the scales
+    width, n_knots, n_words = observed.shape[0], counts.shape[0], counts.shape[1]
+    for first in range(start, stop, LANES):
+        n_here = min(LANES, stop - first)
+        for lane in range(LANES):
+            word = first + min(lane, n_here - 1)  # a short last group repeats its last word
+            by_word[0, lane] = prior[word]
         for knot in range(n_knots):
-            row = load(counts, knot * n_words + word, width)
-            prefetch(counts, knot * n_words + word + 2, width)
-            prefetch(out, knot * n_words + word + 1, width)
-            store(observed, knot, row)
-            overall += row
-        overall *= load(flat, 0, width)
-        for knot in range(n_knots):
-            store(rates, knot, overall)
+            for lane in range(LANES):
+                row = (knot * n_words + first + min(lane, n_here - 1)) * width
+                for part in range(width):
+                    prefetch(counts, row + LANES * width + part)
+                    store(observed, (part * n_knots + knot) * LANES + lane, load(counts, row + part))
+            tile = zero_tile(counts)
+            for part in range(width):
+                tile += load_tile(observed, part * n_knots + knot)
+            store(all_observed, knot, row_sums(tile))
+        for part in range(width):
+            tile = load_columns(by_word, 0)
+            for knot in range(n_knots):
+                tile += load_tile(observed, part * n_knots + knot)
+            tile *= load(flat, part)
+            for knot in range(n_knots):
+                store(rates, part * n_knots + knot, tile)
+
         for scale in range(len(shapes)):
-            for knot in range(n_knots):
-                store(expected, knot, load(rates, knot, width) * load(totals, knot, width))
-                store(factor, knot, zeros(counts, width))
-            _apply_scale(scale, observed, expected, shapes, windows, factor, width)
-            for knot in range(n_knots):
-                store(rates, knot, load(rates, knot, width) * load(factor, knot, width))
+            if common[scale]:
+                for knot in range(n_knots):
+                    tile = zero_tile(counts)
+                    for part in range(width):
+                        tile += load_tile(rates, part * n_knots + knot) * load(totals, knot * width + part)
+                    store(all_expected, knot, row_sums(tile))
+                for window in range(first_of_scale[scale], first_of_scale[scale + 1]):
+                    words_seen, words_due = zeros(counts), zeros(counts)
+                    for entry in range(indptr[window], indptr[window + 1]):
+                        words_seen += load(all_observed, knot_of[entry]) * gather[entry]
+                        words_due += load(all_expected, knot_of[entry]) * gather[entry]
+                    store(all_seen, window, words_seen)
+                    store(all_due, window, words_due)
+            for part in range(width):
+                shape, row = load(shapes, scale * width + part), part * n_knots
+                for window in range(first_of_scale[scale], first_of_scale[scale + 1]):
+                    if common[scale]:
+                        seen, due = load_columns(all_seen, window), load_columns(all_due, window)
+                    else:
+                        seen, due = zero_tile(counts), zero_tile(counts)
+                        for entry in range(indptr[window], indptr[window + 1]):
+                            at = knot_of[entry]
+                            seen += load_tile(observed, row + at) * gather[entry]
+                            tokens = load(totals, at * width + part) * gather[entry]
+                            due += load_tile(rates, row + at) * tokens
+                    ratio = (seen + shape) / (due + shape)
+                    for entry in range(indptr[window], indptr[window + 1]):
+                        store(
+                            factor, knot_of[entry], load_tile(factor, knot_of[entry]) + ratio * spread[entry]
+                        )
+                for knot in range(n_knots):
+                    store(rates, row + knot, load_tile(rates, row + knot) * load_tile(factor, knot))
+                    store(factor, knot, zero_tile(counts))
+
         for knot in range(n_knots):
-            row = load(rates, knot, width)
-            row *= row * (contrast / total(row)) + 1
-            store(out, knot * n_words + word, row)
-            store(sums, knot, load(sums, knot, width) + row)
-    return sums
+            tile = zero_tile(counts)
+            for part in range(width):
+                tile += load_tile(rates, part * n_knots + knot)
+            store(by_word, 0, (zeros(counts) + contrast) / row_sums(tile))
+            for part in range(width):
+                tile = load_tile(rates, part * n_knots + knot)
+                store(finished, 0, tile * (tile * load_columns(by_word, 0) + 1))
+                found = load(sums, knot * width + part)
+                for lane in range(n_here):
+                    row = (knot * n_words + first + lane) * width + part
+                    prefetch(out, row + LANES * width)
+                    store(out, row, load(finished, lane))
+                    found += load(finished, lane)
+                store(sums, knot * width + part, found)
