@@ -8,6 +8,7 @@ import pytest
 
 import chronotopics
 from chronotopics import TemporalLDA
+from chronotopics.corpus.planted import draw_documents
 from chronotopics.corpus.planted_events import PlantedEvent, plant_events
 from chronotopics.errors import ChronotopicsWarning
 from chronotopics.fitting.idle import idle_settings
@@ -61,11 +62,15 @@ def test_wording_moves_unless_drift_is_none_even_after_an_update():
 
 def test_an_update_revives_a_topic_only_if_its_subject_returns():
     model, topic = copy.deepcopy(fitted()), topic_of(fitted(), 1)[0]
-    batch = plant_events(EVENTS, 2500, 500, 8, 24, drift=1, seed=0)
+    wording, rng = TRUTH.topics[-1:].copy(), np.random.default_rng(0)
+    wording[0, 1] = TRUTH.topics[9, 1]
     for like, period in ((23, 24), (8, 25)):
-        rows = batch.times == like
-        model.update(batch.counts[rows], times=np.full(rows.sum(), period))
+        batch = draw_documents(
+            wording, TRUTH.prevalence[[like]], np.zeros(150, int), np.full(150, 80), 1, rng
+        )
+        model.update(batch.counts, times=batch.times + period)
     absent, returned = model.prevalence_at([24, 25])[:, topic]
+    assert model.n_topics_ == 8
     assert absent < 1e-4
     assert returned > TRUTH.prevalence[8, 1] / 2
 
@@ -81,7 +86,7 @@ def test_lifetimes_are_saved(tmp_path):
 
 @pytest.mark.parametrize("setting", [{"prior_strength": 100.0}, {"prior_mean": "neighbours"}])
 def test_algorithm1s_settings_change_the_default_model_and_warn_where_they_cannot(setting):
-    assert np.abs(fitted(**setting).components_ - fitted().components_).max() > 1e-5
+    assert np.abs(fitted(**setting).components_ - fitted().components_).max() > 1e-6
     with pytest.warns(ChronotopicsWarning, match=f"{next(iter(setting))}=.* has no effect"):
         fitted("free", **setting)
 

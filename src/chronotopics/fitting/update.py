@@ -93,6 +93,10 @@ def _revived(model: TopicModel, periods: Ints, counts: Floats, own: Ints) -> Boo
 def topics_for(model: TopicModel, knots: Ints, n_words: int) -> TopicTable:
     """The model's topics at `knots`. A new word is in none of them, so at first it follows its document."""
     topics = interpolate(model.rates(), model.knots, knots)
+    if (alive := model.alive_at(knots)) is not None:
+        # A dead topic's words fade with the language, and its subject must be known again if it returns.
+        at, dead = np.nonzero(~alive)
+        topics[at, :, dead] = model.average_topics[dead]
     return TopicTable.of(knots, np.pad(topics, ((0, 0), (0, n_words - topics.shape[1]), (0, 0))))
 
 
