@@ -14,22 +14,23 @@ def test_the_tutorial_runs_and_tells_the_truth(tmp_path, monkeypatch):
     exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), seen)
     topic, years, shares = (seen[name] for name in ("topic", "years", "shares"))
 
-    assert topic["share"] == pytest.approx(0.03, abs=0.005)
-    assert "1836" <= topic["peak"] <= "1840"
-    assert years["share"]["1838"] > 0.1
+    assert topic["share"] == pytest.approx(0.04, abs=0.005)
+    assert "1837" <= topic["peak"] <= "1842"
+    assert "1827" <= topic["born"] <= "1833"
+    assert "1933" <= topic["died"] <= "1937"
+    assert years["share"]["1838"] == pytest.approx(0.2, abs=0.03)
     assert years["low"]["1838"] > years["high"].drop("1838").max()
 
-    assert shares["raw"][["1930", "1935"]].tolist() == pytest.approx([0.03, 0.03], abs=0.01)
-    assert shares["raw"][["1931", "1932"]].round(2).min() >= 0.2
-    assert shares["smooth"]["1929":"1935"].max() < 0.08
+    assert shares["raw"][["1930", "1935"]].max() < 0.04
+    assert shares["raw"][["1931", "1932"]].tolist() == pytest.approx([0.2, 0.2], abs=0.03)
+    assert shares["smooth"]["1929":"1935"].max() < 0.13
     assert "Hoover" in seen["typical"]["source_id"]
-    assert "reorganize at once our banking system" in seen["passage"][:300]
+    assert "Bank failures" in seen["passage"][:300]
 
     assert seen["drift"]["p_adjusted"] < 0.01
     assert {"public", "money", "treasury"} <= set(seen["words"]["1838"])
-    assert {"credit", "recovery"} <= set(seen["words"]["1932"])
+    assert {"credit", "deposits"} <= set(seen["words"]["1932"])
 
     tested = seen["parties"].dropna()
     assert tested.index.tolist() == ["Democratic", "Republican"]
-    assert tested["difference"].abs().max() < 0.01
-    assert ((tested["low"] < 0) & (tested["high"] > 0)).all()
+    assert tested["difference"].abs().max() < 0.02

@@ -145,6 +145,7 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
     by_name = source.times and wanted in ("file", "folder")
     searched = table.drop(columns=["file", "folder"], errors="ignore") if wanted == "auto" else table
     name = None if by_name else columns.time_column(searched, wanted)
+    cells: pd.Series[Any] | list[str]
     if name:
         cells, origin = table[name], f"column {name!r}"
         if wanted == "auto" or usual or settings.period in ("day", "month", "quarter"):

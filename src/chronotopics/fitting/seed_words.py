@@ -49,7 +49,7 @@ def _missing(seed: str, vocabulary: Sequence[str]) -> str:
 
 def given_seeds(settings: ModelSettings) -> dict[str, list[str]]:
     """By subject, whether they were given in a file or not."""
-    seeds = settings.model_dump(include={"seeds"})["seeds"] or {}
+    seeds: Any = settings.model_dump(include={"seeds"})["seeds"] or {}
     if isinstance(seeds, str):
         seeds = validate(RequestedSettings, {"seeds": read_mapping(seeds)}).seeds
     return dict(seeds)

@@ -49,7 +49,7 @@ def _candidates(corpus: Corpus, pooled: PooledMoments, vectors: Decomposition, a
 
 
 def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
-    documents, found = corpus.documents, []
+    documents, found = corpus.documents, list[Floats]()
     own = settings.model_copy(update={"n_topics": max(round(WINDOW_TOPICS * settings.n_topics), 2)})
     for first, last in track(time_windows(documents.periods), "Decomposing windows"):
         inside = (documents.periods >= first) & (documents.periods <= last)

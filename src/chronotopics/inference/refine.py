@@ -18,7 +18,7 @@ from chronotopics.temporal.prevalence import smooth_prevalence
 from chronotopics.temporal.smoother import Smoother
 from chronotopics.temporal.smoothness import first_variances
 
-TUNING_PASSES = (1, 3, 6)  # ever further apart, as the topics slow down
+TUNING_PASSES: tuple[int, ...] = (1, 3, 6)  # ever further apart, as the topics slow down
 QUICK_ITERATIONS = 5  # on each document, while the topics are still rough
 START_BLUR = 0.4  # the share of word frequencies mixed into the start, so that EM can undo a clipped zero
 CONTRAST = 0.3  # pushes topics apart; it is a bias, so the last passes go without

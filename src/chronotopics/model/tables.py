@@ -96,9 +96,8 @@ def top_words(
     if fitted.first_use is None or periods is None:
         return table
     # An early period may have fewer words than were asked for.
-    return table[fitted.first_use[ids.ravel()] <= np.maximum(periods, model.periods[0])[period]].reset_index(
-        drop=True
-    )
+    used: Bools = fitted.first_use[ids.ravel()] <= np.maximum(periods, model.periods[0])[period]
+    return pd.DataFrame(table[used]).reset_index(drop=True)
 
 
 def _half_lives(fitted: Fitted) -> dict[str, Floats | str | None]:

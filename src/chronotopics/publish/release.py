@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import json
 import shutil
 import tarfile
 from collections.abc import Iterable
@@ -70,6 +71,9 @@ def _write_data(dataset: Dataset, folder: Path, name: str, settings: ReleaseSett
     formats.write_ldac(folder / "ldac", name, counts, vocabulary, metadata)
     formats.write_matrix_market(folder / "matrix-market", name, counts, vocabulary, metadata)
     shutil.copyfile(dataset.folder / "preprocessing.json", folder / "preprocessing.json")
+    if dataset.preprocessing.repeated and not settings.include_text:  # those passages are text too
+        recipe = dataset.preprocessing.to_dict() | {"repeated": []}
+        (folder / "preprocessing.json").write_text(json.dumps(recipe), encoding="utf-8")
     return sizes
 
 

@@ -26,7 +26,7 @@ def read_mapping(path: str | Path) -> dict[str, Any]:
         raise ChronotopicsError(f"Cannot read {path}: {error.strerror}.") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise ChronotopicsError(f"{path} is not YAML in UTF-8: {' '.join(str(error).split())}") from None
-    if not isinstance(found, dict):
+    if root is None or not isinstance(found, dict):
         raise ChronotopicsError(f"{path} must have lines of the form `key: [value, value]`.")
     if len(found) < len(root.value):
         raise ChronotopicsError(f"{path} has the same key on two lines. Join them, or one would be lost.")

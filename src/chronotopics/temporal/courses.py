@@ -39,7 +39,7 @@ def frame_of(topics: Floats, weights: Floats) -> Floats:
 def find_courses(moments: SliceMoments, weights: Floats, settings: ModelSettings) -> Courses:
     """From moments in the frame of topics with these `weights`. The held-out fold's tensors choose the strength."""
     bins = moments.bins
-    length_scale = settings.shortest_scale or LENGTH_SCALE * max(np.ptp(bins), 1)
+    length_scale = settings.shortest_scale or LENGTH_SCALE * max(int(np.ptp(bins)), 1)
     root = covariance_root(covariance(settings.kernel, bins.astype(float), length_scale), 1e-4)
     start = np.broadcast_to(np.diag(weights ** (-1 / 6)), (len(bins), len(weights), len(weights)))
     times = bins if settings.prior_mean == "neighbours" else None

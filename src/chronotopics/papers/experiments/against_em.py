@@ -1,6 +1,7 @@
 """Thesis, chapter 8: held-out perplexity against CPU time."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ def _fits(corpus: Corpus, settings: ModelSettings, n_passes: int) -> Iterator[tu
         yield method, 0, shared + seconds, topics
         if method == "als":
             starts[TENSOR_EM] = topics.T + 1e-12, shared + seconds
-    plain = ModelSettings(**settings.model_dump() | {"plain": True})
+    plain = ModelSettings.model_validate(settings.model_dump() | {"plain": True})
     theirs, seconds = timed(topics_by_method, corpus, plain, ["als"])
     yield PLAIN, 0, seconds, (1 - BLUR) * theirs["als"] + BLUR * pooled.mean
     model, seconds = timed(fit_model, corpus, settings.model_copy(update={"refine": True}))
@@ -54,7 +55,12 @@ def _draw(data: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(height=3.8)
     for method, group in data.groupby("method", sort=False):
         text, colour, marker, line = style(str(method))
-        look = {"marker": marker, "ls": line if len(group) > 1 else "", "lw": 1, "fillstyle": "none"}
+        look: dict[str, Any] = {
+            "marker": marker,
+            "ls": line if len(group) > 1 else "",
+            "lw": 1,
+            "fillstyle": "none",
+        }
         axes.plot(group["seconds"], group["perplexity"], color=colour, label=text, **look)
     label(axes, "State of the Union", "CPU seconds", "Held-out perplexity (lower is better)", log="x")
     legend_below(figure)

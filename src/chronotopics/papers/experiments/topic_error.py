@@ -102,7 +102,7 @@ def run(study: Study) -> Outcome | None:
     return Outcome(
         verdict_of(*checks),
         f"Slopes of the three methods' mean error, with 90% intervals over seeds: "
-        f"{'; '.join(f'{name} {told(*interval(each))}' for name, each in rates.items())}. 1/√N has -0.5, and “not "
+        f"{'; '.join(f'{name!s} {told(*interval(each))}' for name, each in rates.items())}. 1/√N has -0.5, and “not "
         f"quite” needs an interval above {SLOPE_BOUNDARY}. {remark}On all of {' and '.join(titles)}, the worst "
         f"method's error is {worst[PAPERS]} times the best; with our estimator, {worst[OURS]}.",
         plots,
