@@ -11,9 +11,11 @@ import pytest
 import scipy.io
 import yaml
 from gensim import corpora, matutils
+from oracles import as_articles
 
 from chronotopics import ChronotopicsError, ChronotopicsWarning
 from chronotopics.corpus import CorpusSettings, build_dataset
+from chronotopics.corpus.planted import plant
 from chronotopics.corpus.sources import fetch_gutenberg, fetch_sotu
 from chronotopics.corpus.sources.addresses import SOTU_CREDIT, write_addresses
 from chronotopics.publish.compare import agreement, compare_with_published
@@ -221,3 +223,13 @@ def test_the_thesis_s_dataset_is_rebuilt_from_the_ebooks(real_data, tmp_path):
     found = agreement(compare_with_published(ours, real_data / "sotu-published" / "bag_of_words.tar.xz"))
     assert found["same_words"] >= 195
     assert found["same_documents"] >= 200
+
+
+@pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
+def test_a_repeated_passage_is_withheld_with_the_rest_of_the_text(tmp_path):
+    footer = "This copy is licensed to the reader for private study only and may not be passed on to any other person."
+    articles = as_articles(plant(200, 150, 3, 6, length=60))
+    build_dataset(articles.assign(text=articles["text"] + "\n" + footer), tmp_path / "dataset")
+    assert "private study" in (tmp_path / "dataset/preprocessing.json").read_text("utf-8")
+    publish_dataset(tmp_path / "dataset", tmp_path / "out", ReleaseSettings(include_text=False))
+    assert "private study" not in (tmp_path / "out/corpus-1.0.0/preprocessing.json").read_text("utf-8")

@@ -72,7 +72,8 @@ def _write_data(dataset: Dataset, folder: Path, name: str, settings: ReleaseSett
     formats.write_matrix_market(folder / "matrix-market", name, counts, vocabulary, metadata)
     shutil.copyfile(dataset.folder / "preprocessing.json", folder / "preprocessing.json")
     if dataset.preprocessing.repeated and not settings.include_text:  # those passages are text too
-        recipe = dataset.preprocessing.to_dict() | {"repeated": []}
+        recipe = dataset.preprocessing.to_dict()
+        recipe["repeated"] = []
         (folder / "preprocessing.json").write_text(json.dumps(recipe), encoding="utf-8")
     return sizes
 
