@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
+import regex
 
 from chronotopics.arrays import Ints
 from chronotopics.corpus.settings import CorpusSettings
@@ -26,8 +27,9 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w+;")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \t]*\n[ \t]*(?=[a-zß-ÿа-я])")
-# NLTK's \w takes in combining marks, so Indic words stay whole. The dot is Catalan's, in l·l.
-_WORD = r"\w[\w·]*(?:'t\b)?"
+_WORD = r"[\w][\w·]*(?:'t\b)?"  # the dot is Catalan's, in l·l
+# These keep Indic words whole, and only newer versions of NLTK count them in \w.
+_JOINING = regex.compile(r"[\p{M}\p{Pc}\p{Join_Control}]")
 _PAUSE = r"|[.,;:!?()\[\]\"“”«»—–]|--"  # no phrase runs across one
 _STRETCH = re.compile(r".{1,100000}[^\n]{0,1000}", re.DOTALL)  # NLTK allows each call only a few seconds
 
@@ -37,7 +39,7 @@ class Tokenizer:
         self.settings = settings
         self._tidies = not settings.pretokenized and settings.preset != "thesis"
         self.by_script = by_script and self._tidies
-        self._words = r"\S+" if settings.pretokenized else _WORD if self._tidies else r"\w+"
+        self._words = r"\S+" if settings.pretokenized else _WORD if self._tidies else r"[\w]+"
         # Variants of one token are replaced later, once for each distinct token; these span several.
         self._spans = {old: new for old, new in variants.items() if not re.fullmatch(self._words, old)}
         longest_first = sorted(self._spans, key=len, reverse=True)
@@ -64,7 +66,9 @@ class Tokenizer:
         from nltk.tokenize import RegexpTokenizer
 
         lines = "".join(f"{chunk}\n" for chunk in chunks)
-        tokenizer = RegexpTokenizer(self._words + _PAUSE * self.settings.phrases + r"|\n")
+        joining = "" if lines.isascii() else "".join(sorted(set(_JOINING.findall(lines))))
+        words = self._words.replace(r"\w", rf"\w{joining}")
+        tokenizer = RegexpTokenizer(words + _PAUSE * self.settings.phrases + r"|\n")
         stretches = _STRETCH.findall(_ADDRESS.sub(" . ", lines) if self._tidies else lines)
         found = [token for stretch in stretches for token in tokenizer.tokenize(stretch)]
         ends = np.flatnonzero([token == "\n" for token in found])
