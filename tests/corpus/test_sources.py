@@ -2,6 +2,7 @@ import hashlib
 import http.server
 import threading
 import time
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -55,8 +56,9 @@ def server(monkeypatch):
             if fault == "silence":
                 time.sleep(0.3)
                 return
-            self.send_response(200 if fault == "half" else fault)
-            self.send_header("Content-Length", str(len(EBOOK)))
+            self.send_response(fault if isinstance(fault, int) else 200)
+            if fault != "no length":
+                self.send_header("Content-Length", str(len(EBOOK)))
             self.end_headers()
             self.wfile.write(EBOOK[:50] if fault == "half" else EBOOK)
 
@@ -64,6 +66,7 @@ def server(monkeypatch):
             pass
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.faults, running.paths, running.url = [], [], f"http://127.0.0.1:{running.server_port}"
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
@@ -74,7 +77,7 @@ def server(monkeypatch):
 def test_a_download_is_retried_recorded_and_not_repeated(server, tmp_path):
     server.faults += [503, "half"]
     for _ in range(2):
-        assert download(f"{server.url}/a.txt", tmp_path / "a.txt", pause=0).read_bytes() == EBOOK
+        assert download(f"{server.url}/a.txt", tmp_path / "a.txt").read_bytes() == EBOOK
     assert len(server.paths) == 3
     assert f"{hashlib.sha256(EBOOK).hexdigest()}  a.txt" in (tmp_path / "a.txt.sha256").read_text()
     download(f"{server.url}/b.txt", tmp_path / "a.txt")
@@ -84,8 +87,8 @@ def test_a_download_is_retried_recorded_and_not_repeated(server, tmp_path):
 @pytest.mark.parametrize(
     ("faults", "options", "cause"),
     [
-        ([404], {}, "404"),
-        (["half"] * 3, {}, "ended after 50"),
+        ([404] * 3, {}, "404"),
+        (["half"] * 3, {}, "50 bytes read"),
         (["silence"], {"timeout": 0.05, "attempts": 1}, "timed out"),
         ([], {"sha256": "0" * 64}, "has the checksum"),
     ],
@@ -93,8 +96,17 @@ def test_a_download_is_retried_recorded_and_not_repeated(server, tmp_path):
 def test_a_failed_download_leaves_nothing(faults, options, cause, server, tmp_path):
     server.faults += faults
     with pytest.raises(ChronotopicsError, match=cause):
-        download(f"{server.url}/a.txt", tmp_path / "a.txt", pause=0, **options)
+        download(f"{server.url}/a.txt", tmp_path / "a.txt", **options)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("answer", [200, "no length"])
+def test_a_download_stops_at_the_limit(answer, server, tmp_path, monkeypatch):
+    monkeypatch.setattr("chronotopics.corpus.download.MAX_BYTES", 100)
+    server.faults.append(answer)
+    with pytest.raises(ChronotopicsError, match="over the limit"):
+        download(f"{server.url}/a.txt", tmp_path / "a.txt")
+    assert (len(server.paths), list(tmp_path.iterdir())) == (1, [])
 
 
 def test_gutenberg_from_a_mirror(server, tmp_path, build):

@@ -1,11 +1,9 @@
-"""Fetching a file: with time-outs and retries, a recorded checksum, and never half of it."""
+"""Fetching a file through pooch: with a limit on its size, a recorded checksum, and never half of it."""
 
 import hashlib
-import http.client
-import time
-import urllib.error
-import urllib.request
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 from chronotopics import __version__
 from chronotopics.errors import ChronotopicsError
@@ -13,7 +11,6 @@ from chronotopics.progress import log
 from chronotopics.storage.atomic import atomic_file
 
 MAX_BYTES = 20 * 2**30
-_WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
 
 
 def sha256_of(path: str | Path) -> str:
@@ -25,31 +22,40 @@ def is_url(location: str | Path) -> bool:
     return str(location).lower().startswith(("http://", "https://"))
 
 
-def _copy(url: str, target: Path, timeout: float) -> None:
-    request = urllib.request.Request(url, headers={"User-Agent": f"chronotopics/{__version__}"})
-    with urllib.request.urlopen(request, timeout=timeout) as response, target.open("wb") as stream:
-        promised, size = response.length, 0
-        while max(size, promised or 0) <= MAX_BYTES and (block := response.read(2**20)):
-            size += stream.write(block)
-    if max(size, promised or 0) > MAX_BYTES:
-        raise ChronotopicsError(f"{url} is over the limit of {MAX_BYTES // 2**30} GiB. Download it yourself.")
-    if promised and size < promised:
-        raise ConnectionError(f"it ended after {size:,} of {promised:,} bytes")
+def _fetch(url: str, path: Path, timeout: float, attempts: int) -> None:
+    import pooch
+
+    def check(size: int) -> None:
+        if size > MAX_BYTES:
+            raise OverflowError(
+                f"over the limit of {MAX_BYTES // 2**30} GiB"
+            )  # pooch would retry a ValueError
+
+    get = pooch.HTTPDownloader(
+        chunk_size=2**20,
+        timeout=timeout,
+        headers={"User-Agent": f"chronotopics/{__version__}", "Accept-Encoding": "identity"},
+        hooks={"response": lambda answer, **_: check(int(answer.headers.get("Content-Length", 0)))},
+    )
+
+    def within_limit(url: str, target: str, _: Any) -> None:
+        with Path(target).open("wb") as stream:
+            get(url, SimpleNamespace(write=stream.write, flush=lambda: check(stream.tell())), None)
+
+    pooch.get_logger().setLevel("WARNING")  # it would name the scratch file
+    store = pooch.Pooch(path.parent, "", {path.name: None}, {path.name: url}, retry_if_failed=attempts - 1)
+    store.fetch(path.name, downloader=within_limit)
 
 
 def download(
-    url: str,
-    path: str | Path,
-    sha256: str | None = None,
-    *,
-    timeout: float = 30.0,
-    attempts: int = 3,
-    pause: float = 1.0,
+    url: str, path: str | Path, sha256: str | None = None, *, timeout: float = 30.0, attempts: int = 3
 ) -> Path:
     """Fetch `url` to `path`, unless it is already there, and record its checksum in `path`.sha256.
 
-    `timeout` is the longest silence in seconds. The `pause` between attempts doubles each time.
+    `timeout` is the longest silence in seconds.
     """
+    from requests import RequestException
+
     path = Path(path)
     record = path.with_name(f"{path.name}.sha256")
     if not is_url(url):
@@ -63,25 +69,14 @@ def download(
         same_origin = record.is_file() and record.read_text(encoding="utf-8") == recorded(digest)
         if digest == sha256.lower() if sha256 else same_origin:
             return path
+    log.info("Downloading %s", url)
     with atomic_file(path) as scratch:
-        for attempt in range(1, attempts + 1):
-            log.info("Downloading %s", url)
-            try:
-                _copy(url, scratch, timeout)
-                break
-            except (urllib.error.URLError, http.client.HTTPException, ConnectionError, TimeoutError) as error:
-                refused = isinstance(error, urllib.error.HTTPError) and error.code not in _WORTH_RETRYING
-                if refused or attempt == attempts:
-                    cause = (
-                        error
-                        if isinstance(error, urllib.error.HTTPError)
-                        else getattr(error, "reason", error)
-                    )
-                    raise ChronotopicsError(
-                        f"Could not download {url} ({cause}). Check the address, or fetch the file yourself "
-                        "and give its path."
-                    ) from None
-                time.sleep(pause * 2 ** (attempt - 1))
+        try:
+            _fetch(url, scratch, timeout, attempts)
+        except (RequestException, ValueError, OverflowError) as error:
+            raise ChronotopicsError(
+                f"Could not download {url} ({error}). Check the address, or fetch the file yourself and give its path."
+            ) from None
         digest = sha256_of(scratch)
         if sha256 and digest != sha256.lower():
             raise ChronotopicsError(
