@@ -1,6 +1,7 @@
 """A stand-in for CuPy: NumPy arrays that refuse to mix with the host's, and the real kernels built for the CPU."""
 
 import ctypes
+import itertools
 import re
 import shutil
 import subprocess
@@ -10,34 +11,78 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from chronotopics.errors import ChronotopicsError
 from chronotopics.gpu import device as real
 
 TYPES = {"int": np.int32, "float": np.float32, "double": np.float64}
+FUNCTIONS = "abs arange ascontiguousarray flatnonzero full hstack log maximum ones_like stack sum take tensordot zeros"
 
 
-class Remote(np.ndarray):
-    def __array_ufunc__(self, ufunc, method, *inputs, out=None, **options):
-        assert not any(type(x) is np.ndarray for x in (*inputs, *(out or ()))), (
-            "host and device arrays were mixed"
+class Remote(NDArrayOperatorsMixin):
+    """As strict as a CuPy array, and it counts the bytes that cross. Each device has its own subclass."""
+
+    def __init__(self, array):
+        self.array = np.asarray(array)
+
+    @classmethod
+    def wrapped(cls, value):
+        if isinstance(value, np.ndarray | np.generic):
+            return cls(value)
+        if isinstance(value, tuple) and any(isinstance(each, np.ndarray) for each in value):
+            return tuple(map(cls.wrapped, value))
+        return cls.function(value) if callable(value) else value
+
+    @classmethod
+    def bare(cls, value):
+        assert not isinstance(value, np.ndarray), "host and device arrays were mixed"
+        if isinstance(value, list | tuple):
+            return type(value)(map(cls.bare, value))
+        return value.array if isinstance(value, cls) else value
+
+    @classmethod
+    def function(cls, function):
+        return lambda *given, **named: cls.wrapped(
+            function(*cls.bare(given), **{name: cls.bare(value) for name, value in named.items()})
         )
-        inputs = [np.asarray(x) if isinstance(x, Remote) else x for x in inputs]
-        options |= {"out": tuple(map(np.asarray, out))} if out else {}
-        return np.asarray(getattr(ufunc, method)(*inputs, **options)).view(Remote)
 
+    @classmethod
+    def upload(cls, array, device=None):
+        cls.cupy.n_bytes_moved += array.nbytes
+        return cls(array.copy())
 
-def on_device(function):
-    def call(first, *rest):
-        assert not any(type(x) is np.ndarray for x in (first if isinstance(first, list) else [first]))
-        return function(first, *rest).view(Remote)
+    def download(self):
+        self.cupy.n_bytes_moved += self.array.nbytes
+        return np.array(self.array, order="C")
 
-    return call
+    def __getattr__(self, name):
+        assert name not in ("item", "tolist"), "a copy that is not counted"
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self.wrapped(getattr(self.array, name))
 
+    def __array_ufunc__(self, ufunc, method, *inputs, **options):
+        return self.function(getattr(ufunc, method))(*inputs, **options)
 
-def download(array):
-    assert isinstance(array, Remote)
-    return np.array(array, order="C")
+    def __array__(self, *_, **__):
+        raise TypeError("Implicit conversion to a NumPy array is not allowed.")
+
+    def __array_namespace__(self, api_version=None):
+        return self.cupy
+
+    def __dlpack__(self, **options):
+        assert options["dl_device"] == (1, 0)  # the CPU
+        return self.download().__dlpack__(**options)
+
+    def __getitem__(self, key):
+        return self.wrapped(self.array[self.bare(key)])
+
+    def __setitem__(self, key, value):
+        self.array[self.bare(key)] = self.bare(value)
+
+    def __len__(self):
+        return len(self.array)
 
 
 def kernel(library, name):
@@ -66,6 +111,7 @@ def emulate(tmp_path_factory):
     if not shutil.which("g++"):
         pytest.skip("running the kernels on the CPU needs g++")
     folder = tmp_path_factory.mktemp("kernels")
+    numbers = itertools.count()
 
     @cache
     def build(lanes, options):
@@ -78,20 +124,25 @@ def emulate(tmp_path_factory):
         return SimpleNamespace(get_function=lambda name: kernel(library, name))
 
     def make(lanes, free_bytes=1 << 30):
-        names = ("zeros", "hstack", "stack", "flatnonzero", "ascontiguousarray")
+        array = type(f"Remote{next(numbers)}", (Remote,), {})
         memory, runtime = SimpleNamespace(OutOfMemoryError=MemoryError), SimpleNamespace()
         runtime.memGetInfo = lambda: (free_bytes, free_bytes)
-        cupy = SimpleNamespace(
-            **{name: on_device(getattr(np, name)) for name in names},
-            ndarray=Remote,
-            empty=lambda shape, dtype: np.full(shape, np.nan, dtype).view(Remote),
-            asarray=lambda array: array.copy().view(Remote),
-            asnumpy=download,
+        array.cupy = SimpleNamespace(
+            **{name: array.function(getattr(np, name)) for name in FUNCTIONS.split()},
+            __name__="cupy",
+            n_bytes_moved=0,
+            ndarray=array,
+            float32=np.float32,
+            add=SimpleNamespace(at=array.function(np.add.at)),
+            linalg=SimpleNamespace(qr=array.function(np.linalg.qr)),
+            empty=lambda shape, dtype: array(np.full(shape, np.nan, dtype)),
+            asarray=array.upload,
+            asnumpy=array.download,
             cuda=SimpleNamespace(memory=memory, runtime=runtime),
             get_default_memory_pool=lambda: SimpleNamespace(free_bytes=int),
             RawModule=lambda code, options: build(lanes, options),
         )
-        return real.Device(cupy)
+        return real.Device(array.cupy)
 
     return make
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import is_dataclass
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,12 +17,17 @@ from chronotopics.compute import Corpus, simd
 from chronotopics.corpus.planted import plant
 from chronotopics.decompose.windows import N_WINDOWS
 from chronotopics.errors import ChronotopicsError
+from chronotopics.fitting import breaks
 from chronotopics.fitting.fit import fit_model
+from chronotopics.fitting.update import update_model
 from chronotopics.gpu.backend import TWINS, Gpu
 from chronotopics.gpu.device import SOURCE, compiler_options, open_device
+from chronotopics.inference import refine
 from chronotopics.inference.estep import Mixing, TopicTable
-from chronotopics.moments.second import outer_products
+from chronotopics.moments.second import EmpiricalSecondMoment, outer_products
+from chronotopics.moments.whitening import leading_eigenpairs, word_scale
 from chronotopics.settings import ModelSettings
+from chronotopics.temporal.steps import Break
 
 
 @pytest.fixture(params=["emulated", "gpu"])
@@ -91,6 +97,50 @@ def test_a_whole_fit_matches_the_cpus(device, refine):
     assert 3 <= backend.n_uploads <= 5 + N_WINDOWS  # the shards, the held-out fold, and each window once
 
 
+def test_seeds_breaks_and_an_update_match_the_cpus(device):
+    planted = plant(500, 120, 3, 8, length=50)
+    settings, steps = ModelSettings(n_topics=3, max_iter=8, seeds={"first": [3, 5]}), [Break(1, 4, True)]
+
+    def topics(backend):
+        corpus = Corpus.from_counts(planted.counts, planted.times, None, backend, 2)
+        model = breaks._refined(corpus, fit_model(corpus, settings), settings, steps)
+        return update_model(model, corpus.replace(periods=corpus.documents.periods + 3), settings).topics
+
+    np.testing.assert_allclose(topics(Gpu(device(1))), topics(None), atol=1e-4)
+
+
+def bytes_moved(device, n_docs, n_words, work):
+    planted = plant(n_docs, n_words, 3, 6, length=30)
+    corpus = Corpus.from_counts(planted.counts, planted.times, None, Gpu(device), 2)
+    before = device.xp.n_bytes_moved
+    work(corpus)
+    return device.xp.n_bytes_moved - before
+
+
+def test_further_passes_of_a_fit_move_nothing_as_large_as_the_documents_or_the_words(emulate, monkeypatch):
+    monkeypatch.setattr(refine, "TUNING_PASSES", (1,))  # as many in a short fit as in a long one
+
+    def for_each_pass(*size):
+        few, many = (
+            bytes_moved(emulate(1), *size, partial(fit_model, settings=settings))
+            for settings in (ModelSettings(n_topics=3, max_iter=n, tol=0) for n in (10, 20))
+        )
+        return (many - few) / 10
+
+    assert 0 < for_each_pass(1200, 2000) == for_each_pass(300, 700) < 4 * 2000
+
+
+def test_further_rounds_of_the_eigensolver_move_no_block(emulate):
+    def moved(n_rounds, n_words):
+        def solve(corpus):
+            moment, rng = EmpiricalSecondMoment.of(corpus, 1.0), np.random.default_rng(0)
+            leading_eigenpairs(moment, word_scale(moment.mean), 3, rng, tolerance=0, max_rounds=n_rounds)
+
+        return bytes_moved(emulate(1), 300, n_words, solve)
+
+    assert 0 < moved(4, 2000) - moved(3, 2000) < 8 * 2000
+
+
 def test_shards_that_do_not_fit_are_streamed(device):
     backend, block = Gpu(device(1)), np.ones((30, 8))
     corpus = small_corpus(backend)
@@ -101,7 +151,7 @@ def test_shards_that_do_not_fit_are_streamed(device):
 
 
 def test_running_out_of_device_memory_is_explained(emulate):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise MemoryError
 
     device = emulate(1)

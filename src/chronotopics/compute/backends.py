@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from chronotopics.arrays import Floats
+
 if TYPE_CHECKING:
     from chronotopics.compute.corpus import Part
 
@@ -33,6 +35,9 @@ class Backend(Protocol):
         self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...], start: Start
     ) -> Iterator[Result]:
         """Values with the same sum as those of `map`. Where results differ in shape, `start()` can take them all."""
+
+    def put(self, array: Floats) -> Floats:
+        """`array`, where dense work on it should be done. The sums of a task that is given it stay there too."""
 
 
 def usable_cores() -> int:
@@ -115,3 +120,6 @@ class Threads:
         self, task: Callable[..., Result], parts: "Sequence[Part]", arguments: tuple[Any, ...], start: Start
     ) -> Iterator[Result]:
         return self.map(task, parts, arguments)
+
+    def put(self, array: Floats) -> Floats:
+        return array

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from distributed import Client, Future, KilledWorker, LocalCluster, default_client
 
 from chronotopics import __version__
+from chronotopics.arrays import Floats
 from chronotopics.compute.backends import Start
 from chronotopics.compute.corpus import Part, Shard, add_results
 from chronotopics.compute.identity import ByIdentity
@@ -245,6 +246,9 @@ class Dask:
                 return iter([self._reduce((task, arguments, start), parts, traffic)])
             except _FAILURES as error:
                 self._note_loss(error, losses := losses + 1)
+
+    def put(self, array: Floats) -> Floats:
+        return array
 
 
 def local_cluster(n_workers: int) -> LocalCluster:

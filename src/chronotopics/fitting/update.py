@@ -8,6 +8,7 @@ import numpy as np
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus, simd
 from chronotopics.compute.backends import one_blas_thread
+from chronotopics.compute.resident import to_host
 from chronotopics.errors import ChronotopicsError
 from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
 from chronotopics.inference.estep import TopicTable
@@ -115,7 +116,7 @@ class _OnTopOfStored(MStep):
     table: TopicTable
 
     def __call__(self, counts: Floats, variances: Floats, contrast: float = 0) -> TopicTable:
-        self.counts[self.touched] = self.stored + counts
+        self.counts[self.touched] = self.stored + to_host(counts)
         self.totals[self.touched] = np.ones(counts.shape[1], np.float32) @ self.counts[self.touched]
         prior = WordPrior(self.prior.counts[self.words], self.prior.total)
         rates, _ = self.smoother.rates(

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import is_dataclass, replace
 from typing import Any, TypeVar
 
+from chronotopics.arrays import Floats
 from chronotopics.compute.backends import Start, Threads
 from chronotopics.compute.corpus import Part, add_results
 from chronotopics.compute.identity import ByIdentity
 from chronotopics.errors import ChronotopicsError
 from chronotopics.gpu import inference, moments
 from chronotopics.gpu.device import Device
-from chronotopics.gpu.shard import DeviceCounts, DeviceShard
+from chronotopics.gpu.shard import DeviceCounts, DeviceDocuments, DeviceShard
 from chronotopics.inference import completion, estep, expected
 from chronotopics.moments import outliers, second, slices, third
 
@@ -40,6 +41,12 @@ class Gpu(Threads):
         self.device, self.room = device, RESIDENT_SHARE * device.free_bytes()
         self.n_uploads = 0
         self._resident: ByIdentity[DeviceCounts] = ByIdentity()
+        self._kept: ByIdentity[DeviceDocuments] = ByIdentity()
+
+    def put(self, array: Floats) -> Floats:
+        with self._explaining():
+            there: Floats = self.device.put(array, array.dtype)
+        return there
 
     def _counts(self, part: Part) -> DeviceCounts:
         if (counts := self._resident.get(part.block)) is None:
@@ -48,6 +55,16 @@ class Gpu(Threads):
             if sum(each.n_bytes for each in (counts, *self._resident.values())) <= self.room:
                 self._resident[part.block] = counts
         return counts
+
+    def _documents(self, part: Part) -> DeviceDocuments:
+        kept = self._kept.get(part) or DeviceDocuments(part.documents, self.device)
+        if self._resident.get(part.block) is not None:
+            self._kept[part] = kept
+        return kept
+
+    def _is_here(self, argument: Any) -> bool:
+        members = vars(argument).values() if is_dataclass(argument) else [argument]
+        return any(isinstance(member, self.device.xp.ndarray) for member in members)
 
     def _to_host(self, result: Any) -> Any:
         if isinstance(result, self.device.xp.ndarray):
@@ -77,7 +94,8 @@ class Gpu(Threads):
         uploads: dict[int, Any] = {}
         for part in parts:
             with self._explaining():
-                shard = DeviceShard(self.device, self._counts(part), part.documents, uploads)
+                counts = self._counts(part)
+                shard = DeviceShard(self.device, counts, part.documents, self._documents(part), uploads)
                 result = TWINS[task](shard, *arguments)
             yield result
 
@@ -91,7 +109,9 @@ class Gpu(Threads):
     def partial_sums(
         self, task: Callable[..., Result], parts: Sequence[Part], arguments: tuple[Any, ...], start: Start
     ) -> Iterator[Result]:
-        """Results of one shape are added on the device. The others cover few knots each, and come down singly."""
+        """Results stay on the device if an argument lies there. Otherwise those of one shape come down as one."""
+        if task in TWINS and any(map(self._is_here, arguments)):
+            return self._on_device(task, parts, arguments)
         if start is not None or task not in TWINS:
             return self.map(task, parts, arguments)
         results = self._on_device(task, parts, arguments)

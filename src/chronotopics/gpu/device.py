@@ -28,7 +28,9 @@ class Device:
     def free_bytes(self) -> int:
         return int(self.xp.cuda.runtime.memGetInfo()[0] + self.xp.get_default_memory_pool().free_bytes())
 
-    def put(self, array: NDArray[Any], dtype: DTypeLike) -> OnDevice:
+    def put(self, array: NDArray[Any] | OnDevice, dtype: DTypeLike) -> OnDevice:
+        if isinstance(array, self.xp.ndarray):
+            return self.xp.ascontiguousarray(array, dtype)
         return self.xp.asarray(np.ascontiguousarray(array, dtype))
 
     def get(self, array: OnDevice) -> NDArray[Any]:

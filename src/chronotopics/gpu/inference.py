@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import HELD_FOLD
 from chronotopics.gpu.device import OnDevice
 from chronotopics.gpu.shard import DeviceShard
 from chronotopics.inference.completion import UNIFORM_SHARE
@@ -19,13 +18,15 @@ class _Posterior:
 
     def __init__(self, shard: DeviceShard, table: TopicTable, mixing: Mixing) -> None:
         self.shard, self.n_topics, self.n_columns = shard, int(table.n_topics), table.rates.shape[2]
-        put, periods = shard.device.put, shard.documents.periods
-        left, _, fraction = place(periods, table.knots)
+        put, kept = shard.device.put, shard.kept
+        left, _, fraction = place(kept.periods, table.knots)
         rates, scales = (shard.argument(array, np.float32) for array in (table.rates, table.scales))
-        self._topics = shard.counts.n_words, rates, scales, put(left, np.int32), put(fraction, np.float32)
-        alphas, alpha_of = mixing.priors(periods)
-        self._priors = put(alphas, np.float32), put(alpha_of, np.int32)
-        self.tokens, self.thetas = shard.device.xp.empty((2, len(periods), self.n_columns), np.float32)
+        at = kept.each(left, np.int32), kept.each(fraction, np.float32)
+        self._topics = shard.counts.n_words, rates, scales, *at
+        self._priors = put(mixing.priors(kept.periods)[0], np.float32), kept.period_of
+        self.tokens, self.thetas = shard.device.xp.empty(
+            (2, len(shard.documents), self.n_columns), np.float32
+        )
         discount = -1.0 if mixing.discount is None else float(mixing.discount)
         rule = int(mixing.iterations), float(mixing.tolerance), discount
         self.launch("estep", self.n_topics, *self._priors, *rule, self.tokens, self.thetas)
@@ -37,14 +38,14 @@ class _Posterior:
         alphas, alpha_of = self._priors
         return self.tokens + alphas[alpha_of]
 
-    def by_period(self, periods: Ints, *weights: Floats) -> list[Floats]:
-        """Tokens of each topic in each of `periods`, under each set of weights."""
-        rows = np.searchsorted(periods, self.shard.documents.periods)
-        columns = self.shard.device.get(self.tokens.T[: self.n_topics])
-        return [
-            np.column_stack([np.bincount(rows, column * each, len(periods)) for column in columns])
-            for each in weights
-        ]
+    def by_period(self, weights: OnDevice) -> Floats:
+        """Tokens of each topic in each of the shard's periods."""
+        xp, kept = self.shard.device.xp, self.shard.kept
+        sums = xp.zeros((len(kept.periods), self.n_topics), np.float64)
+        xp.add.at(
+            sums, kept.period_of, (self.tokens[:, : self.n_topics] * weights[:, None]).astype(np.float64)
+        )
+        return self.shard.device.get(sums)
 
 
 def shard_gamma(shard: DeviceShard, table: TopicTable, mixing: Mixing) -> OnDevice:
@@ -52,7 +53,9 @@ def shard_gamma(shard: DeviceShard, table: TopicTable, mixing: Mixing) -> OnDevi
 
 
 def shard_period_counts(shard: DeviceShard, table: TopicTable, mixing: Mixing, periods: Ints) -> Floats:
-    return _Posterior(shard, table, mixing).by_period(periods, shard.documents.weights)[0]
+    sums, rows = np.zeros((len(periods), table.n_topics)), np.searchsorted(periods, shard.kept.periods)
+    sums[rows] = _Posterior(shard, table, mixing).by_period(shard.kept.weights[0])
+    return sums
 
 
 def shard_log_likelihood(shard: DeviceShard, table: TopicTable, mixing: Mixing) -> float:
@@ -68,24 +71,21 @@ def shard_log_likelihood(shard: DeviceShard, table: TopicTable, mixing: Mixing) 
 def shard_expected_counts(
     shard: DeviceShard, table: TopicTable, mixing: Mixing, knots: Ints, probe_words: Ints
 ) -> ExpectedCounts:
-    posterior, documents, put = _Posterior(shard, table, mixing), shard.documents, shard.device.put
-    left, right, fraction = place(documents.periods, knots)
+    posterior, kept, xp = _Posterior(shard, table, mixing), shard.kept, shard.device.xp
+    left, right, fraction = place(kept.periods, knots)
     first, n_words = int(left.min()), shard.counts.n_words
-    between = put(left - first, np.int32), put(fraction, np.float32)
+    between = kept.each(left - first, np.int32), kept.each(fraction, np.float32)
 
-    def expect(weights: Floats, words: Ints) -> OnDevice:
-        out = shard.device.xp.zeros(
-            (int(right.max()) - first + 1, len(words), posterior.n_columns), np.float32
-        )
+    def expect(weights: OnDevice, words: OnDevice) -> OnDevice:
+        out = xp.zeros((int(right.max()) - first + 1, len(words), posterior.n_columns), np.float32)
         if len(words):
-            places = np.full(n_words, -1)
-            places[words] = np.arange(len(words))
-            given = posterior.thetas, put(weights, np.float32), *between, put(places, np.int32)
-            posterior.launch("expect", *given, len(words), out)
+            places = xp.full(n_words, -1, np.int32)
+            places[words] = xp.arange(len(words), dtype=np.int32)
+            posterior.launch("expect", posterior.thetas, weights, *between, places, len(words), out)
         return out
 
-    periods, held = np.unique(documents.periods), documents.weights * (documents.folds == HELD_FOLD)
-    counts, held_counts = expect(documents.weights, np.arange(n_words)), expect(held, probe_words)
+    weights, held = kept.weights
+    counts = expect(weights, xp.arange(n_words)), expect(held, shard.argument(probe_words, np.int64))
     return ExpectedCounts(
-        first, counts, held_counts, periods, *posterior.by_period(periods, documents.weights, held)
+        first, *counts, kept.periods, posterior.by_period(weights), posterior.by_period(held)
     )

@@ -7,16 +7,10 @@ from chronotopics.compute import HELD_FOLD
 from chronotopics.gpu.device import OnDevice
 from chronotopics.gpu.shard import DeviceShard
 from chronotopics.knots import place
-from chronotopics.moments.second import TupleWeights, tuple_weights
 from chronotopics.moments.slices import WhitenedSums, WordSums
 from chronotopics.moments.third import PooledSums, sym
 
 PAIR_ENTRIES = 1 << 25
-
-
-def _weights(shard: DeviceShard) -> TupleWeights:
-    """As columns, ready to multiply rows."""
-    return TupleWeights(*shard.device.put(np.stack(tuple_weights(shard.documents))[..., None], np.float64))
 
 
 def _pair_products(shard: DeviceShard, twice: OnDevice, once: OnDevice) -> OnDevice:
@@ -29,13 +23,16 @@ def _pair_products(shard: DeviceShard, twice: OnDevice, once: OnDevice) -> OnDev
 
 
 def word_sums(shard: DeviceShard, era_starts: Ints) -> tuple[OnDevice, OnDevice]:
-    weights, eras = _weights(shard), np.searchsorted(era_starts, shard.documents.periods, side="right")
+    weights, eras = (
+        shard.kept.tuple_weights,
+        np.searchsorted(era_starts, shard.documents.periods, side="right"),
+    )
     sums = shard.spread(shard.device.xp.hstack([weights.single, weights.pair]), eras, len(era_starts) + 1)
     return sums[..., 0], sums[..., 1]
 
 
 def outer_products(shard: DeviceShard, block: Floats) -> OnDevice:
-    sums = shard.spread(shard.project(shard.argument(block, np.float64)) * _weights(shard).pair)
+    sums = shard.spread(shard.project(shard.argument(block, np.float64)) * shard.kept.tuple_weights.pair)
     return sums[0].astype(block.dtype, copy=False)
 
 
@@ -45,7 +42,7 @@ def leverage(shard: DeviceShard, matrix: Floats) -> OnDevice:
 
 
 def pooled_sums(shard: DeviceShard, matrix: Floats, era_starts: Ints) -> PooledSums:
-    xp, weights, frame = shard.device.xp, _weights(shard), shard.argument(matrix, np.float64)
+    xp, weights, frame = shard.device.xp, shard.kept.tuple_weights, shard.argument(matrix, np.float64)
     whitened = shard.project(frame)
     eras = shard.device.put(np.searchsorted(era_starts, shard.documents.periods, side="right"), np.int32)
     paired, tripled = whitened * weights.pair, whitened * weights.triple
@@ -61,7 +58,7 @@ def shard_slice_sums(
     shard: DeviceShard, matrix: Floats, bins: Ints, knots: Ints
 ) -> tuple[dict[tuple[int, int], WhitenedSums], dict[tuple[int, int], WordSums]]:
     device, documents, xp = shard.device, shard.documents, shard.device.xp
-    weights, frame = _weights(shard), shard.argument(matrix, np.float64)
+    weights, frame = shard.kept.tuple_weights, shard.argument(matrix, np.float64)
     whitened = shard.project(frame)
     for_bins = xp.hstack([weights.pair, weights.triple, weights.triple * whitened])
     for_knots = xp.hstack([weights.single, weights.pair, weights.pair * whitened])

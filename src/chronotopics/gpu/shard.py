@@ -1,14 +1,16 @@
 """A shard whose counts are on the device, and the two sparse products that the moments are made of."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from chronotopics.arrays import Ints, Sparse
-from chronotopics.compute import Documents
+from chronotopics.compute import HELD_FOLD, Documents
 from chronotopics.gpu.device import Device, OnDevice
+from chronotopics.moments.second import TupleWeights, tuple_weights
 
 
 class DeviceCounts(NamedTuple):
@@ -27,11 +29,44 @@ class DeviceCounts(NamedTuple):
         return int(self.indptr.nbytes + self.indices.nbytes + self.data.nbytes)
 
 
+class DeviceDocuments:
+    """What the passes need for each document. Each array goes up when it is first used."""
+
+    def __init__(self, documents: Documents, device: Device) -> None:
+        self._documents, self._put = documents, device.put
+
+    @cached_property
+    def periods(self) -> Ints:
+        """The distinct ones, on the host."""
+        return np.unique(self._documents.periods)
+
+    @cached_property
+    def period_of(self) -> OnDevice:
+        """Each document's position in `periods`."""
+        return self._put(np.searchsorted(self.periods, self._documents.periods), np.int32)
+
+    def each(self, by_period: NDArray[Any], dtype: DTypeLike) -> OnDevice:
+        """A value for each document, from one for each of `periods`."""
+        return self._put(by_period, dtype)[self.period_of]
+
+    @cached_property
+    def weights(self) -> OnDevice:
+        """Two rows: of all documents, and of the held-out fold alone."""
+        weights, held = self._documents.weights, self._documents.folds == HELD_FOLD
+        return self._put(np.stack([weights, weights * held]), np.float32)
+
+    @cached_property
+    def tuple_weights(self) -> TupleWeights:
+        """As columns, ready to multiply rows."""
+        return TupleWeights(*self._put(np.stack(tuple_weights(self._documents))[..., None], np.float64))
+
+
 @dataclass(frozen=True)
 class DeviceShard:
     device: Device
     counts: DeviceCounts
     documents: Documents  # on the host
+    kept: DeviceDocuments
     uploads: dict[int, tuple[NDArray[Any], OnDevice]]  # of this pass
 
     def argument(self, array: NDArray[Any], dtype: DTypeLike) -> OnDevice:

@@ -10,6 +10,7 @@ import numpy as np
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus, Documents, simd
 from chronotopics.compute.backends import all_in_threads
+from chronotopics.compute.resident import beside, constant_beside, namespace, on_host, to_host
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts, expected_counts
 from chronotopics.knots import shares
@@ -31,7 +32,10 @@ def refinement_mixing(documents: Documents, n_topics: int, alpha0: float) -> Mix
 
 @dataclass(frozen=True)
 class MStep:
-    """Turns expected counts at `knots` into topics. The priors on words and on their change enter here."""
+    """Turns expected counts at `knots` into topics. The priors on words and on their change enter here.
+
+    It works where the counts lie.
+    """
 
     knots: Ints
     smoother: Smoother
@@ -43,7 +47,11 @@ class MStep:
 
     def within(self, alive: Bools | None, periods: Ints) -> "MStep":
         """Wording that ignores a dead topic's stray tokens. It would bend towards them, and then attract more."""
-        return self if alive is None else replace(self, living=shares(periods, self.knots).T @ alive > 0)
+        if alive is None:
+            return self
+        gated = replace(self, living=shares(periods, self.knots).T @ alive > 0)
+        vars(gated).update(prior=self.prior, probe=self.probe)  # which a device may hold already
+        return gated
 
     @cached_property
     def prior(self) -> WordPrior:
@@ -55,13 +63,19 @@ class MStep:
 
     def __call__(self, counts: Floats, variances: Floats, contrast: float = 0) -> TopicTable:
         """For padded counts of shape (n_knots, n_words, columns), and padded variances."""
-        self._allot_seeds(counts)
+        xp, n_threads = namespace(counts), self._threads_for(counts)
+        if self.seeds:
+            self._allot_seeds(counts)
         if self.living is not None:
-            counts[..., : self.n_topics] *= self.living[:, None]
-        ones = np.ones(counts.shape[1], np.float32)
-        totals = np.array(all_in_threads(ones.dot, list(counts), self.n_threads))
-        rates, sums = self.smoother.rates(counts, totals, self.prior, variances, contrast, self.n_threads)
+            counts[..., : self.n_topics] *= beside(counts, self.living[:, None].astype(np.float32))
+        ones = xp.ones_like(constant_beside(counts, self.prior.counts))
+        by_knot = all_in_threads(lambda knot: ones @ counts[knot, ...], range(counts.shape[0]), n_threads)
+        totals = to_host(xp.stack(by_knot))
+        rates, sums = self.smoother.rates(counts, totals, self.prior, variances, contrast, n_threads)
         return TopicTable(self.knots, rates, simd.padded(1 / sums[:, : self.n_topics]), self.n_topics)
+
+    def _threads_for(self, counts: Floats) -> int:
+        return self.n_threads if on_host(counts) else 1
 
     def _allot_seeds(self, counts: Floats) -> None:
         """In place, so that the counts which a model keeps agree with its topics. Subjects may share a seed."""
@@ -69,19 +83,30 @@ class MStep:
         owners = np.zeros((len(words), counts.shape[2]), np.float32)
         for topic, own in enumerate(self.seeds):
             owners[np.searchsorted(words, own), topic] = 1
-        found = counts[:, words]
-        allotted = found.sum(2, keepdims=True) * owners / owners.sum(1, keepdims=True)
-        counts[:, words] = (1 - SEED_SHARE) * found + SEED_SHARE * allotted
+        xp = namespace(counts)
+        found = xp.take(counts, beside(counts, np.array(words, np.int64)), axis=1)
+        allotted = xp.sum(found, axis=2, keepdims=True) * beside(counts, owners)
+        allotted /= beside(counts, owners.sum(1, keepdims=True))
+        mixed = (1 - SEED_SHARE) * found + SEED_SHARE * allotted
+        for position, word in enumerate(words):  # the standard cannot assign by an array of indices
+            counts[:, int(word), :] = mixed[:, position, :]
 
     def tune(self, sums: ExpectedCounts, variances: Floats, scales: Ints) -> Floats:
         at_knots = shares(sums.periods, self.knots).T
         held = sums.held_counts, simd.padded(at_knots @ sums.held_period_counts)
         rest = (
-            np.maximum(np.take(sums.counts, self.probe.words, axis=1) - sums.held_counts, 0),
+            namespace(sums.counts).maximum(self.probe.among(sums.counts) - sums.held_counts, 0.0),
             simd.padded(at_knots @ (sums.period_counts - sums.held_period_counts)),
         )
         return improve_variances(
-            self.smoother, scales, variances, self.probe, self.prior, rest, held, self.n_threads
+            self.smoother,
+            scales,
+            variances,
+            self.probe,
+            self.prior,
+            rest,
+            held,
+            self._threads_for(sums.counts),
         )
 
 
@@ -95,7 +120,10 @@ class Pass(NamedTuple):
 
 @dataclass
 class EM:
-    """The state between passes. A generator of passes may read it, to adapt a prior or to stop."""
+    """The state between passes. A generator of passes may read it, to adapt a prior or to stop.
+
+    Until `run` returns, the arrays with an axis of words lie where the backend put them.
+    """
 
     table: TopicTable
     variances: Floats  # (len(SCALES), padded n_topics)
@@ -110,16 +138,22 @@ class EM:
         for corpus, mixing, mstep, scales, contrast in passes:
             vars(self).pop("sums", None)  # two arrays of a table's size are enough at any moment
             probed = mstep.probe.words if scales is not None and len(scales) else None
+            self.table = replace(self.table, rates=corpus.backend.put(self.table.rates))
             self.sums = expected_counts(corpus, self.table, mixing, mstep.knots, probed)
             if scales is not None and len(scales):
                 self.variances = mstep.tune(self.sums, self.variances, scales)
             del self.table
             self.table = mstep(self.sums.counts, self.variances, contrast)
             self._measure_change(mstep.probe)
+        self.table = replace(self.table, rates=to_host(self.table.rates))
+        self.sums.counts, self.sums.held_counts = map(to_host, (self.sums.counts, self.sums.held_counts))
+        self.overall = None if self.overall is None else to_host(self.overall)
         return self
 
     def _measure_change(self, probe: Probe) -> None:
         totals, previous = self.sums.period_counts.sum(0), self.overall
-        self.overall = self.sums.counts[:, probe.words, : len(totals)].sum(0) / np.maximum(totals, 1e-9)
+        xp, counts = namespace(self.sums.counts), probe.among(self.sums.counts)[..., : len(totals)]
+        self.overall = xp.sum(counts, axis=0) / beside(counts, np.maximum(totals, 1e-9))
         if previous is not None:
-            self.changes.append(float((probe.weights @ np.abs(self.overall - previous)).mean() / 2))
+            moved = xp.abs(self.overall - (beside(counts, previous) if on_host(previous) else previous))
+            self.changes.append(float(to_host(constant_beside(counts, probe.weights) @ moved).mean() / 2))

@@ -1,20 +1,24 @@
 """One pass over the documents: expected counts of each word in each topic, at each knot."""
 
+import operator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import HELD_FOLD, Corpus, Shard, simd
-from chronotopics.compute.backends import by_rows
+from chronotopics.compute import HELD_FOLD, Corpus, Shard
+from chronotopics.compute.resident import in_pieces, zeros_beside
 from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
 from chronotopics.knots import Placement, place
 
 
 @dataclass
 class ExpectedCounts:
-    """Sums over documents. A shard's sums cover only the knots and periods that it touches."""
+    """Sums over documents. A shard's sums cover only the knots and periods that it touches.
+
+    The counts by word lie where the table of topics does.
+    """
 
     first_knot: int
     counts: Floats  # (n_knots, n_words, columns)
@@ -29,13 +33,12 @@ class ExpectedCounts:
     def add(self, part: "ExpectedCounts", n_threads: int = 1) -> "ExpectedCounts":
         """Add a part whose knots and periods are among these."""
         start = part.first_knot - self.first_knot
-        band = self.counts[start : start + len(part.counts)]
-        by_rows(
-            lambda words: np.add(band[:, words], part.counts[:, words], band[:, words]),
-            band.shape[1],
-            n_threads,
+        knots = slice(start, start + part.counts.shape[0])
+        band = self.counts[knots, ...]
+        in_pieces(
+            lambda words: operator.iadd(band[:, words, :], part.counts[:, words, :]), band, n_threads, axis=1
         )
-        self.held_counts[start : start + len(part.counts)] += part.held_counts
+        self.held_counts[knots, ...] += part.held_counts
         rows = np.searchsorted(self.periods, part.periods)
         self.period_counts[rows] += part.period_counts
         self.held_period_counts[rows] += part.held_period_counts
@@ -44,7 +47,9 @@ class ExpectedCounts:
 
 def _empty(table: TopicTable, first_knot: int, n_knots: int, n_probes: int, periods: Ints) -> ExpectedCounts:
     _, n_words, n_columns = table.rates.shape
-    counts, held_counts = (simd.aligned_zeros((n_knots, size, n_columns)) for size in (n_words, n_probes))
+    counts, held_counts = (
+        zeros_beside(table.rates, (n_knots, size, n_columns)) for size in (n_words, n_probes)
+    )
     by_period, held_by_period = np.zeros((2, len(periods), table.n_topics))
     return ExpectedCounts(first_knot, counts, held_counts, periods, by_period, held_by_period)
 

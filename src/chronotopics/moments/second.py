@@ -4,13 +4,14 @@ E2 is the mean of x⊗x over pairs of distinct tokens in a document. Documents u
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Documents, Shard, simd
-from chronotopics.compute.backends import by_rows
+from chronotopics.compute.resident import beside, constant_beside, in_pieces, on_host
 from chronotopics.compute.simd import LOOK_AHEAD, kernel, load, prefetch, store, zeros
 from chronotopics.errors import ChronotopicsError
 
@@ -179,17 +180,19 @@ class EmpiricalSecondMoment:
     def mean(self) -> Floats:
         return self.era_shares @ self.era_means
 
-    @property
+    @cached_property
     def deficit(self) -> Floats:
         return np.asarray((self.alpha0 + 1) * self.era_diagonals.sum(0))
 
     def __matmul__(self, block: Floats) -> Floats:
-        result = self.corpus.sum(outer_products, simd.padded(block, np.float64))[:, : block.shape[1]]
-        deficit, centring = self.deficit, self.alpha0 * self.era_shares[:, None] * (self.era_means @ block)
+        padded = simd.padded(block, np.float64) if on_host(block) else block
+        result = self.corpus.sum(outer_products, padded)[:, : block.shape[1]]
+        deficit, means = constant_beside(block, self.deficit), constant_beside(block, self.era_means)
+        centring = beside(block, self.alpha0 * self.era_shares[:, None]) * (means @ block)
 
         def centre(words: slice) -> None:
-            result[words] *= (self.alpha0 + 1) / self.mass
-            result[words] -= deficit[words, None] * block[words] + self.era_means[:, words].T @ centring
+            result[words, :] *= (self.alpha0 + 1) / self.mass
+            result[words, :] -= deficit[words, None] * block[words, :] + means[:, words].T @ centring
 
-        by_rows(centre, len(block), self.corpus.backend.n_threads)
+        in_pieces(centre, block, self.corpus.backend.n_threads)
         return result

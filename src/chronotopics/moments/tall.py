@@ -1,14 +1,22 @@
-"""Dense algebra on blocks with a row for each word, in pieces that stay in cache and on several cores."""
+"""Dense algebra on blocks with a row for each word, in pieces that stay in cache and on several cores.
+
+A block may lie on a device. The small square matrices are on the host.
+"""
+
+from typing import cast
 
 import numpy as np
 import scipy.linalg
 
 from chronotopics.arrays import Floats
 from chronotopics.compute.backends import by_rows
+from chronotopics.compute.resident import beside, in_pieces, namespace, on_host, to_host
 
 
 def times(block: Floats, matrix: Floats, n_threads: int) -> Floats:
     """block @ matrix."""
+    if not on_host(block):
+        return cast(Floats, block @ beside(block, matrix))
     result = np.empty((len(block), matrix.shape[1]))
     by_rows(lambda rows: np.matmul(block[rows], matrix, result[rows]), len(block), n_threads)
     return result
@@ -16,7 +24,8 @@ def times(block: Floats, matrix: Floats, n_threads: int) -> Floats:
 
 def inner(first: Floats, second: Floats, n_threads: int) -> Floats:
     """firstᵀ @ second."""
-    return np.asarray(np.sum(by_rows(lambda rows: first[rows].T @ second[rows], len(first), n_threads), 0))
+    pieces = in_pieces(lambda rows: to_host(first[rows, :].T @ second[rows, :]), first, n_threads)
+    return np.asarray(np.sum(pieces, 0))
 
 
 def _qr(block: Floats) -> tuple[Floats, Floats]:
@@ -44,4 +53,4 @@ def orthonormal(block: Floats, n_threads: int) -> Floats:
     values, vectors = np.linalg.eigh(gram / lengths / lengths.T)
     if values[0] > 1e-6 * values[-1]:  # well conditioned: a product is several times faster than QR
         return times(block, vectors / np.sqrt(values) / lengths, n_threads)
-    return _stacked_qr(block, n_threads)
+    return _stacked_qr(block, n_threads) if on_host(block) else namespace(block).linalg.qr(block)[0]

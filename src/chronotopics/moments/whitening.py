@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from chronotopics.arrays import Floats
-from chronotopics.compute.backends import by_rows
+from chronotopics.compute.resident import beside, in_pieces, namespace, on_host, to_host
 from chronotopics.compute.simd import LANES
 from chronotopics.errors import ChronotopicsError
 from chronotopics.moments import tall
-from chronotopics.moments.second import SecondMoment
+from chronotopics.moments.second import EmpiricalSecondMoment, SecondMoment
 
 SPARE_COLUMNS = 8
 TOLERANCE = 0.02
@@ -45,17 +45,19 @@ class _Operator:
     """D M2 D."""
 
     moment: SecondMoment
-    scale: Floats
+    scale: Floats  # where the blocks lie
     n_threads: int
 
     def __matmul__(self, block: Floats) -> Floats:
         return self._scaled(self.moment @ self._scaled(block))
 
     def _scaled(self, block: Floats) -> Floats:
+        if not on_host(block):
+            return self.scale[:, None] * block
         result = np.empty(block.shape)
-        by_rows(
+        in_pieces(
             lambda rows: np.multiply(self.scale[rows, None], block[rows], result[rows]),
-            len(block),
+            block,
             self.n_threads,
         )
         return result
@@ -65,16 +67,17 @@ def _chebyshev_filter(
     operator: _Operator, basis: Floats, image: Floats, low: float, high: float, top: float
 ) -> Floats:
     """A polynomial in the operator that stays small between `low` and `high` and grows fastest above."""
-    centre, radius = (high + low) / 2, (high - low) / 2
+    centre, radius = float(high + low) / 2, float(high - low) / 2
     degree = int(np.log(MOST_GROWTH) / np.log(2 * max((top - centre) / radius, 1)))
 
     def next_term(previous: Floats, current: Floats) -> Floats:
         following = operator @ current
 
         def combine(rows: slice) -> None:
-            following[rows] = (following[rows] - centre * current[rows]) * (2 / radius) - previous[rows]
+            at = rows, slice(None)
+            following[at] = (following[at] - centre * current[at]) * (2 / radius) - previous[at]
 
-        by_rows(combine, len(following), operator.n_threads)
+        in_pieces(combine, following, operator.n_threads)
         return following
 
     previous: Floats = basis
@@ -85,7 +88,12 @@ def _chebyshev_filter(
 
 
 def _residual_lengths(values: Floats, basis: Floats, image: Floats, n_threads: int) -> Floats:
-    squares = by_rows(lambda rows: ((image[rows] - basis[rows] * values) ** 2).sum(0), len(basis), n_threads)
+    xp, values = namespace(basis), beside(basis, np.ascontiguousarray(values))
+    squares = in_pieces(
+        lambda rows: to_host(xp.sum((image[rows, :] - basis[rows, :] * values) ** 2, axis=0)),
+        basis,
+        n_threads,
+    )
     return np.asarray(np.sqrt(np.sum(squares, axis=0)))
 
 
@@ -106,10 +114,12 @@ def leading_eigenpairs(
     Both solvers iterate on a block, so a pass over the documents serves every column. `simultaneous` is the
     matrix form of the report's section 4.3; `chebyshev` multiplies by a polynomial instead, in fewer passes.
     """
-    operator = _Operator(moment, scale, n_threads)
     n_columns = min(len(scale), n_wanted + SPARE_COLUMNS + -(n_wanted + SPARE_COLUMNS) % LANES)
     floor = -float(np.max(scale**2 * moment.deficit))
     basis = rng.standard_normal((len(scale), n_columns)) if start is None else start
+    if isinstance(moment, EmpiricalSecondMoment):
+        basis = moment.corpus.backend.put(basis)
+    operator = _Operator(moment, beside(basis, scale), n_threads)
     for _ in range(max_rounds):
         basis = tall.orthonormal(basis, n_threads)
         image = operator @ basis
@@ -129,8 +139,8 @@ def leading_eigenpairs(
             cut = max(values[-1], floor + NEGLIGIBLE_EIGENVALUE * max(abs(values[0]), -floor))
             basis = _chebyshev_filter(operator, basis, image, floor, cut, values[0])
     else:
-        return found
-    return values, basis, image
+        values, basis, image = found
+    return values, to_host(basis), to_host(image)
 
 
 def whiten(

@@ -10,6 +10,7 @@ while a rare one stays flat. A *common* scale pools the counts over topics: it i
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ import scipy.sparse as sp
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import simd
 from chronotopics.compute.backends import all_in_threads
+from chronotopics.compute.resident import beside, constant_beside, namespace, on_host, to_host, zeros_beside
 from chronotopics.compute.simd import (
     LANES,
     kernel,
@@ -40,6 +42,7 @@ KERNEL_CUTOFF = 0.05
 PSEUDO_COUNT = 0.3  # per word and topic, on average
 PSEUDO_COUNT_POWER = 0.3
 WORDS_PER_TASK = 1024
+ENTRIES_AT_ONCE = 1 << 24  # on a device, where each of several temporary arrays has this size
 
 
 class Windows(NamedTuple):
@@ -109,8 +112,9 @@ class Smoother:
 
         `totals` is the counts' sum over the whole vocabulary; `variances` is (len(SCALES), padded n_topics).
         A rate grows by `contrast` times its topic's share of the word, which makes topics more distinct.
+        The rates lie where `counts` does; the other arguments and the sums are on the host.
         """
-        out = simd.aligned_zeros(counts.shape)
+        out = zeros_beside(counts, counts.shape)
         shapes = (1 / variances[self.scales]).astype(np.float32)
         flat = ((totals.sum(0) > 0) / (totals.sum(0, keepdims=True) + prior.total)).astype(
             np.float32
@@ -125,6 +129,9 @@ class Smoother:
             float(contrast),
             out,
         )
+
+        if not on_host(counts):
+            return out, _smooth_arrays(*fixed)
 
         def run(start: int) -> Floats:
             observed, rates = simd.aligned_zeros((2, simd.width(counts), len(counts), LANES, LANES))
@@ -150,6 +157,40 @@ class WordPrior(NamedTuple):
         counts = (frequencies + 0.01 * frequencies.mean()) ** PSEUDO_COUNT_POWER
         counts *= PSEUDO_COUNT / counts.mean()
         return cls(counts.astype(np.float32), float(counts.sum()))
+
+
+def _smooth_arrays(
+    counts: Floats,
+    totals: Floats,
+    prior: Floats,
+    flat: Floats,
+    shapes: Floats,
+    windows: Windows,
+    contrast: float,
+    out: Floats,
+) -> Floats:
+    """The smoother in the array API, which fills `out` and returns its sums. On a CPU `_smooth` is faster."""
+    xp, (n_knots, n_words, n_columns) = namespace(counts), counts.shape
+    layout, size = (windows.knot.astype(int), windows.indptr.astype(int)), (len(windows.indptr) - 1, n_knots)
+    gather, spread = (
+        [beside(counts, rows[first:last].toarray()) for first, last in pairwise(windows.first_of_scale)]
+        for rows in (sp.csr_array((values, *layout), size) for values in (windows.gather, windows.spread))
+    )
+    totals, flat, shapes = (beside(counts, each) for each in (totals[:, None], flat, shapes))
+    prior, step = constant_beside(counts, prior), max(ENTRIES_AT_ONCE // (n_knots * n_columns), 1)
+    for words in (slice(start, min(start + step, n_words)) for start in range(0, n_words, step)):
+        observed = counts[:, words, :]
+        rates = (xp.sum(observed, axis=0, keepdims=True) + prior[words, None]) * flat
+        for scale, common in enumerate(windows.common):
+            pair = observed, rates * totals
+            seen, due = (
+                xp.tensordot(gather[scale], xp.sum(each, axis=2, keepdims=True) if common else each, axes=1)
+                for each in pair
+            )
+            ratio = (seen + shapes[scale, :]) / (due + shapes[scale, :])
+            rates = rates * xp.tensordot(spread[scale].T, ratio, axes=1)
+        out[:, words, :] = rates * (1 + contrast / xp.sum(rates, axis=2, keepdims=True) * rates)
+    return to_host(xp.sum(out, axis=1))
 
 
 @kernel

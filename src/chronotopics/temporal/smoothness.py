@@ -6,6 +6,7 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute.backends import all_in_threads
+from chronotopics.compute.resident import constant_beside, namespace, to_host
 from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
 
 N_PROBE_WORDS = 600
@@ -36,6 +37,11 @@ class Probe(NamedTuple):
         words = np.sort(order[np.diff(np.floor(np.cumsum(chances[order]) + 0.5), prepend=0) > 0])
         return cls(words, (1 / chances[words]).astype(np.float32))
 
+    def among(self, counts: Floats) -> Floats:
+        """Their part of counts of shape (n_knots, n_words, columns)."""
+        found: Floats = namespace(counts).take(counts, constant_beside(counts, self.words), axis=1)
+        return found
+
 
 def first_variances(n_columns: int) -> Floats:
     cells = np.array([n_cells for n_cells, _ in SCALES])
@@ -61,18 +67,18 @@ def improve_variances(
     """Take a step on each of `scales`. `rest` and `held` have the probe words' counts, and all words' totals."""
     (rest_counts, rest_totals), (held_counts, held_totals) = rest, held
     prior = WordPrior(prior.counts[probe.words], prior.total)
-    weighted = held_counts * probe.weights[:, None]
-    ones, used = np.ones(held_counts.shape[1], np.float32), held_totals.sum(0) > 0
+    xp, weights = namespace(held_counts), constant_beside(held_counts, probe.weights)
+    weighted = held_counts * weights[:, None]
+    ones, used = xp.ones_like(weights), held_totals.sum(0) > 0
     if not used.any():
         return variances
 
     def score(candidate: Floats) -> Floats:
         """Each topic's Poisson log likelihood of the held-out counts."""
         rates = smoother.rates(rest_counts, rest_totals, prior, candidate)[0]
-        due = (probe.weights @ rates) * held_totals
-        np.log(rates, out=rates)
-        rates *= weighted
-        return np.asarray((ones @ rates - due).sum(0, dtype=float))
+        due, logs = to_host(weights @ rates) * held_totals, xp.log(rates)
+        logs *= weighted
+        return np.asarray((to_host(ones @ logs) - due).sum(0, dtype=float))
 
     variances = variances.copy()
     for scale in scales:
