@@ -76,3 +76,13 @@ def test_halves_deal_every_token_once_by_a_fair_coin():
     assert first.sum() / shard.counts.sum() == pytest.approx(0.5, abs=0.01)
     twos = shard.counts.toarray() == 2
     assert np.mean(first.toarray()[twos] == 1) == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.parametrize(("n_topics", "n_threads"), [(3, 1), (7, 3), (8, 3)])
+def test_a_table_can_be_reordered_in_its_own_memory(n_topics, n_threads):
+    rng = np.random.default_rng(0)
+    topics, order = rng.random((9, 50, n_topics), np.float32), rng.permutation(n_topics)
+    table = TopicTable.of(np.arange(9), topics)
+    found = table.probabilities(order, n_threads, overwrite=True)
+    np.testing.assert_array_equal(found, topics[..., order])
+    assert np.shares_memory(found, table.rates)

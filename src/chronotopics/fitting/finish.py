@@ -120,9 +120,9 @@ def finish(
         order = np.argsort(np.where(seeded, -np.inf, -weights), kind="stable")
         alive = None if refined.alive is None else refined.alive[:, order]
         n_threads = corpus.backend.n_threads
-        knots, topics = refined.table.knots, refined.table.probabilities(order, n_threads)
+        knots, topics = refined.table.knots, refined.table.probabilities(order, n_threads, overwrite=True)
         expected, variances = (
-            reordered(refined.sums.counts, order, 1.0, n_threads),
+            reordered(refined.sums.counts, order, 1.0, n_threads, overwrite=True),
             refined.variances[:, order],
         )
     else:

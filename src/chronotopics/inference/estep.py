@@ -7,7 +7,7 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Shard, simd
-from chronotopics.compute.backends import by_rows
+from chronotopics.compute.backends import in_threads
 from chronotopics.compute.simd import (
     LANES,
     LOOK_AHEAD,
@@ -31,14 +31,18 @@ LEAST_ALPHA = 1e-6
 DEAD_START = 1 / 512
 
 
-def reordered(table: Floats, order: Ints, factor: Floats | float = 1.0, n_threads: int = 1) -> Floats:
-    """The topics `order` of a table of shape (n_knots, n_words, columns), times `factor`."""
-    result = np.empty((*table.shape[:2], len(order)), table.dtype)
-    by_rows(
-        lambda words: np.multiply(table[:, words].take(order, 2), factor, result[:, words]),
-        table.shape[1],
-        n_threads,
-    )
+def reordered(
+    table: Floats, order: Ints, factor: Floats | float = 1.0, n_threads: int = 1, overwrite: bool = False
+) -> Floats:
+    """The topics `order` of a table of shape (n_knots, n_words, columns), times `factor`.
+
+    To `overwrite` the table is safe because the result is no wider: a knot lands only on knots that have been read.
+    """
+    shape = (*table.shape[:2], len(order))
+    result = table.reshape(-1)[: np.prod(shape)].reshape(shape) if overwrite else np.empty(shape, table.dtype)
+    factors = np.broadcast_to(np.asarray(factor, table.dtype), shape)
+    for knot, taken in enumerate(in_threads(lambda rows: rows.take(order, 1), list(table), n_threads)):
+        np.multiply(taken, factors[knot], result[knot])
     return result
 
 
@@ -62,10 +66,10 @@ class TopicTable:
         if counts.shape[1] != self.rates.shape[1]:
             raise ValueError(f"counts have {counts.shape[1]} words, and the topics {self.rates.shape[1]}")
 
-    def probabilities(self, order: Ints | None = None, n_threads: int = 1) -> Floats:
+    def probabilities(self, order: Ints | None = None, n_threads: int = 1, overwrite: bool = False) -> Floats:
         """(n_knots, n_words, n_topics), with the topics in `order`."""
         order = np.arange(self.n_topics) if order is None else order
-        return reordered(self.rates, order, self.scales[:, None, order], n_threads)
+        return reordered(self.rates, order, self.scales[:, None, order], n_threads, overwrite)
 
 
 class Mixing(NamedTuple):

@@ -1,6 +1,5 @@
 """One pass over the documents: expected counts of each word in each topic, at each knot."""
 
-import operator
 from dataclasses import dataclass
 from functools import partial
 
@@ -35,9 +34,11 @@ class ExpectedCounts:
         start = part.first_knot - self.first_knot
         knots = slice(start, start + part.counts.shape[0])
         band = self.counts[knots, ...]
-        in_pieces(
-            lambda words: operator.iadd(band[:, words, :], part.counts[:, words, :]), band, n_threads, axis=1
-        )
+
+        def add_words(words: slice) -> None:
+            band[:, words, :] += part.counts[:, words, :]
+
+        in_pieces(add_words, band, n_threads, axis=1)
         self.held_counts[knots, ...] += part.held_counts
         rows = np.searchsorted(self.periods, part.periods)
         self.period_counts[rows] += part.period_counts
