@@ -46,6 +46,14 @@ def test_seeds_that_never_go_together_are_reported():
         fit({"medley": [telling(topic)[0] for topic in range(4)]})
 
 
+def test_a_subject_too_rare_for_a_topic_does_not_lend_its_name_to_another():
+    rarest = WORDS[np.argmin(PLANTED.counts.sum(0) + 1e6 * (PLANTED.counts.sum(0) == 0))]
+    with pytest.warns(ChronotopicsWarning, match="does not support 'rare'"):
+        model = fit({"real": telling(0), "rare": [rarest]})
+    assert model.table("topics")["name"].dropna().tolist() == ["real", "rare (unsupported)"]
+    assert chronotopics.plot_prevalence(model, [0]).axes[0].get_title("left") == "0 · real"
+
+
 def test_a_missing_seed_is_reported_with_near_matches():
     with pytest.warns(ChronotopicsWarning, match=r"'w0011' \(near: w0"):
         fit({"some": [*telling(0), "w0011"]})

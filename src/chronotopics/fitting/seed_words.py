@@ -10,6 +10,7 @@ import pandas as pd
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.fitting.refits import quietly
+from chronotopics.model.topics import TopicModel
 from chronotopics.settings import ModelSettings, RequestedSettings, validate
 from chronotopics.storage.small_files import read_mapping
 
@@ -21,6 +22,7 @@ AS_PLAIN_TEXT: dict[str, Any] = {
     "vocabulary": None,
     "workers": 1,
 }
+LEADING_WORDS = 30  # a subject's seeds together should be as likely as one of these in its topic
 
 
 @quietly()
@@ -82,3 +84,18 @@ def with_seed_columns(
             "so that the rest of the text has somewhere to go."
         )
     return settings.model_copy(update={"seeds": found})
+
+
+def seeded_names(model: TopicModel, seeds: dict[str, list[int]]) -> dict[str, str]:
+    """By topic id. A subject with too little text leaves its topic to another, and the name must not hide that."""
+    names = {}
+    for topic, (name, columns) in enumerate(seeds.items()):
+        rates = model.average_topics[topic]
+        names[str(topic)] = name
+        if (ahead := int((rates > rates[columns].sum()).sum())) >= LEADING_WORDS:
+            names[str(topic)] = f"{name} (unsupported)"
+            warn(
+                f"The corpus does not support {name!r} as a topic: {ahead:,} words of topic {topic} are each likelier "
+                "than all its seeds together. Give commoner seeds, fit more topics, or leave the subject out."
+            )
+    return names

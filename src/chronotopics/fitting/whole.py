@@ -20,7 +20,7 @@ from chronotopics.fitting.datasets import dataset_corpus, is_streamed
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.n_topics import settle
-from chronotopics.fitting.seed_words import with_seed_columns
+from chronotopics.fitting.seed_words import seeded_names, with_seed_columns
 from chronotopics.inference.estep import shard_gamma
 from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
@@ -62,7 +62,7 @@ def complete(
     model, breaks = break_if_asked(corpus, model, settings, axis)
     details: dict[str, Any] = {"n_docs": len(corpus.documents), "versions": library_versions()}
     if settings.seeds:
-        details["names"] = {str(topic): name for topic, name in enumerate(settings.seeds)}
+        details["names"] = seeded_names(model, settings.seeds)
     return Fitted(
         model,
         settings,

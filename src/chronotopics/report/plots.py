@@ -83,7 +83,8 @@ def _percent(share: float, _: float) -> str:
 
 def _titles(fitted: Fitted, names: Mapping[int, str]) -> list[str]:
     return [
-        f"{topic} · {names.get(topic, label)}" for topic, label in enumerate(tables.topics(fitted)["label"])
+        f"{topic} · {names.get(topic) or fitted.names.get(topic, label)}"
+        for topic, label in enumerate(tables.topics(fitted)["label"])
     ]
 
 
@@ -197,7 +198,7 @@ def plot_prevalence(
             labels = [str(group) for group in extra.curves["group"].unique()]
             place: Any = {"loc": "outside upper right", "ncols": min(len(labels), 6), "frameon": False}
             figure.legend(panels[0].lines[: len(labels)], labels, **place)
-        figure.supylabel("Share of tokens", fontsize=8)
+        figure.supylabel("Share of tokens" if extra.curves is None else "Share of a source", fontsize=8)
         return figure
 
 
