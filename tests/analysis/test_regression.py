@@ -13,7 +13,7 @@ from chronotopics.analysis.planted_sources import plant_clusters
 from chronotopics.evaluate.recovery import match_topics
 from chronotopics.report.plots import plot_prevalence
 
-CORPUS, COLUMNS = plant_clusters(24, 12, effect=0.12, boost=5, seed=1)
+CORPUS, COLUMNS = plant_clusters(40, 20, effect=0.12, boost=5, seed=1)
 ABOUT = {"times": CORPUS.times, "groups": COLUMNS["source"], "columns": COLUMNS}
 TABLE = pd.DataFrame(
     {"time": np.arange(40.0), "party": ["a", "b"] * 20, "my (odd) name": np.arange(40.0) % 7}
@@ -61,7 +61,7 @@ def test_a_planted_effect_is_found_and_drawn(model, topics):
     formula = "C(treated) + bs(time, df=3)"
     tables = analysis.ask(model, "regression", CORPUS.counts, formula=formula, cluster="cluster", **ABOUT)
     rows = tables["regression"].query("term == 'C(treated)[T.1.0]'").iloc[topics]
-    assert (rows["p_value"][:2] <= 0.05).all()
+    assert (rows["p_adjusted"][:2] <= 0.05).all()
     assert (rows["p_adjusted"][2:] > 0.05).all()
     drawn = pd.Series(CORPUS.mixtures[:, 0]).groupby(COLUMNS["treated"]).mean()
     assert rows["estimate"].iloc[0] == pytest.approx(drawn[1] - drawn[0], abs=0.01)
@@ -93,9 +93,9 @@ def test_what_one_cluster_decides_gets_no_error(model):
 
 def test_sources_with_a_missing_value_are_left_out_aloud(model):
     about = ABOUT | {"columns": {"age": COLUMNS["cluster"].where(COLUMNS["source"] > 9)}}
-    with pytest.warns(ChronotopicsWarning, match="10 of 288 sources have no single value of age"):
+    with pytest.warns(ChronotopicsWarning, match="10 of 480 sources have no single value of age"):
         tables = analysis.ask(model, "regression", CORPUS.counts, formula="age", **about)
-    assert set(tables["regression"]["n_sources"]) == {278}
+    assert set(tables["regression"]["n_sources"]) == {470}
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_sources_with_a_missing_value_are_left_out_aloud(model):
         ("time", "party", "no column 'party' to cluster by"),
         ("time", "treated", "makes 2 cluster"),
         ("treated + C(cluster)", None, "cannot be identified"),
-        ("C(source)", None, "288 coefficients for 288 sources"),
+        ("C(source)", None, "480 coefficients for 480 sources"),
         ("log(time)", None, "infinite or undefined"),
         ("topic_1 ~ time", None, "only the right side"),
         ("time +", None, "cannot be used"),
@@ -185,7 +185,7 @@ def test_a_groups_own_word_is_found_in_its_topic(model, topics):
 
 def test_wording_is_net_of_time(model):
     """Later sources are likelier to be in the group, and the topics drift."""
-    late = (np.random.default_rng(0).random(288)[COLUMNS["source"]] < 0.05 + CORPUS.times / 12).astype(int)
+    late = (np.random.default_rng(0).random(480)[COLUMNS["source"]] < 0.05 + CORPUS.times / 12).astype(int)
     about = ABOUT | {"columns": {"late": late, "era": CORPUS.times > 5}}
     table = analysis.wording_differences(model, CORPUS.counts, "late", topic=0, n_words=300, **about)
     assert 0.85 < ((table["low"] < 0) & (table["high"] > 0)).mean() < 0.99

@@ -1,8 +1,8 @@
 """Least squares for many outcomes, with errors that hold when clusters are few or unequal.
 
 The errors are the bias-reduced sandwich (CR2), and each contrast has Bell and McCaffrey's degrees of freedom.
-statsmodels' clustered errors give every contrast one degree for each cluster, though a group of six countries among
-two hundred has about five.
+statsmodels has neither. Its clustered errors give every contrast one degree for each cluster, though a group of six
+countries among two hundred has about five; measurements/regression.py shows what that costs.
 """
 
 from typing import NamedTuple

@@ -84,8 +84,12 @@ def rate_ratios(
     if parts.sum(1).min() < 1:
         return None
     parts /= parts.sum(1, keepdims=True)
-    if (effective := 1 / (parts**2).sum(1).max()) < MIN_EFFECTIVE_CLUSTERS:
+    effective = 1 / (parts**2).sum(1)  # clusters, on each side
+    if effective.min() < MIN_EFFECTIVE_CLUSTERS:
         return None
+    # Welch's degrees of freedom. A cluster may be on both sides, and then counts once.
+    freedom = (1 / effective).sum() ** 2 / (1 / effective**2 / (effective - 1)).sum()
+    freedom = min(freedom, parts.any(0).sum() - 1)
     theirs, ours = np.einsum("st,stw->sw", weights, said) + PRIOR_TOKENS / 2
     ratio = ours / theirs
     base = said.sum(0) / (exposure[0, :, None] + exposure[1, :, None] * ratio + 1e-12)
@@ -100,9 +104,7 @@ def rate_ratios(
         np.average(weights[side], weights=exposure[side] * weights[side]) / total
         for side, total in enumerate((theirs, ours))
     )
-    return Estimates(
-        np.log(ratio), np.sqrt(np.maximum(variance, floor / 2)), np.full(len(ratio), effective - 1)
-    )
+    return Estimates(np.log(ratio), np.sqrt(np.maximum(variance, floor / 2)), np.full(len(ratio), freedom))
 
 
 def _compare(
