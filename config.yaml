@@ -138,7 +138,7 @@ max_words: auto
 # ---- snakemake analysis (docs/analysis.md) ----
 
 analysis:
-  # What to ask. There are also regression, wording, quality and agreement (docs/publishing.md).
+  # What to ask. There are also regression, wording, quality, agreement and intrusion (docs/publishing.md).
   questions: [bands, stability, drift, n_topics, events, groups, forecast, backtest]
   # How often a band should hold the truth.
   level: 0.9
@@ -162,6 +162,8 @@ analysis:
   n_words: 20
   # The column that `agreement` sets the topics against.
   codes: null
+  # The folder that `intrusion` writes its sheets to, and scores.
+  sheets: null
 
 # ---- The `dataset` target (docs/dataset.md) ----
 

@@ -138,6 +138,22 @@ def test_intrusion_sheets_can_be_solved_and_scored(model, folder, tmp_path):
         analysis.intrusion_sheets(model, out)
 
 
+def test_the_command_writes_sheets_then_scores_and_stores_them(model, folder, tmp_path):
+    out = tmp_path / "sheets"
+    asking = (folder / "dataset", "--ask", "intrusion", "--sheets", out)
+    assert "No sheet is filled in" in run("analyze", model, *asking)
+    key = pd.read_csv(out / "key.csv").set_index("item")
+    for kind in ("word", "topic"):
+        sheet = pd.read_csv(out / f"{kind}_intrusion.csv")
+        sheet.assign(answer=sheet["item"].map(key["intruder"])).to_csv(out / f"filled/{kind}.csv", sep=";")
+    assert "Word intrusion: readers found 9 of 9 intruders, and chance would find 2" in run(
+        "analyze", model, *asking
+    )
+    assert chronotopics.load(model).table("intrusion")["precision"].tolist() == [1] * 6
+    with pytest.raises(ChronotopicsError, match="for a model with other topics"):
+        analysis.ask(chronotopics.load(folder / "model").drop_topics([0]), "intrusion", sheets=out)
+
+
 def test_documents_by_topic_period_group_and_phrase(model, folder):
     def listed(*options):
         return pd.DataFrame(json.loads(run("documents", model, folder / "dataset", "--json", *options)))

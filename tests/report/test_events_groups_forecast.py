@@ -17,7 +17,7 @@ expect = pytest.importorskip("playwright.sync_api", reason="install playwright t
 
 
 @pytest.fixture(scope="module")
-def answered(awkward):
+def answered(awkward, tmp_path_factory):
     events = [PlantedEvent("birth", 0, 6), PlantedEvent("wording", 1, 12)]
     corpus = plant_events(events, 1800, 150, 4, 18, jump=1.2, seed=1)
     leans = corpus.mixtures[:, 2] + np.random.default_rng(0).normal(0, 0.5, 1800) > 0.5
@@ -30,6 +30,10 @@ def answered(awkward):
         tables |= ask(model, question, articles, by=["desk", "era"], origins=1, horizon=3)
     tables |= ask(model, "regression", articles, formula="desk * time")
     tables |= ask(model, "wording", articles, by=["desk"]) | ask(model, "quality", articles)
+    sheets = tmp_path_factory.mktemp("sheets")
+    ask(model, "intrusion", articles, sheets=sheets)
+    pd.read_csv(sheets / "key.csv").assign(answer=1).to_csv(sheets / "filled/reader.csv")
+    tables |= ask(model, "intrusion", sheets=sheets) | ask(model, "agreement", codes="desk")
     tables["event_passages"]["text"] = f"{awkward} " + tables["event_passages"]["text"]
     return replace(model._state, tables=tables)
 
@@ -72,7 +76,7 @@ def test_a_private_page_has_no_passages_and_no_events_are_said(reader, answered,
     page = reader.open("view=events", path)
     assert (page.locator(".moved").count() > 0, page.locator("blockquote").count()) == (True, 0)
     assert set(build_payload(answered, False, {})["tables"]).isdisjoint(
-        {"event_passages", "regression", "wording"}
+        {"event_passages", "regression", "wording", "agreement", "sources"}
     )
     assert not {"Groups", "Regression"} & set(page.locator("nav a").all_text_contents())
     write_report(replace(answered, tables={"events": answered.tables["events"][:0]}), path)
@@ -119,6 +123,8 @@ def test_a_topics_regression_wording_and_quality(reader, answered, page_path, aw
         np.testing.assert_allclose(reader.csv(f"{figure}-topic-2")[["low", "high"]], truth, rtol=1e-5)
     assert {line.get_attribute("aria-label") for line in page.locator(".series").all()} == {"news", awkward}
     assert page.locator(".interval").count() == 2
+    sources = pd.read_csv(reader.download(page.get_by_role("button", name="Save the sources table")))
+    np.testing.assert_allclose(sources["topic_2"], answered.tables["documents"]["topic_2"], atol=2e-6)
 
     first = answered.tables["wording"].query("low > 0").iloc[0]
     reader.open(f"view=topic&topic={first['topic']}", page_path)
@@ -128,3 +134,8 @@ def test_a_topics_regression_wording_and_quality(reader, answered, page_path, aw
     reader.open("view=quality", page_path)
     shown = reader.figure("topic-quality").locator("td:not(.number)").all_text_contents()
     assert shown == answered.tables["topic_quality"]["frex_words"].tolist()
+    page.get_by_text("The same for each era").click()
+    for name, column in [("era_quality", "coherence"), ("intrusion", "precision"), ("agreement", "auc")]:
+        saved = reader.csv(name.replace("_", "-"))[column]
+        np.testing.assert_allclose(saved, answered.tables[name][column].dropna(), rtol=1e-5)
+    assert awkward in reader.figure("agreement").locator("th").all_text_contents()

@@ -163,7 +163,13 @@ def code_agreement(model: Any, codes: Any, data: Any = None, **about: Any) -> pd
 
 
 def intrusion_sheets(
-    model: Any, folder: str | Path, data: Any = None, *, per_topic: int = 3, seed: int = 0, **about: Any
+    model: Any,
+    folder: str | Path,
+    data: Any = None,
+    *,
+    per_topic: int = intrusion.PER_TOPIC,
+    seed: int = 0,
+    **about: Any,
 ) -> None:
     """Write word- and topic-intrusion sheets for people to fill in, and their key, as CSV files in a new `folder`.
 

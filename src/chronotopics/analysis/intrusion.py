@@ -9,13 +9,18 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from chronotopics.analysis.study import Study
-from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.analysis.settings import FILLED, filled_sheets
+from chronotopics.analysis.study import Study, Tables
+from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model.documents import PASSAGE_CHARACTERS
+from chronotopics.model.fitted import Fitted
+from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.pace import usage_quantiles
+from chronotopics.progress import log
 from chronotopics.storage.tables import write_csv
 
 OWN_WORDS, OWN_TOPICS, LABEL_WORDS = 5, 3, 8
+PER_TOPIC = 3
 INTRUDER_POOL = 10  # of the other topics' leading words, those that this topic uses least
 
 
@@ -55,7 +60,7 @@ def _topic_tasks(study: Study, per_topic: int, rng: np.random.Generator) -> Iter
         )
 
 
-def write_sheets(study: Study, folder: Path, per_topic: int, seed: int) -> None:
+def write_sheets(study: Study, folder: Path, per_topic: int = PER_TOPIC, seed: int = 0) -> None:
     if study.fitted.model.n_topics < 2 or per_topic < 1:
         raise ChronotopicsError("Intrusion needs two topics or more, and `per_topic` of 1 or more.")
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
@@ -66,7 +71,7 @@ def write_sheets(study: Study, folder: Path, per_topic: int, seed: int) -> None:
         kinds["topic"] = list(_topic_tasks(study, per_topic, rng))
     else:
         warn("The topic-intrusion sheet needs the documents' text, so only the word sheet is written.")
-    folder.mkdir(parents=True, exist_ok=True)
+    (folder / FILLED).mkdir(parents=True, exist_ok=True)
     key = []
     for kind, tasks in kinds.items():
         sheet = []
@@ -80,7 +85,7 @@ def write_sheets(study: Study, folder: Path, per_topic: int, seed: int) -> None:
             about = {"item": item, "task": kind, "topic": task.topic, "period": period}
             key.append(about | {"intruder": order.argmax() + 1, "n_choices": len(order)})
         write_csv(pd.DataFrame(sheet), folder / f"{kind}_intrusion.csv")
-    write_csv(pd.DataFrame(key), folder / "key.csv")
+    write_csv(pd.DataFrame(key).assign(model=topics_fingerprint(study.fitted.model)), folder / "key.csv")
 
 
 def _read(table: Any, needed: list[str]) -> pd.DataFrame:
@@ -127,3 +132,32 @@ def score(sheets: Sequence[Any], key: Any) -> pd.DataFrame:
         )
     )
     return scores.assign(p_value=stats.binom.sf(scores["n_found"] - 1, scores["n_answers"], scores["chance"]))
+
+
+def intrusion(study: Study, *, sheets: Path | None) -> Tables:
+    """Write the sheets the first time, and afterwards score the copies that readers have filled in."""
+    if sheets is None:
+        raise UnanswerableError("Name a folder for the sheets, with --sheets.")
+    if not (key := sheets / "key.csv").is_file():
+        write_sheets(study, sheets)
+    if set(_read(key, ["model"])["model"]) != {topics_fingerprint(study.fitted.model)}:
+        raise ChronotopicsError(
+            f"The sheets in {sheets} are for a model with other topics. Choose a new folder."
+        )
+    if filled := filled_sheets(sheets):
+        return {"intrusion": score(filled, key)}
+    log.info("The sheets are in %s. Put the readers' copies in %s, and ask again.", sheets, sheets / FILLED)
+    return {
+        "intrusion": pd.DataFrame(
+            columns=["task", "topic", "n_answers", "n_found", "precision", "chance", "p_value"]
+        )
+    }
+
+
+def describe(fitted: Fitted, answers: Tables) -> str:
+    lines = [
+        f"{task.capitalize()} intrusion: readers found {rows['n_found'].sum()} of {rows['n_answers'].sum()} intruders, "
+        f"and chance would find {rows['chance'] @ rows['n_answers']:.0f}."
+        for task, rows in answers["intrusion"].astype({"task": str}).groupby("task")
+    ]
+    return "\n".join(lines) or "No sheet is filled in yet."

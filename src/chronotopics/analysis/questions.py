@@ -14,6 +14,7 @@ from chronotopics.analysis import (
     events,
     forecast,
     groups,
+    intrusion,
     n_topics,
     quality,
     regression,
@@ -46,6 +47,7 @@ QUESTIONS: dict[str, Question] = {
     "wording": Question(wording.wording, wording.describe),
     "quality": Question(quality.quality, quality.describe),
     "agreement": Question(agreement.agreement, agreement.describe),
+    "intrusion": Question(intrusion.intrusion, intrusion.describe),
 }
 # These tables hold several answers, which the named columns tell apart.
 _ANSWER_KEYS = {

@@ -1,5 +1,6 @@
 """The questions' names and options, described once for Python, the command and config.yaml."""
 
+from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
@@ -8,10 +9,11 @@ from chronotopics.settings import Section, validate
 
 QuestionName = Literal[
     "bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest",
-    "regression", "wording", "quality", "agreement",
+    "regression", "wording", "quality", "agreement", "intrusion",
 ]  # fmt: skip
 QUESTION_NAMES: tuple[QuestionName, ...] = get_args(QuestionName)
 USUAL_QUESTIONS = QUESTION_NAMES[: QUESTION_NAMES.index("regression")]
+FILLED = "filled"  # within `sheets`, the folder of the readers' copies
 # The options that only the other questions read.
 _READ_BY = {
     "formula": ("regression",),
@@ -19,7 +21,13 @@ _READ_BY = {
     "topic": ("wording",),
     "n_words": ("wording",),
     "codes": ("agreement",),
+    "sheets": ("intrusion",),
 }
+
+
+def filled_sheets(sheets: Path | None) -> list[Path]:
+    """Here, so that the workflow can make them a rule's input."""
+    return [] if sheets is None else sorted((sheets / FILLED).glob("[!.]*"))
 
 
 class AnalysisSettings(Section):
@@ -50,6 +58,9 @@ class AnalysisSettings(Section):
     topic: int | None = Field(None, description="The topic that `wording` looks into; by default, each.")
     n_words: int = Field(20, ge=1, description="How many words `wording` lists for a group and topic.")
     codes: str | None = Field(None, description="The column that `agreement` sets the topics against.")
+    sheets: Path | None = Field(
+        None, description="The folder that `intrusion` writes its sheets to, and scores."
+    )
 
     def for_question(self, name: str) -> "AnalysisSettings":
         """Without the options of other questions, so that a new formula does not make every answer stale."""

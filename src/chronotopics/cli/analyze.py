@@ -44,6 +44,7 @@ def analyze(
     topic: Annotated[int | None, typer.Option(metavar="ID", help="For `wording`; by default each.")] = None,
     n_words: Annotated[int | None, typer.Option("--words", metavar="N", help="For `wording`; 20.")] = None,
     codes: Annotated[str | None, typer.Option(metavar="COLUMN", help="Your codes, for `agreement`.")] = None,
+    sheets: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder for `intrusion`.")] = None,
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
     ] = None,
@@ -67,6 +68,7 @@ def analyze(
       wording    Which words set each group apart within a topic?
       quality    How coherent and exclusive is each topic, in each era?
       agreement  How well do the topics match your own codes? Needs --codes.
+      intrusion  Can readers spot a word or topic that does not belong? Needs --sheets.
 
     \b
     Examples:
@@ -98,6 +100,7 @@ def analyze(
         "topic": topic,
         "n_words": n_words,
         "codes": codes,
+        "sheets": sheets,
     }
     settings = validate(AnalysisSettings, {name: value for name, value in given.items() if value is not None})
     study = Study.of(model, source, backend=choose_backend(workers), **reading)

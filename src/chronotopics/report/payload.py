@@ -13,6 +13,7 @@ from chronotopics.model import tables
 from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.identity import topics_fingerprint
+from chronotopics.model.sources import sources_table
 from chronotopics.model.topics import TopicModel
 from chronotopics.report.certainty import certainty_payload
 from chronotopics.report.counts import counts_payload
@@ -23,14 +24,15 @@ from chronotopics.report.wordings import Wording, wordings
 from chronotopics.report.words import word_payload
 
 # Of `Fitted.tables`; each reaches the page as model.tables[name].
-SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest", "topic_quality")
+SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest", "topic_quality", "era_quality", "intrusion")
 # These have documents' text or columns, so they are sent only with passages.
-QUOTING_TABLES = ("event_passages", "groups", "regression", "regression_curves", "wording")
+QUOTING_TABLES = ("event_passages", "groups", "regression", "regression_curves", "wording", "agreement")
 TOP_WORDS = 10
 MAX_ITERATE_VALUES = 500_000  # for each method
 MAX_SOURCE_FIELDS, FIELD_CHARACTERS = 5, 80
 CURVE_GROUPS, WORDING_WORDS = 7, 10
 MAX_TYPICAL_SOURCES = 30_000
+MAX_SOURCE_CELLS = 200_000
 _NOT_ABOUT_THE_SOURCE = {"doc_id", "source_id", "time", "period", "main_topic", "n_tokens"}
 
 
@@ -153,6 +155,10 @@ def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
         columns = curves.groupby(["formula", "cluster", "column"], dropna=False)["group"]
         places = columns.transform(lambda groups: pd.factorize(groups)[0])
         chosen["regression_curves"] = curves[places < CURVE_GROUPS]
+    if "regression" in chosen and "documents" in fitted.tables:
+        sources = sources_table(fitted.tables["documents"], fitted.model.n_topics)
+        if sources.size <= MAX_SOURCE_CELLS:
+            chosen["sources"] = sources.round(dict.fromkeys(topic_columns(fitted.model.n_topics), 6))
     if (wording := chosen.get("wording")) is not None:
         groups = wording[wording["low"] > 0].groupby(["column", "group", "topic"])
         chosen["wording"] = groups.head(WORDING_WORDS)[["column", "group", "topic", "word", "p_adjusted"]]

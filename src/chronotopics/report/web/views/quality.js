@@ -6,6 +6,7 @@ import { h, heading, notice, section } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { capitalise, percent, tickPercent } from "../lib/format.js";
 import { table } from "../lib/table.js";
+import { validation } from "./validation.js";
 
 const score = d3.format(".3f");
 const SCORES = [
@@ -44,23 +45,6 @@ function evaluation({ tables: { evaluation: rows } }) {
     table({ name: "evaluation", title: "Evaluation: a row for each way of fitting this corpus", caption: SCORES_KEY, columns, rows }),
     h("dl", { class: "about rows" }, explained.map((row) => [h("dt", {}, row.model), h("dd", {}, ROWS[row.model])])),
   ];
-}
-
-function byTopic(model) {
-  const saved = model.tables.topic_quality;
-  return saved && table({
-    name: "topic-quality",
-    title: "Topic by topic",
-    caption: "Coherence is the NPMI of a topic’s top words, and exclusivity the part of their probability that is this topic’s: higher is better.",
-    columns: [
-      { key: "topic", title: "Topic" },
-      { key: "frex_words", title: "Frequent and exclusive words (FREX)" },
-      { key: "coherence", title: "Coherence", format: score },
-      { key: "exclusivity", title: "Exclusivity", format: score },
-    ],
-    rows: saved.map((row) => ({ ...row, topic: model.titleOf(row.topic) })),
-    saved,
-  });
 }
 
 /** Axes for whole numbers across and values up. Returns the box and the scales. */
@@ -141,7 +125,7 @@ export default {
       heading("Quality", "How well the model fits", summary),
       notes.map((note) => notice(note)),
       evaluation(model),
-      byTopic(model),
+      validation(model),
       h("div", { class: "pair" }, spectrumFigure(model), traced.map((name) => curveFigure(model, name))),
       methods(model),
     ];

@@ -3,8 +3,9 @@ import { add, lineColour, periodScale, timeAxis, valueGrid } from "../charts/axe
 import { drawLines } from "../charts/lines.js";
 import { shadeDormant } from "../charts/prevalence.js";
 import { pText } from "../lib/certainty.js";
-import { choice, toolbar, topicOptions } from "../lib/controls.js";
+import { button, choice, toolbar, topicOptions } from "../lib/controls.js";
 import { heading } from "../lib/dom.js";
+import { saveCsv } from "../lib/export.js";
 import { figure } from "../lib/figure.js";
 import { count, percent, tickPercent } from "../lib/format.js";
 import { go } from "../lib/router.js";
@@ -75,6 +76,7 @@ export default {
       toolbar(
         choice("Topic", topicOptions(model), topic, (next) => open("Topic", { topic: next })),
         titles.length > 1 && choice("Formula", titles.map((each) => [each, each]), formula, (next) => open("Formula", { formula: next })),
+        model.tables.sources && button("Save the sources table", () => saveCsv("sources", model.tables.sources)),
       ),
       d3.groups(curves, (row) => row.column).map(([column, rows]) => curvesFigure(model, topic, column, rows)),
       coefficients(topic, terms),
