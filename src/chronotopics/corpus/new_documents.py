@@ -76,7 +76,7 @@ def read_new_documents(
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         read = read_source(source, settings, scratch, usual.text_column)
-        rows = describe_rows(read, settings, usual)
+        rows = describe_rows(read, settings, usual, placeholders=preprocessing.version > 1)
         usable = usable_or_refuse(rows)
         if read.texts:
             tokenized = settings.replace(pretokenized=settings.pretokenized or read.pretokenized)

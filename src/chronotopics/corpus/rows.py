@@ -191,8 +191,10 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
         rows.settings = rows.settings.replace(period="year" if 0 < span < 200 else "auto")
 
 
-def describe_rows(source: Source, settings: CorpusSettings, usual: CorpusSettings | None = None) -> Rows:
-    """`usual` are the settings of the corpus that these rows are to join."""
+def describe_rows(
+    source: Source, settings: CorpusSettings, usual: CorpusSettings | None = None, placeholders: bool = True
+) -> Rows:
+    """`usual` are the settings of the corpus that these rows are to join. Format 1 knew no `placeholders`."""
     table = source.table.reset_index(drop=True)
     problems = table.pop(PROBLEM) if PROBLEM in table else [""] * len(table)
     ids = list(source.ids or map(str, range(1, len(table) + 1)))
@@ -214,7 +216,9 @@ def describe_rows(source: Source, settings: CorpusSettings, usual: CorpusSetting
     if source.texts:
         for start, batch in source.texts:
             for position, text in enumerate(batch, start):
-                if not rows.reasons[position] and (not text.strip() or is_placeholder(text)):
+                if not rows.reasons[position] and (
+                    not text.strip() or (placeholders and is_placeholder(text))
+                ):
                     rows.reasons[position] = "placeholder text" if text.strip() else "empty text"
                     rows.details[position] = text.strip()
     _date_rows(rows, source, table, usual)

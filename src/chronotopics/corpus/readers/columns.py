@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -20,7 +22,8 @@ def _names(words: str) -> frozenset[str]:
 _TEXT_NAMES = (
     _names("text full_text fulltext body content contents tokens texto texte testo tekst текст"),
     _names(
-        "abstract article speech transcript message tweet post comment review document description summary"
+        "abstract abstract_note article speech transcript message tweet post comment review document "
+        "description summary"
     ),
 )
 TEXT_NAMES = _TEXT_NAMES[0]
@@ -77,7 +80,13 @@ def _leaf(name: str) -> str:
     return name_key(name.rpartition(".")[2])
 
 
+def _by_tag(table: pd.DataFrame, wanted: str, tag: str) -> str:
+    """Web of Science's tags outlive its own format: spreadsheets and bibliometrix save them as headers."""
+    return tag if wanted == "auto" and {"TI", "PY", tag} <= set(table.columns) else wanted
+
+
 def text_columns(table: pd.DataFrame, wanted: str) -> list[str]:
+    wanted = _by_tag(table, _by_tag(table, wanted, "AB"), "TI")
     if wanted != "auto":
         names = [wanted] if find_column(table, wanted) else wanted.split("+")
         return [_require(table, name, "--text-column") for name in names]
@@ -86,7 +95,7 @@ def text_columns(table: pd.DataFrame, wanted: str) -> list[str]:
         column = table[name].iloc[:: max(1, len(table) // _SAMPLE_ROWS)]
         cells = [as_text(cell)[:5000].split() for cell in column]
         words[name] = sum(word[-2:-1].isalpha() or word[0].isalpha() for cell in cells for word in cell)
-    if any(_leaf(name).startswith("abstract") for name in words):
+    if any(re.fullmatch(r"abstract.*|(cited_)?references", _leaf(name)) for name in words):
         words = {name: n for name, n in words.items() if not _APPARATUS.search(name_key(name))} or words
     candidates = [name for name in words if words[name] > 0]
     for tier, usual in enumerate(_TEXT_NAMES):
@@ -146,26 +155,38 @@ def _calendar_share(times: Times) -> float:
 
 def time_column(table: pd.DataFrame, wanted: str) -> str | None:
     """`table` has no text column. None means that nothing in it looks like a time."""
+    wanted = _by_tag(table, wanted, "PY")
     if wanted == "none":
         return None
     if wanted != "auto":
         return _require(table, wanted, "--time-column")
-    samples = {name: sample for name in _columns(table) if len(sample := _sample(table[name]))}
-    read = {name: _try_times(sample) for name, sample in samples.items()}
-    readable = [name for name, times in read.items() if times.known.mean() >= 0.5]
-    calendar = [name for name in readable if _calendar_share(read[name]) >= 0.5]
-    tiers = [[name for name in calendar if _leaf(name) in names] for names in _TIME_NAMES]
-    tiers += [
-        [name for name in calendar if _TIME_WORD.search(name_key(name))],
-        [name for name in calendar if read[name].are_dates and read[name].time_format == "auto"],
-        [name for name in readable if any(_leaf(name) in names for names in _TIME_NAMES)],
-        [name for name in readable if _leaf(name) in _WEAK_TIME_NAMES],
+    names = _columns(table)
+    filled = [name for name in names if len(_sample(table[name]))]
+
+    @cache
+    def read(name: str) -> Times:
+        return _try_times(_sample(table[name]))
+
+    def readable(candidates: Iterable[str]) -> list[str]:
+        return [name for name in candidates if read(name).known.mean() >= 0.5]
+
+    def calendar(candidates: Iterable[str]) -> list[str]:
+        return [name for name in readable(candidates) if _calendar_share(read(name)) >= 0.5]
+
+    def tiers() -> Iterator[list[str]]:
+        """A well-named column spares reading the others."""
+        for usual in _TIME_NAMES:
+            yield calendar(name for name in filled if _leaf(name) in usual)
+        yield calendar(name for name in filled if _TIME_WORD.search(name_key(name)))
+        yield [name for name in calendar(filled) if read(name).are_dates and read(name).time_format == "auto"]
+        yield readable(name for name in filled if any(_leaf(name) in usual for usual in _TIME_NAMES))
+        yield readable(name for name in filled if _leaf(name) in _WEAK_TIME_NAMES)
         # Under a time's name, values that cannot be read deserve a message.
-        [name for name in _columns(table) if _leaf(name) in _TIME_NAMES[0] | _TIME_NAMES[2]],
-    ]
-    found = _outermost(next((tier for tier in tiers if tier), []))
+        yield [name for name in names if _leaf(name) in _TIME_NAMES[0] | _TIME_NAMES[2]]
+
+    found = _outermost(next(filter(None, tiers()), []))
     if not found:
-        found = [name for name in calendar if _could_be_years(name, read[name])]
+        found = [name for name in calendar(filled) if _could_be_years(name, read(name))]
         if len(found) == 1:
             warn(f"Took the numbers in column {found[0]!r} for years. If they are not, set --time-column.")
     if len(found) > 1 and not all(table[name].equals(table[found[0]]) for name in found):
@@ -176,6 +197,6 @@ def time_column(table: pd.DataFrame, wanted: str) -> str | None:
 
 
 def id_column(table: pd.DataFrame, wanted: str) -> str | None:
-    if wanted == "auto":
+    if (wanted := _by_tag(table, wanted, "UT")) == "auto":
         return next((column for name in _ID_NAMES if (column := find_column(table, name))), None)
     return None if wanted == "none" else _require(table, wanted, "--id-column")

@@ -11,13 +11,11 @@ from typing import TextIO
 from chronotopics.errors import ChronotopicsError
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
-_LEGACY = [
-    *(f"cp125{n}" for n in range(8)), "cp874", "cp866", "iso8859-2", "iso8859-5", "koi8-r", "koi8-u",
-    "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949",
+_LATIN = ["cp1252", "cp1250", "cp1254", "cp1257", "iso8859-2", "mac-roman"]
+_OTHER_SCRIPTS = [
+    "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp866", "iso8859-5", "koi8-r", "koi8-u",
+    "cp932", "euc-jp", "gb18030", "big5", "cp949",
 ]  # fmt: skip
-# A few accents fit many code pages about equally, and then Windows-1252 is by far the commonest.
-_WESTERN_ODDS = 1.4
-_LATIN = ("cp1250", "cp1254", "cp1257", "iso8859-2", "mac-roman")
 _STRAY_BYTES = "chronotopics-stray-bytes"
 _BINARY_STARTS = (
     b"%PDF",
@@ -42,13 +40,10 @@ codecs.register_error(_STRAY_BYTES, _as_western)
 def _detected(sample: bytes, candidates: list[str]) -> str:
     import chardet
 
-    fits = chardet.detect_all(
-        sample, True, include_encodings=candidates, compat_names=False, no_match_encoding=candidates[0]
+    found = chardet.detect(
+        sample, include_encodings=candidates, compat_names=False, no_match_encoding=candidates[0]
     )
-    best = max(
-        fits, key=lambda fit: fit["confidence"] * (_WESTERN_ODDS if fit["encoding"] == "cp1252" else 1)
-    )
-    return best["encoding"] or candidates[0]
+    return found["encoding"] or candidates[0]
 
 
 def _wide_encoding(head: bytes) -> str | None:
@@ -71,18 +66,18 @@ def find_encoding(path: Path, encoding: str = "auto") -> str:
         if wide:
             return wide
         stream.seek(0)
-        blocks = (block for block in iter(partial(stream.read, 2**20), b"") if not block.isascii())
-        return _narrow_encoding(b"".join(islice(blocks, 4)))
+        blocks = (block for block in iter(partial(stream.read, 2**14), b"") if not block.isascii())
+        return _narrow_encoding(b"".join(islice(blocks, 256)))
 
 
 def _narrow_encoding(sample: bytes) -> str:
+    """chardet would take UTF-8 with one stray byte for a code page, and so spoil every good character."""
     text = sample.decode("utf-8", "ignore")
-    if len(sample) - len(text.encode()) <= len(text) - len(text.encode("ascii", "ignore")):
-        return "utf-8-sig"  # with no more stray bytes than good characters
-    telling = (line for line in sample.splitlines() if not line.isascii())
-    found = _detected(b"\n".join(islice(telling, 2000)), _LEGACY)
-    # One accent in a line is no evidence of another alphabet, whose letters come in runs.
-    return found if re.search(rb"[\x80-\xff]{2}", sample) or found in _LATIN else "cp1252"
+    n_stray, n_good = len(sample) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
+    if n_stray <= n_good:
+        return "utf-8-sig"
+    # Offered every script, it takes a short "café" for Greek. Their letters come in runs.
+    return _detected(sample, _LATIN + _OTHER_SCRIPTS * bool(re.search(rb"[\x80-\xff]{3}", sample)))
 
 
 def _stated(encoding: str, unicode: str) -> str:
@@ -127,4 +122,4 @@ def start_of(path: Path, encoding: str = "auto") -> str:
     with open_text(
         path, wide or "utf-8-sig" if encoding == "auto" else find_encoding(path, encoding)
     ) as text:
-        return text.read(2**16).lstrip("\ufeff")
+        return text.read(2**16).lstrip("\ufeff").replace("\xa0", " ")

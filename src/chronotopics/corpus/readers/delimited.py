@@ -1,4 +1,7 @@
-"""CSV and its relatives."""
+"""CSV and its relatives, through the csv module.
+
+csv.Sniffer, which pandas also uses, and CleverCSV often take the commas in long cells of prose for the delimiter.
+"""
 
 import csv
 import io
@@ -68,6 +71,8 @@ def _evenness(sample: str, dialect: dict[str, Any]) -> tuple[float, int]:
 
 
 def _choose_dialect(sample: str, suffix: str) -> dict[str, Any]:
+    if re.match(r'("[^"\n]+" )+"[^"\n]+"\n"[^"\n]*" ', sample):  # R's write.table
+        return {"delimiter": " ", "escapechar": "\\"}
     delimiters = ("\t",) if suffix == "tsv" and "\t" in sample else _DELIMITERS
     options: list[dict[str, Any]] = [{"delimiter": d, "skipinitialspace": d != "\t"} for d in delimiters]
     if re.search(r'\\"(?![,;\t|\n"])', sample) and not re.search(r'[^\\,;\t|\n]""', sample):

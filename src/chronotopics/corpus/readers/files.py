@@ -1,4 +1,7 @@
-"""A path as a list of plain files, with archives and compression undone in a scratch folder."""
+"""A path as a list of plain files, with archives and compression undone in a scratch folder.
+
+fsspec would add only a layer over these modules: it goes by a file's name, and sets no limit on what is unpacked.
+"""
 
 import bz2
 import gzip
@@ -10,7 +13,7 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -50,6 +53,12 @@ class File:
 
     name: PurePosixPath
     path: Path
+    others: dict[PurePosixPath, Path] = field(default_factory=dict, compare=False, repr=False)  # of its input
+
+    def beside(self, name: str) -> "File | None":
+        wanted = self.name.with_name(name)
+        path = self.others.get(wanted, self.path.with_name(name))
+        return File(wanted, path) if path.is_file() else None
 
     @property
     def suffix(self) -> str:
@@ -185,6 +194,10 @@ def list_files(path: Path, scratch: Path) -> list[File]:
     files = [plain for file in found for plain in unpacker.expand(file)]
     if not files:
         raise ChronotopicsError(f"{path} holds no files.")
+    paths = {file.name: file.path for file in files}
+    # A browser saves a page's scripts, styles and frames in a folder beside it.
+    assets = {name.with_name(f"{name.stem}_files") for name in paths if name.suffix in (".html", ".htm")}
+    files = [File(file.name, file.path, paths) for file in files if assets.isdisjoint(file.name.parents)]
     return sorted(files, key=lambda file: natural_order(file.name))
 
 

@@ -1,4 +1,8 @@
-"""The list of formats: how each is recognised, and which adapter reads it."""
+"""The list of formats: how each is recognised, and which adapter reads it. The first that fits is taken.
+
+A new format is a row here, a function in `adapters` that yields a dict for each record, and a row in docs/input.md.
+News downloads come in any kind of document, so `text_files.py` splits them. Counts are read in `counts.py`.
+"""
 
 import re
 import zipfile
@@ -45,12 +49,18 @@ def _json_with(*keys: str) -> str:
 _XML = r"(?:<[?!][^>\[]*+(?:\[.*?\])?>\s*|<!--.*?-->\s*){0,20}+"
 _COMMENTS = re.compile(r"\A(?:(?://|#|```)[^\n]*+\s*+)++(?=[\[{])")  # above JSON
 _PREAMBLE = r"(?:[^\n]*+\n){0,12}?"
-# Date, then time, as phones write them in any country. iPhones add brackets, and Android a dash.
-WHATSAPP_STAMP = (
-    r"[\u200e\u200f]*\[?(\d{1,4})[-/.]\u200f? ?(\d\d?)[-/.]\u200f? ?(\d{1,4})\.?[,،]?\s"
-    r"([^\d\n,;\t|]{0,8}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\d\n\],;\t|]{0,16}?)"
-    r"(?:\]\s|\s[-–]\s|(?<=[:.]\d\d[:.]\d\d): )"
+_GAP = r"\u200f?[-/.年月년월]\u200f? ?"
+_DAY = (
+    rf"(\d{{1,4}}{_GAP}\d\d?{_GAP}\d{{1,4}}|[A-Z][a-z]{{2}} \d\d?, \d{{4}}|\d\d? [A-Z][a-z]{{2}},? \d{{4}})"
+    r"(?:[.日일]|\s(?:г\.|р\.|BE))?"
 )
+_CLOCK = r"([^\d\n,;\t|]{0,8}\d\d?(?:[:.]| h )\d\d(?:[:.]\d\d)?[^\d\n\],;\t|]{0,16}?)"
+# A day and a time, as phones write them in any country. iPhones add brackets, and Android a dash.
+WHATSAPP_STAMP = (
+    rf"[\u200e\u200f]*\[?(?:{_DAY}[,،]?\s{_CLOCK}|(?=\d){_CLOCK},?\s{_DAY})"
+    r"(?:\]\s|\s[-–]\s|(?:(?<=[:.]\d\d[:.]\d\d)|(?<=\d\s[AaPp][Mm])): )"
+)
+_HEADERS = r"(?:[\w-]++:[^\n]*+\n|[ \t][^\n]*+\n)*?"
 
 # fmt: off
 FORMATS = (
@@ -59,7 +69,7 @@ FORMATS = (
     Format("xls", "a workbook", "table", suffixes=".xls .xlsb .ods"),
     Format("stata", "a Stata file", "table", "statistics.stata", magic=rb"<stata_dta>|[n-s][\x01\x02]\x01\0"),
     Format("spss", "an SPSS file", "table", "statistics.spss", magic=rb"\$FL[23]"),
-    Format("sas", "a SAS file", "table", "statistics.sas", magic=rb"\0{12}\xc2\xea\x81\x60"),
+    Format("sas", "a SAS file", "table", "statistics.sas", magic=rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB"),
     Format("r", "an R file", "table", "statistics.r_data",
            magic=rb"RD[XA][23]\r?\n|X\n\0\0\0[\x02\x03]|A\r?\n[23]\r?\n\d{6}\r?\n"),
     Format("mallet", "a file of MALLET's lines", "table", "statistics.mallet"),
@@ -73,7 +83,7 @@ FORMATS = (
     Format("ris", "an RIS file", "export", "bibliographic.ris", text="abstract",
            start=_PREAMBLE + r"TY  ?- \w+ *\n+[A-Z][A-Z0-9]  ?-"),
     Format("medline", "a MEDLINE file", "export", "bibliographic.medline", text="abstract",
-           start=r"PMID- *\d+"),
+           start=r"(PMC - \w+\s+)?PMID- *\d+"),
     Format("pubmed", "PubMed's XML", "export", "bibliographic.pubmed", text="abstract",
            start=_XML + r"<(PubmedArticle|MedlineCitation)(Set)?[\s>]"),
     Format("wos", "a Web of Science file", "export", "bibliographic.web_of_science", text="abstract",
@@ -84,15 +94,16 @@ FORMATS = (
            start=r"%0 [^\n]+\n%\S "),
     Format("smart", "a SMART collection", "export", "bibliographic.smart", start=r"\.I +\d+ *\n\.[A-Z] *\n"),
     Format("bibtex", "a BibTeX file", "export", "bibliographic.bibtex", text="abstract", suffixes=".bib",
-           start=r"(?:%[^\n]*+\n\s*+)*+" + _PREAMBLE + r"@\w+ *[{(]\s*(?:[^\s,]*,\s*)?[\w-]+\s*=\s*[{\"\w]"),
+           start=r"(?:%[^\n]*+\n\s*+)*+" + _PREAMBLE + r"@\w+ *[{(]\s*(?:[^\n,]*,\s*)?[\w-]+\s*=\s*[{\"\w]"),
     Format("csl", "CSL-JSON", "export", "bibliographic.csl", text="abstract",
            start=_json_with("issued", "date-parts|container-title", "title")),
     Format("constellate", "a Constellate dataset", "export", "bibliographic.constellate",
-           time="datePublished", start=_json_with("unigramCount|fullText", "docType|publicationYear")),
+           time="datePublished", start=_json_with("(uni|bi|tri)gramCount|fullText", "docType|publicationYear")),
 
     Format("mbox", "a mailbox", "export", "mail.mbox", suffixes=".mbox .mbx",
            start=r"From \S[^\n]*\d\d:\d\d[^\n]*\n[\w-]+:"),
-    Format("eml", "an e-mail", "export", "mail.eml", suffixes=".eml"),
+    Format("eml", "an e-mail", "export", "mail.eml", suffixes=".eml",
+           start="".join(f"(?i:(?={_HEADERS}{name}:))" for name in ("message-id", "date", "from"))),
     Format("whatsapp", "a WhatsApp chat", "account", "chats.whatsapp",
            start=rf"(?={WHATSAPP_STAMP}).*?(?<![^\n]){WHATSAPP_STAMP}[^:\n]{{1,60}}: "),
     Format("telegram", "a Telegram export", "account", "chats.telegram",
@@ -105,7 +116,7 @@ FORMATS = (
     Format("twitter", "a file of tweets", "account", "social.twitter", time="created_at",
            start=r"(window\.YTD\.tweets?\.part\d+|Grailbird\.data\.tweets\w+)\s*=|"
            + r'(?=(\[\s*)?\{\s*"data")' + _json_with("text", "author_id|conversation_id|result_count") + "|"
-           + _json_with("text|full_text", "id_str|edit_history_tweet_ids|public_metrics|newest_id")),
+           + _json_with("text|full_text", "id_str|edit_history_tweet_ids|public_metrics|newest_id|referenced_tweets")),
     Format("reddit", "a Reddit dump", "export", "social.reddit", text="body", time="created_utc",
            start=_json_with("subreddit", "created_utc", "body|selftext")),
 
@@ -124,6 +135,7 @@ FORMATS = (
     Format("", "an image", "refused", magic=rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*",
            advice="Run OCR on it first."),
     Format("", "a 7z or RAR archive", "refused", magic=rb"7z\xbc\xaf|Rar!\x1a", advice="Unpack it first."),
+    Format("", "a web archive", "refused", suffixes=".mht .mhtml", advice="Save the page as HTML."),
     Format("", "an old Office file", "refused", suffixes=".doc .ppt .msg", advice="Save it as docx or PDF."),
 
     Format("csv", "a CSV file", "table", suffixes=".csv .psv"),
@@ -139,6 +151,7 @@ COUNT_FORMATS = ("uci", "ldac", "mtx", "thesis")
 FORMAT_NAMES = ("auto", *BY_NAME, *COUNT_FORMATS)
 _BY_SUFFIX = {suffix: each for each in FORMATS for suffix in each.suffixes.split()}
 _BINARY_ONLY = ("parquet", "xlsx", "xls", "odt", "")
+_PAGE_AS_BOOK = Format("", "a web page", "refused", advice="Open it in a spreadsheet and save it as xlsx.")
 _UNKNOWN = Format("", "binary data", "refused")
 
 
@@ -158,8 +171,10 @@ def identify(file: File, encoding: str = "auto") -> Format:
         return named if named and named.name in _BINARY_ONLY else _UNKNOWN
     start = _COMMENTS.sub("", start_of(file.path, encoding).lstrip())
     if found := next((each for each in FORMATS if each.start and re.match(each.start, start, re.S)), None):
-        return found
-    if named and named.name in _BINARY_ONLY:  # many a "workbook" is a renamed CSV file
+        return _PAGE_AS_BOOK if found.name == "html" and file.suffix == ".xls" else found
+    if (
+        named and named.name in _BINARY_ONLY and not file.suffix.startswith(".mht")
+    ):  # many a "workbook" is a renamed CSV file
         return BY_NAME["csv" if named.kind == "table" else "text"]
     return named or BY_NAME["text"]
 

@@ -1,4 +1,7 @@
-"""JSON Lines, and other JSON read piece by piece with ijson."""
+"""JSON Lines, and other JSON read piece by piece with ijson.
+
+No streaming parser takes what editors and Python's own writer leave, such as last commas and NaN: json rereads that.
+"""
 
 import io
 import json

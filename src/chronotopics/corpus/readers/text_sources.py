@@ -35,7 +35,7 @@ _NUMBER = re.compile(r"[-+\d.e]*")
 def _cell_text(cell: Any, lists: list[bool]) -> str:
     """A list is either tokens or paragraphs, and `lists` notes which."""
     if not isinstance(cell, list | tuple | np.ndarray):
-        return "" if (text := as_text(cell)) == "NA" else text  # R's missing value
+        return as_text(cell)
     items = [as_text(item) for item in cell]
     tokens = sum(item.count(" ") for item in items) <= len(items)
     lists.append(tokens)
@@ -63,7 +63,8 @@ def read_texts(
         parts = [[_cell_text(cell, lists) for cell in batch[name]] for name in found] or [[""] * len(batch)]
         held, size = list[str](), 0
         for row, *cells in zip(batch.index, *parts, strict=True):
-            held.append("\n\n".join(filter(None, cells)))
+            # NA is R's missing value. Alone, it is set aside as a placeholder.
+            held.append("\n\n".join(c for c in cells if c and (c != "NA" or len(cells) == 1)))
             size += len(held[-1])
             if len(held[-1]) > MAX_TEXT_CHARACTERS:
                 raise ChronotopicsError(

@@ -14,7 +14,10 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 
 def _tagged(file: File, encoding: str, line_pattern: str, first_tag: str, **columns: str) -> Cells:
-    """Lines of a tag and a value, which may run on. A column takes the first of its tags that a record has."""
+    """Lines of a tag and a value, which may run on. A column takes the first of its tags that a record has.
+
+    rispy reads three of these five formats, but holds the whole file and drops a last record that has no ER.
+    """
 
     def record() -> dict[str, Any]:
         cells = {}
@@ -63,7 +66,7 @@ def ris(file: File, encoding: str) -> Cells:
 
 def medline(file: File, encoding: str) -> Cells:
     for cells in _tagged(
-        file, encoding, r"(?=.{4}-)([A-Z]{2,4}) *- ?", "PMID", id="PMID", abstract="AB OAB", date="DP",
+        file, encoding, r"(?=.{4}[-–])([A-Z]{2,4})\s*[-–]", "PMID", id="PMID", abstract="AB OAB", date="DP",
         title="TI BTI", authors="AU", journal="JT TA", keywords="MH OT",
     ):  # fmt: skip
         yield cells | {"date": _date(cells["date"])}
@@ -179,6 +182,7 @@ def constellate(file: File, encoding: str) -> Cells:
     """Where the publisher withholds the text, its words are counted, with their case and punctuation."""
     for item in json_objects(file, encoding):
         counts, *_ = (item.pop(f"{size}gramCount", None) or {} for size in ("uni", "bi", "tri"))
+        counts = {word: int(float(n or 0)) for word, n in counts.items()}
         pages = item.pop("fullText", None) or []
         check_length(file.name, sum((len(word) + 1) * max(0, n) for word, n in counts.items()))
         text = pages if isinstance(pages, str) else "\n\n".join(pages)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from chronotopics.corpus.readers.adapters.markup import parse_html, text_of
@@ -19,7 +20,7 @@ _ATTACHMENT = re.compile(r"\u200e?<[^<>\n]{3,80}>$|^\u200e?\S[^\n]{0,80}\.\w{2,4
 _WHATSAPP_NOTICE = re.compile(
     r"(This message was deleted|You deleted this message|null|Missed (voice|video) call|location: \S+"
     r"|(image|video|audio|sticker|GIF|document|Contact card) omitted|Waiting for this message"
-    r"|Messages and calls are end-to-end encrypted.*"
+    r"|Live location shared|Messages and calls are end-to-end encrypted.*"
     r"|Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht|Se eliminó este mensaje"
     r"|Eliminaste este mensaje|Ce message a été supprimé|Vous avez supprimé ce message|Mensagem apagada"
     r"|Questo messaggio è stato eliminato|Dit bericht is verwijderd)\.?|"
@@ -32,7 +33,10 @@ _MESSENGER_NOTICE = re.compile(
 
 def _clock(written: str) -> str:
     hour, minute = map(int, re.findall(r"\d+", written)[:2])
-    if half := re.search(r"([ap])\.?\s?m|(下午|晚上|午後|오후|م)|上午|凌晨|午前|오전|ص", written.lower()):
+    if half := re.search(
+        r"([ap])\.?\s?m|(下午|晚上|午後|오후|م|nachm|abends|tarde|noite)|上午|凌晨|午前|오전|ص|nachts|madrugada",
+        written.lower(),
+    ):
         hour = hour % 12 + 12 * (half[1] == "p" or bool(half[2]))
     return f"{hour:02d}:{minute:02d}"
 
@@ -50,25 +54,41 @@ def _stamped(file: File, encoding: str) -> Iterator[tuple[re.Match[str], list[st
         yield stamp, lines
 
 
+def _day_and_clock(stamp: re.Match[str]) -> tuple[str, str]:
+    return stamp[1] or stamp[4], stamp[2] or stamp[3]
+
+
+def _in_order(days: list[str]) -> dict[str, str]:
+    """Each phone has its own order of day, month and year, so it is settled for each file."""
+    numbers = {day: list(map(int, found)) for day in days if len(found := re.findall(r"\d+", day)) == 3}
+    highest = [max(column) for column in zip(*numbers.values(), strict=True)]
+    changes = [sum(a != b for a, b in pairwise(column)) for column in zip(*numbers.values(), strict=True)]
+
+    def spelt(day: str) -> str:
+        first, second, third = numbers[day]
+        if first > 31 or (changes[2] > max(changes[:2]) and highest[2] <= 31):
+            return f"{_year(first)}-{second:02d}-{third:02d}"
+        if max(highest[:2]) <= 12:  # left for --date-order
+            return ("." if "." in day else "/").join(map(str, (first, second, _year(third))))
+        month, number = (second, first) if highest[0] > 12 else (first, second)
+        return f"{_year(third)}-{month:02d}-{number:02d}"
+
+    return {day: spelt(day) if day in numbers else day for day in days}
+
+
+def _year(written: int) -> int:
+    """Thai phones count from 543 BC, and the app dates from their 2552."""
+    year = written if written > 99 else written + (2000 if written < 52 else 2500)
+    return year - 543 if year > 2500 else year
+
+
 def whatsapp(file: File, encoding: str) -> Cells:
-    # Each phone has its own order of day and month, so it is settled for each file.
-    highest = [0, 0]
-    for stamp, _ in _stamped(file, encoding):
-        highest = [max(highest[0], int(stamp[1])), max(highest[1], int(stamp[2]))]
+    days = _in_order(list(dict.fromkeys(_day_and_clock(stamp)[0] for stamp, _ in _stamped(file, encoding))))
     for stamp, lines in _stamped(file, encoding):
-        first, second, third = map(int, stamp.groups()[:3])
-        year = third + 2000 * (third < 100)
-        if first > 31:
-            day = f"{first}-{second:02d}-{third:02d}"
-        elif max(highest) > 12:
-            day = (
-                f"{year}-{second:02d}-{first:02d}" if highest[0] > 12 else f"{year}-{first:02d}-{second:02d}"
-            )
-        else:  # left for --date-order
-            day = "{0}{sep}{1}{sep}{2}".format(first, second, year, sep="." if "." in stamp[0][:5] else "/")
+        day, clock = _day_and_clock(stamp)
         said = _SENDER.match("".join(lines).rstrip())
         text = _ATTACHMENT.sub("", said[2]).strip() if said else ""
-        cells = {"text": text, "date": f"{day} {_clock(stamp[4])}", "sender": said and said[1]}
+        cells = {"text": text, "date": f"{days[day]} {_clock(clock)}", "sender": said and said[1]}
         # An iPhone starts its own words with an invisible mark.
         ours = text[:1] == "\u200e" or text.endswith("\u200edocument omitted")
         yield cells | (_NOTICE if ours or _WHATSAPP_NOTICE.fullmatch(text) else {})

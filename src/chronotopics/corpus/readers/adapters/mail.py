@@ -14,8 +14,13 @@ from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.records import Cells, check_length
 
 # Quoted lines and their introduction would count old words again, at a later time.
-_QUOTED = re.compile(r"^(?:.*:[ \t]*\n\s{0,5})?(?:>.*\n?)+", re.M)
-_END = re.compile(r"^(?:-- |-{3,} ?Original Message ?-{3,}|_{20,}\nFrom: .*)$", re.M)
+_QUOTED = re.compile(r"^(?:(?:On .*\d.*\n)?.*:[ \t]*\n\s{0,5})?(?:>.*\n?)+", re.M)
+# A signature, an earlier message as Outlook appends it, or a list archive's note on an attachment.
+_END = re.compile(
+    r"^(?:-- |[ \t]*-{3,} ?(?:Original Message|next part) ?-{3,}|_{20,}\nFrom: .*"
+    r"|(?:From|Von|De) ?: .*\n\s*(?:Sent|Gesendet|Envoyé|Enviado(?: el)?) ?: .*)$",
+    re.M,
+)
 
 
 def _header(message: EmailMessage, name: str) -> str | None:
@@ -28,6 +33,8 @@ def _record(content: bytes, encoding: str, delivered: str | None = None) -> dict
     message = email.message_from_bytes(content, policy=email.policy.default)
     text = ""
     if (body := message.get_body(("plain", "html"))) is not None:
+        if coding := body.get("content-transfer-encoding"):  # a space after its name would leave it undecoded
+            body.replace_header("content-transfer-encoding", coding.strip())
         raw = body.get_payload(decode=True)
         assert isinstance(raw, bytes)
         text = decode(raw, body.get_content_charset() if encoding == "auto" else encoding).replace(
@@ -62,4 +69,5 @@ def mbox(file: File, encoding: str) -> Cells:
 
 def eml(file: File, encoding: str) -> Cells:
     check_length(file.name, file.path.stat().st_size // 4)
-    yield _record(file.path.read_bytes(), encoding)
+    if content := file.path.read_bytes():
+        yield _record(content, encoding)

@@ -14,6 +14,9 @@ from chronotopics.corpus.readers.records import Cells, check_length
 XML_OPTIONS = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
 _HTML_BLOCKS = "p div h1 h2 h3 h4 h5 h6 li dt dd td th pre blockquote section article figcaption hr"
 _HTML_CHROME = "head script style noscript template svg nav footer aside button select"
+_HTML_BANNERS = ".//header[not(ancestor::article or ancestor::main)] | .//*[@hidden]" + "".join(
+    f" | .//*[@role='{role}']" for role in ("navigation", "banner", "contentinfo", "complementary", "dialog")
+)
 _HTML_DATES = (
     *(
         f"//meta[translate(@name|@property|@itemprop, 'DCTERMSPI', 'dctermspi')='{name}']/@content"
@@ -31,7 +34,8 @@ _TEI_BLOCKS = "p ab head lg item cell sp u div opener closer salute signed datel
 # When the text was written, from the surest. The header's own publicationStmt dates the edition.
 _TEI_DATES = (
     ".//{*}correspAction[@type='sent']//{*}date", ".//{*}creation//{*}date", ".//{*}origDate",
-    ".//{*}settingDesc//{*}date", ".//{*}bibl[@type='firstEdition']//{*}date", ".//{*}sourceDesc//{*}date",
+    ".//{*}settingDesc//{*}date", ".//{*}bibl[@type='firstEdition']//{*}date", ".//{*}event[@type='written']",
+    ".//{*}event[@type='print']", ".//{*}bibl[@type='originalSource']//{*}date", ".//{*}sourceDesc//{*}date",
     ".//{*}docDate", ".//{*}dateline//{*}date",
 )  # fmt: skip
 _JOIN = "\0"  # stands where a word runs on over a line's end
@@ -90,9 +94,7 @@ def html(file: File, encoding: str) -> Cells:
     body = next(
         iter(root.xpath("//main | //*[@role='main']") or root.xpath("//article[count(//article)=1]")), root
     )
-    for banner in body.xpath(
-        ".//header[not(ancestor::article or ancestor::main)] | .//*[@role='navigation']"
-    ):
+    for banner in body.xpath(_HTML_BANNERS):
         banner.tag = "nav"
     yield {
         "text": _page_text(body),

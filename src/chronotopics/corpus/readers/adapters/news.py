@@ -10,24 +10,27 @@ _NEXIS_START = re.compile(
     r"^[^\S\n]*(?:\d+ (?:of|de|van) \d+ DOCUMENT(?:S|OS|EN)?|Do[kc]ument \d+ (?:von|de|of) \d+)[^\S\n]*$",
     re.M,
 )
-_NEXIS_END = re.compile(r"^(?:End of Document|Ende des Dokuments|Fin du document|Fin del documento) *$", re.M)
-_FACTIVA_END = re.compile(r"^(?:AN\s+)?Do[ck]umento? (\w{8}[12]\d{7}\w{9}) *$", re.M)
-_BODY = re.compile(r"^(?:Body|Corps|Textkörper|Cuerpo) *$", re.M)
+_NEXIS_END = re.compile(
+    r"^[ \t]*(?:End of Document|Ende des Dokuments|Fin du document|Fin del documento) *$", re.M
+)
+_FACTIVA_END = re.compile(r"^(?:AN\s+)?(?:Do[ck]umento?|Документ|文件|文書) (\w{8}[12]\d{7}\w{9}) *$", re.M)
+_BODY = re.compile(r"^[ \t]*(?:Body|Corps|Textkörper|Cuerpo) *$", re.M)
 _LENGTH = re.compile(r"^(?:LENGTH|LÄNGE|LONGUEUR|LENGTE): ", re.M | re.I)
 _HEAD_FIELD = re.compile(r"(BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|SOURCE|AUTOR|RUBRIK|LÄNGE|LONGUEUR):")
 _FOOT = re.compile(
-    r"^(?:(?:(?i:LOAD-DATE)|LANGUAGE|PUBLICATION-TYPE|GRAPHIC|SUBJECT|URL|NOTES|UPDATE|SPRACHE|DATE-CHARGEMENT):"
+    r"^(?:(?:(?i:LOAD-DATE)|LANGUAGE|PUBLICATION-TYPE|GRAPHIC|SUBJECT|URL|CORRECTION(?:-DATE)?|NOTES|UPDATE|SPRACHE|DATE-CHARGEMENT):"
     r"|(?:Classification|Graphic) *$| {8,}Copyright )",
     re.M,
 )
-_WORD_COUNT = re.compile(r"\d[\d,. ]* (words|mots|Wörter|palabras|parole|palavras|woorden|слов\w*)")
+_WORD_COUNT = re.compile(r"\d[\d,. ]* (words|mots|Wörter|palabras|parole|palavras|woorden|слов\w*|字|語)")
 _COPYRIGHT = re.compile(r"copyright|©|\(c\)|rights reserved", re.I)
 _FACTIVA_TAG = re.compile(
     r"^(HD|BY|WC|PD|SN|SC|LA|CY|LP|TD|CT|RF|CO|IN|NS|RE|IPC|IPD|PUB|ART|SE|ET|PG|ED)\s", re.M
 )
 _DATES = (
     re.compile(r"\b[^\W\d]{3,10}\.? \d\d?,? \d{4}|\b\d\d?\.? (de )?[^\W\d]{3,10}\.? (de )?\d{4}"),
-    re.compile(r"^[^\W\d]{3,10},? \d{4}$"),
+    re.compile(r"\b(\d\d?\.\d\d?\.\d{4}|\d{4}-\d\d-\d\d)\b"),
+    re.compile(r"^[^\W\d]{3,10}(/[^\W\d]{3,10})?,? \d{4}$"),
 )
 
 
@@ -47,7 +50,7 @@ def _date(lines: list[str]) -> tuple[int, str | None]:
     for pattern in _DATES:
         for position, line in enumerate(lines):
             found = pattern.search(line)
-            if found and len(line[: found.start()].split()) <= 1 and read_date(found[0]):
+            if found and len(line[: found.start()].split()) <= 1 and read_date(found[0], day_first=True):
                 return position, found[0]
     return 0, None
 
@@ -123,7 +126,7 @@ def articles(text: str) -> list[dict[str, Any]] | None:
         return [
             _nexis_uni(part) for part in _NEXIS_END.split(text) if _BODY.search(part) or _LENGTH.search(part)
         ]
-    if _NEXIS_START.search(text) and _LENGTH.search(text):
+    if _NEXIS_START.search(text) and (_LENGTH.search(text) or "\nLOAD-DATE: " in text):
         return [_nexis_classic(part) for part in _NEXIS_START.split(text)[1:]]
     if "\nClient/Matter: " in text and "Job Number: " in text[:500]:
         return [{PROBLEM: "a list of search results"}]

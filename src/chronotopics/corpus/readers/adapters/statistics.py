@@ -26,7 +26,7 @@ def _read_stat(function: str, file: File, encoding: str) -> Cells:
     import pyreadstat
 
     options: dict[str, Any] = {"encoding": None if encoding == "auto" else encoding}
-    options |= {} if function == "read_sas7bdat" else {"apply_value_formats": True}
+    options |= {"apply_value_formats": True} if function == "read_sav" else {}
     chunks = pyreadstat.read_file_in_chunks(
         getattr(pyreadstat, function), str(file.path), chunksize=_ROWS_AT_ONCE, **options
     )
@@ -38,16 +38,19 @@ def spss(file: File, encoding: str) -> Cells:
 
 
 def sas(file: File, encoding: str) -> Cells:
-    return _read_stat("read_sas7bdat", file, encoding)
+    return _read_stat("read_xport" if file.head().startswith(b"HEADER") else "read_sas7bdat", file, encoding)
 
 
 def stata(file: File, encoding: str) -> Cells:
-    with (
-        pd.read_stata(file.path, chunksize=_ROWS_AT_ONCE, compression=None) as reader,
-        warnings.catch_warnings(),
-    ):
-        warnings.simplefilter("ignore", pd.errors.CategoricalConversionWarning)
-        yield from _cells(reader)
+    """Only pandas knows Stata's quarters and months, but it refuses two codes with one label."""
+    import pyreadstat
+
+    labels = pyreadstat.read_dta(str(file.path), metadataonly=True)[1].variable_value_labels
+    with pd.read_stata(
+        file.path, chunksize=_ROWS_AT_ONCE, convert_categoricals=False, compression=None
+    ) as reader:
+        for cells in _cells(reader):
+            yield cells | {name: codes.get(cells[name], cells[name]) for name, codes in labels.items()}
 
 
 def r_data(file: File, encoding: str) -> Cells:
