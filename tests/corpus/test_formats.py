@@ -3,11 +3,14 @@
 import io
 import json
 import re
+import subprocess
 import sys
 import warnings
 import zipfile
 from collections import Counter
 from email.message import EmailMessage
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -27,6 +30,7 @@ from chronotopics.corpus.rows import describe_rows
 from chronotopics.corpus.times import decimal_years
 
 A, B = "Otters swim past the café", "Herons wade in shallow water"
+CITED = "cited work " * 50
 BOTH = [(2018, A), (2019, B)]
 FRAME = pd.DataFrame({"date": pd.to_datetime(["2018-01-13", "2019-05-14"]), "text": [A, B]})
 
@@ -133,10 +137,13 @@ def save_r(path, kind="Date", a_day=1, file_format="xdr"):
     rdata.unparser.unparse_file(path, stored, file_format=file_format)
 
 
-def save_spss(path):
-    import pyreadstat
+def saved_by(writer, frame=FRAME, **options):
+    return lambda path: getattr(import_module("pyreadstat"), writer)(frame, str(path), **options)
 
-    pyreadstat.write_sav(FRAME, str(path))
+
+def each(record):
+    """A template filled with each year and text in turn."""
+    return "".join(record.replace("YEAR", str(year)).replace("TEXT", text) for year, text in BOTH)
 
 
 WOS = f"""FN Clarivate Analytics Web of Science\nVR 1.0\nPT J\nAU Author, A\n   Author, B\nAB Otters swim
@@ -376,7 +383,71 @@ SAVED = {
     },
     "edited-export": {"a.json": "// mine\n" + json.dumps({"messages": TELEGRAM})[:-2] + ",]}"},
     "stata-old": {"a.dta": lambda p: FRAME.to_stata(p, convert_dates={"date": "tq"}, write_index=False)},
-    "spss": {"a.sav": save_spss},
+    "spss": {"a.sav": saved_by("write_sav")},
+    "spss-compressed": {"a.zsav": saved_by("write_sav", compress=True)},
+    "sas-transport": {"a.xpt": saved_by("write_xport")},
+    "xls": {"a.xls": (Path(__file__).parent / "two-rows.xls").read_bytes()},
+    "r-table": {"a.txt": '"year" "text"\n' + each('"YEAR" YEAR "TEXT"\n')},
+    "wos-as-csv": {
+        "a.csv": "AU,TI,ID,AB,CR,PY,UT,DA\n" + each(f"A,T,x,TEXT,{CITED},YEAR,WYEAR,2024-05-17\n")
+    },
+    "wos-titles": {"a.csv": "AU;TI;CR;PY\n" + each(f"A;TEXT;{CITED};YEAR\n")},
+    "wos-hard-spaces": {"a.txt": WOS.replace(" ", "\xa0")},
+    "scopus-titles": {"a.csv": "Authors,Title,Year,References\n" + each(f"A,TEXT,YEAR,{CITED}\n")},
+    "scopus-bibtex": {
+        "a.bib": "Scopus\nEXPORT DATE: 1 May 2024\n\n"
+        + each("@ARTICLE{Van WriterYEAR,\n\tyear = {YEAR},\n\tabstract = {TEXT}\n}\n")
+    },
+    "zotero-csv": {
+        "a.csv": "Title,Abstract Note,Date,Date Added\n" + each("A title as long,TEXT,YEAR-01,2024-05-17\n")
+    },
+    "medline-pmc": {"a.txt": each("PMC - PMCYEAR\nPMID- YEAR\nDP  - YEAR\nAB  - TEXT\n\n")},
+    "nexis-corrected": {
+        "a.txt": NEXIS.replace("LENGTH: 5 words\n\n", "").replace("LOAD", "CORRECTION: An error.\n\nLOAD")
+    },
+    "nexis-dotted-dates": {
+        "a.txt": each("Title\nThe Gazette\n13.01.YEAR\n Body\nTEXT\n   End of Document\n")
+    },
+    "factiva-chinese": {
+        "a.htm": page(each("标题\n5 字\n日期\n报纸\n(c) Press\nTEXT\n文件 GAZ00000YEAR0514e00000001\n"))
+    },
+    "maildir": {
+        f"cur/{n}.": f"Message-ID: <{n}@example.org>\nDate: 13 Jan {year} 10:00 -0800\nFrom: a@example.org\n\n{text}"
+        for n, (year, text) in enumerate(BOTH)
+    },
+    "tei-play": {
+        f"play{year % 10}.xml": tei(
+            "<sourceDesc><bibl type='digitalSource'><date when='2024'/>"
+            f"<bibl type='originalSource'><date when='{year}'/></bibl></bibl></sourceDesc>",
+            f"<sp><speaker>King</speaker><l>{text}</l></sp>",
+        )
+        for year, text in BOTH
+    },
+    "html-saved-by-a-browser": {
+        "2018.html": f"<html><div role='dialog'>Cookies</div><p hidden>Menu</p><p>{A}</p></html>",
+        "2018_files/style.css": "p {color: red}",
+        "2019.html": page(B),
+        "2019_files/frame.html": page("Buy now"),
+    },
+    "twitter-long-posts": {
+        "a.zip": zipped(
+            {
+                "data/tweets.js": ARCHIVE.replace(f"{B} &amp;", "@a Herons wade… https://t.co/x"),
+                "data/note-tweet.js": "window.YTD.note_tweet.part0 = "
+                + json.dumps([{"noteTweet": {"createdAt": "2019-05-14T10:00:01.000Z", "core": {"text": B}}}]),
+            }
+        )
+    },
+    "twitter-dated-by-id": {
+        "a.jsonl": lines(
+            {"id": "952118000000000000", "text": A, "edit_history_tweet_ids": []},
+            {
+                "id": "1128238000000000000",
+                "text": "RT",
+                "referenced_tweets": [{"type": "retweeted", "text": B}],
+            },
+        )
+    },
     "r": {"a.rds": save_r},
     "r-seconds-ascii": {"a.rds": lambda path: save_r(path, "POSIXct POSIXt", 86400, "ascii")},
     "r-csv": {"a.csv": f'"","year","text"\n"1",2018,"{A}"\n"2",2018,NA\n"3",NA,"Undated"\n"4",2019,"{B}"\n'},
@@ -417,6 +488,64 @@ def test_a_chat_s_clock_and_order_of_days(read):
     assert str(read(unclear, date_order="day-first")[1].times.values[0]).startswith("2018-01-03")
 
 
+@pytest.mark.parametrize(
+    ("stamp", "hour"),
+    [
+        ("{d}.1.2018 klo 21.05 - ", 21),
+        ("{d}.01.18, 9:05 nachm. - ", 21),
+        ("{d}.01.18 г., 9:05 ч. - ", 9),
+        ("2018-01-{d} 21 h 05 - ", 21),
+        ("2018년 1월 {d}일 오후 9:05 - ", 21),
+        ("[2018/1/{d} 下午9:05:00] ", 21),
+        ("{d}\u200f/١\u200f/٢٠١٨، ٩:٠٥ م - ", 21),
+        ("1/{d}/18, 9:05:59 PM: ", 21),
+        ("Jan {d}, 2018, 9:05 PM - ", 21),
+        ("21:05, {d}/01/2018 - ", 21),
+        ("18/01/{d} 9:05 - ", 9),
+        ("{d}/1/61 9:05 - ", 9),
+        ("[{d}/1/2561 BE, 21:05:00] ", 21),
+    ],
+)
+def test_a_chat_from_any_phone(stamp, hour, read):
+    found, rows = read({"chat.txt": f"{stamp.format(d=13)}A: {A}\n{stamp.format(d=14)}B: {B}\n"})
+    assert [text for _, text in found] == [A, B]
+    assert rows.times.values.astype("M8[m]").astype(str).tolist() == [
+        f"2018-01-{d}T{hour:02}:05" for d in (13, 14)
+    ]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "On Fri, 12 Jan 2018 at 10:00, A Writer <a@example.org>\nwrote:\n\n> Old words",
+        "From: A Writer\nSent: Friday\nTo: B\n\nOld words",
+        "-------------- next part --------------\nAn attachment was scrubbed",
+    ],
+)
+def test_a_message_is_only_what_its_writer_added(rest, read):
+    saved = mail(f"{A}\n\n{rest}", "13 Jan 2018", cte="base64").replace(b"base64\n", b"base64 \n")
+    assert read({"a.eml": saved})[0] == BOTH[:1]
+
+
+def test_stata_s_labels_replace_its_codes_though_two_are_alike(read):
+    labels = {"party": {1: "Other", 2: "Other"}, "seat": {1: "Safe"}}
+    save = saved_by("write_dta", FRAME.assign(party=[1, 2], seat=[1, 7]), variable_value_labels=labels)
+    assert read({"a.dta": save})[1].own[["party", "seat"]].to_numpy().tolist() == [
+        ["Other", "Safe"],
+        ["Other", "7"],
+    ]
+
+
+def test_a_plain_table_imports_no_format_s_library(tmp_path):
+    FRAME.assign(author=["Ann 12", "Bo 13"]).to_csv(tmp_path / "a.csv", index=False)
+    script = "import sys, chronotopics.corpus as c; c.build_dataset('a.csv', 'out'); print(*sys.modules)"
+    run = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    heavy = "bibtexparser dateparser icu4py lxml openpyxl pooch pypdfium2 pyreadstat rdata simplemma"
+    assert not set(heavy.split()) & set(run.stdout.split())
+
+
 def test_scans_and_damaged_files_are_reported(read):
     with pytest.warns(ChronotopicsWarning, match=r"c 2018\.pdf cannot be read"):
         found, rows = read({"a 2018.pdf": pdf(A), "b 2018.pdf": pdf(""), "c 2018.pdf": b"%PDF-1.4"})
@@ -436,6 +565,8 @@ def test_scans_and_damaged_files_are_reported(read):
         ({"a.txt": "Scopus\nEXPORT DATE: 1 May 2024\n"}, "Scopus's plain text.*RIS"),
         ({"like.js": "window.YTD.like.part0 = []"}, r"tweets\.js"),
         ({"a.doc": b"\xd0\xcf\x11\xe0" + bytes(600)}, "old Office file.*docx"),
+        ({"a.xls": "<html><table><tr><td>Otters</table>"}, "a web page.*xlsx"),
+        ({"a.mhtml": "From: <Saved by a browser>"}, "web archive.*HTML"),
         ({"a.ris": ""}, "is empty"),
         ({"a.mbox": "From a Sat Jan 13 10:00:00 2018\rTo: b\r\rOtters\r"}, "carriage returns"),
         ({"a.png": b"\x89PNG"}, "an image.*OCR"),
@@ -489,6 +620,8 @@ def test_a_missing_library_is_named_with_the_command(read, monkeypatch):
         ("cp1252", "café prices"),
         ("cp1252", "It’s £5 for the “naïve” ones"),
         ("cp1252", "A população não tem informação"),
+        ("cp1252", "Le ministère a été créé à Noël"),
+        ("mac-roman", "Le ministère a été créé à Noël, où la société"),
         ("cp1252", "Die Größe der Brücke"),
         ("cp1250", "Rząd omawiał budowę kolei żelaznej, a chłopi byli źli"),
         ("cp1254", "Hükümet demiryolu inşaatını görüştü ve köylüler kızdı"),

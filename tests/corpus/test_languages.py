@@ -1,13 +1,16 @@
 import sys
 import warnings
 from dataclasses import replace
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from chronotopics import ChronotopicsError, ChronotopicsWarning
-from chronotopics.corpus import Preprocessing, read_new_documents
+from chronotopics import ChronotopicsError, ChronotopicsWarning, load
+from chronotopics.corpus import Dataset, Preprocessing, read_new_documents
 from chronotopics.corpus.text.languages import detect_language
 
+STORED = Path(__file__).parents[1] / "stored"
 ENGLISH = "The council voted on the budget and the schools of the town"
 FRENCH = "Le conseil a voté pour le budget et les écoles de la ville"
 
@@ -44,6 +47,21 @@ def test_a_model_of_the_first_release_spells_new_text_as_before(build, bags):
     words = ["كِتَاب", "كتاب"]
     assert bags(read_new_documents(words[:1], old, words)) == [{words[0]: 1}]
     assert bags(read_new_documents(words[:1], replace(old, version=2), words)) == [{words[1]: 1}]
+
+
+def test_a_stored_model_of_the_first_release_gives_new_text_the_mixtures_that_it_gave():
+    then = pd.read_parquet(STORED / "model-v1-new-text.parquet")
+    now = load(STORED / "model-v1").transform_text(then[["time", "text"]])
+    pd.testing.assert_frame_equal(now[then.columns[2:]], then.iloc[:, 2:], atol=1e-5)
+
+
+def test_stored_preprocessing_of_format_2_counts_new_text_as_it_did(bags):
+    dataset = Dataset.open(STORED / "dataset-preprocessing-v2")
+    assert bags(dataset)[:2] == [{"ırmak": 1, "ılık": 1}, {"ırmak": 1, "政府": 1, "支持": 1, "农业": 1}]
+    texts = [f"ILIK İzmir'de كِتَاب 政府支持农业 {dataset.preprocessing.repeated[0]}", "[deleted]"]
+    with pytest.warns(ChronotopicsWarning, match="placeholder text"):
+        new = read_new_documents(texts, dataset.preprocessing, dataset.vocabulary, grow=True)
+    assert bags(new) == [dict.fromkeys(["ılık", "izmir", "كتاب", "政府", "支持", "农业"], 1)]
 
 
 def test_mixed_languages_get_a_warning():
