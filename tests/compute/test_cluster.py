@@ -1,20 +1,28 @@
 """Real worker processes, on loopback."""
 
+import itertools
 import os
 import signal
 import socket
 
 import numpy as np
+import pandas as pd
 import pytest
+import scipy.sparse as sp
 
+import chronotopics
 from chronotopics import TemporalLDA
 from chronotopics.compute import Corpus
+from chronotopics.corpus import spool
 from chronotopics.corpus.dataset import CountShard, write_counts
 from chronotopics.corpus.planted import plant
+from chronotopics.corpus.text.tokens import Tokenizer
 from chronotopics.errors import ChronotopicsError
+from chronotopics.fitting import datasets, whole
 from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.datasets import streamed_corpus
 from chronotopics.fitting.fit import fit_model
+from chronotopics.moments import outliers
 from chronotopics.moments.pooled import word_counts
 from chronotopics.moments.second import outer_products
 from chronotopics.settings import ModelSettings
@@ -68,10 +76,13 @@ def test_a_fit_matches_the_local_one_and_sends_the_counts_once(client, expected)
     backend = choose_backend(1, "dask")
     assert backend.client is client
     corpus = sharded(backend)
+    corpus.sum(word_counts)
+    assert 8 * PLANTED.counts.nnz < backend.traffic[0].shards < 1.5 * 8 * PLANTED.counts.nnz
+    sent = [backend._counts.get(block) for block in corpus.blocks]
     model = fit_model(corpus, SETTINGS)
     np.testing.assert_allclose(model.topics, expected.topics, atol=1e-5)
     np.testing.assert_allclose(model.gamma(corpus), expected.gamma(sharded(None)), atol=0.05)
-    assert 8 * PLANTED.counts.nnz < sum(each.shards for each in backend.traffic) < 3 * 8 * PLANTED.counts.nnz
+    assert [backend._counts.get(block) for block in corpus.blocks] == sent  # windows of time are sent besides
     assert len({held.worker for held in backend._counts.values()}) == 2
 
     block = np.ones((200, 8))
@@ -90,6 +101,53 @@ def test_workers_read_parquet_shards_for_themselves(client, expected, tmp_path):
     np.testing.assert_allclose(fit_model(corpus, SETTINGS).topics, expected.topics, atol=1e-5)
     with pytest.raises(ChronotopicsError, match="disk that all workers share"):
         streamed_corpus([CountShard(tmp_path / "gone", 0, 1, 200, 0)], None, None, backend, tmp_path)
+
+
+def test_text_is_tokenised_and_its_mixtures_are_written_by_the_workers(client, monkeypatch):
+    texts = [
+        " ".join(f"w{word}" for word in np.repeat(np.arange(200), row)) for row in PLANTED.counts.toarray()
+    ]
+    frame = pd.DataFrame({"text": texts, "year": 2000 + PLANTED.times})
+    local = chronotopics.fit(frame, 4, pretokenized=True, refine=False, n_jobs=1)
+    # The workers are other processes, so only the driver loses these.
+    monkeypatch.delattr(Tokenizer, "split")
+    monkeypatch.delattr(whole, "scratch_array")
+    monkeypatch.setattr(datasets, "MAX_TOKENS_IN_MEMORY", 0)
+    monkeypatch.setattr(spool, "SHARD_NONZEROS", 10_000)
+    remote = chronotopics.fit(frame, 4, pretokenized=True, refine=False, backend="dask")
+    pd.testing.assert_frame_equal(remote.table("documents"), local.table("documents"), atol=1e-3)
+
+
+def test_jobs_come_back_in_order_and_their_errors_reach_the_caller(client):
+    run = choose_backend(1, "dask").workers
+    assert list(run((pow, (n,), {"exp": 2}) for n in range(12))) == [n * n for n in range(12)]
+    with pytest.raises(ZeroDivisionError):
+        list(run([(divmod, (1, 0), {})]))
+
+
+def test_mixtures_go_through_the_driver_where_workers_cannot_write(client, expected, tmp_path):
+    backend = choose_backend(1, "dask")
+    corpus = streamed_corpus(parquet_shards(tmp_path), PLANTED.times, None, backend, tmp_path)
+    wanted = expected.gamma(sharded(None))
+    np.testing.assert_array_equal(whole.gamma_on_disk(expected, corpus, tmp_path), wanted)
+    assert backend.traffic[-1].results < 1000
+    assert len(list(tmp_path.iterdir())) == 3
+    assert not whole._write_gamma(corpus.parts[0].load(), *expected.posterior(), tmp_path / "elsewhere")
+    np.testing.assert_array_equal(whole.gamma_on_disk(expected, corpus, tmp_path / "elsewhere"), wanted)
+    assert backend.traffic[-1].results > wanted.nbytes
+
+
+def with_copies(backend):
+    counts = sp.vstack([PLANTED.counts, PLANTED.counts[:5], PLANTED.counts[:2]], "csr")
+    return Corpus.from_counts(counts, backend=backend, n_shards=6)
+
+
+def test_workers_find_near_copies_and_send_only_the_pairs(client, monkeypatch):
+    wanted, backend = outliers.copy_weights(with_copies(None)), choose_backend(1, "dask")
+    monkeypatch.setattr(outliers, "DOCUMENTS_AT_ONCE", 500)
+    np.testing.assert_array_equal(outliers.copy_weights(with_copies(backend)), wanted)
+    assert wanted.sum() == pytest.approx(900)
+    assert backend.traffic[-1].results < 900 * 48 / 5  # the size of the signatures
 
 
 def test_an_estimator_takes_a_schedulers_address(client):
@@ -138,6 +196,22 @@ def test_a_map_resumes_in_order_after_a_kill(client):
     found += results
     assert backend.n_losses > 0
     np.testing.assert_array_equal(found, [word_counts(part.load()) for part in corpus.parts])
+
+
+def test_the_search_for_near_copies_resumes_after_a_kill(client, monkeypatch):
+    client.wait_for_workers(2)
+    backend, calls = choose_backend(16, "dask"), itertools.count()
+    fetch = backend._fetch
+
+    def fetch_after_a_kill(future, needed):
+        if next(calls) == 3:
+            kill(client, min(needed))
+        return fetch(future, needed)
+
+    monkeypatch.setattr(backend, "_fetch", fetch_after_a_kill)
+    found = outliers.copy_weights(with_copies(backend))
+    assert backend.n_losses > 0
+    np.testing.assert_array_equal(found, outliers.copy_weights(with_copies(None)))
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):

@@ -23,6 +23,17 @@ def test_near_copies_count_as_about_one_document_and_the_rest_in_full():
     assert 1 <= weights[999:].sum() + 1e-9 < 5
 
 
+def test_near_copies_are_the_same_when_they_are_sought_in_pieces(monkeypatch):
+    counts = plant(300).counts
+    copies = [near_copies(counts[[row]].toarray()[0], 4) for row in range(30)]
+    corpus = Corpus.from_counts(sp.vstack([counts, *copies], "csr"), n_shards=4)
+    corpus = corpus.subset(corpus.documents.rows % 7 > 0)
+    whole = copy_weights(corpus)
+    monkeypatch.setattr("chronotopics.moments.outliers.DOCUMENTS_AT_ONCE", 70)
+    np.testing.assert_array_equal(copy_weights(corpus), whole)
+    assert 100 < np.sum(whole < 1) <= 150
+
+
 def test_long_documents_over_few_words_are_not_taken_for_copies():
     assert copy_weights(Corpus.from_counts(plant(1000, 40, 3, length=300, alpha0=0).counts)).mean() > 0.95
 

@@ -81,7 +81,7 @@ def fit(
     # The dataset waits on the output's disk: the system's temporary folder is often held in memory.
     beside = next(folder for folder in out.resolve().parents if folder.exists())
     with tempfile.TemporaryDirectory(prefix=".chronotopics-", dir=beside) as scratch:
-        dataset = open_or_build(source, Path(scratch), settings, workers)
+        dataset = open_or_build(source, Path(scratch), settings, runner.workers)
         fitted = fit_dataset(dataset, model_settings, corpus_title(source), runner)
         summary = dataset.summary() | {"folder": str(out), "n_topics": fitted.model.n_topics}
     saving.save(fitted, out)

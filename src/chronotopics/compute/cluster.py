@@ -5,21 +5,23 @@ import logging
 import pickle
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import cache
+from itertools import cycle
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from distributed import Client, Future, KilledWorker, LocalCluster, default_client
 
 from chronotopics import __version__
 from chronotopics.arrays import Floats
-from chronotopics.compute.backends import Start
+from chronotopics.compute.backends import Shuffle, Start
 from chronotopics.compute.corpus import Part, Shard, add_results
 from chronotopics.compute.identity import ByIdentity
 from chronotopics.errors import ChronotopicsError
 from chronotopics.progress import log
+from chronotopics.workers import Job, Workers
 
 Result = TypeVar("Result")
 Remote: TypeAlias = "Future[_Parcel]"
@@ -65,6 +67,21 @@ def _add_pair(first: _Parcel, second: _Parcel) -> _Parcel:
     return _Parcel(add_results(pickle.loads(pickle.dumps(first.value)), second.value))
 
 
+def _pick(call: _Parcel, *held: _Parcel) -> _Parcel:
+    steps, group = call.value
+    return _Parcel([steps.pick(each.value, group) for each in held])
+
+
+def _combine(call: _Parcel, *picked: _Parcel) -> _Parcel:
+    steps, group = call.value
+    return _Parcel(steps.combine([piece for each in picked for piece in each.value], group))
+
+
+def _run(job: _Parcel) -> _Parcel:
+    function, arguments, options = job.value
+    return _Parcel(function(*arguments, **options))
+
+
 def _check_versions(ask: Callable[[Callable[[], str | None]], dict[str, str | None]]) -> None:
     """Tasks travel by name, so another version would quietly run other code."""
 
@@ -85,6 +102,21 @@ def _check_versions(ask: Callable[[Callable[[], str | None]], dict[str, str | No
 class _Held(NamedTuple):
     worker: str
     future: Remote
+
+
+# From the workers' threads and the number of results that are in: the workers needed, and the other results' tasks.
+Plan: TypeAlias = Callable[[dict[str, int], int], tuple[set[str], Iterator[_Held]]]
+
+
+def _ahead(items: Iterable[Result], n_drawn: int) -> Iterator[Result]:
+    """The items, drawn so many early. To draw a task is to submit it."""
+    drawn: deque[Result] = deque()
+    for item in items:
+        drawn.append(item)
+        if len(drawn) >= n_drawn:
+            yield drawn.popleft()
+    while drawn:
+        yield drawn.popleft()
 
 
 @dataclass
@@ -136,7 +168,7 @@ class Dask:
         parcel = _Parcel(value)
         return self.client.scatter([parcel], workers=[worker], hash=False)[0], parcel.n_bytes
 
-    def _submit(self, worker: str, function: Callable[..., _Parcel], *inputs: Remote) -> _Held:
+    def _submit(self, worker: str, function: Callable[..., _Parcel], *inputs: "Remote | _Parcel") -> _Held:
         return _Held(worker, self.client.submit(function, *inputs, workers=[worker], pure=False))
 
     def _settle(
@@ -190,27 +222,77 @@ class Dask:
         log.info("Lost a Dask worker; its shards go to the others")
         time.sleep(0.2 * 2**in_a_row)  # for the scheduler to notice
 
-    def map(
-        self, task: Callable[..., Result], parts: Sequence[Part], arguments: tuple[Any, ...]
-    ) -> Iterator[Result]:
-        self.traffic.append(traffic := Traffic(task.__name__))
+    def _in_order(self, plan: Plan, n_results: int, traffic: Traffic) -> Iterator[Any]:
+        """The results of the tasks that `plan` submits, a few at a time. After a loss, it plans the rest again."""
+        self.traffic.append(traffic)
         done = losses = 0
-        while done < len(parts):
+        while done < n_results:
             try:
                 workers = self._workers()
-                unsent = deque(self._settle(parts[done:], workers, traffic))
-                homes = [home for home, _, _ in unsent]
-                call, running = self._share((task, arguments, None), homes, traffic), deque[_Held]()
-                while unsent or running:
-                    while unsent and len(running) < 2 * sum(workers.values()):
-                        home, counts, documents = unsent.popleft()
-                        running.append(self._submit(home, _add_up, call, counts, documents))
-                    parcel = self._fetch(running.popleft().future, set(homes))
+                homes, tasks = plan(workers, done)
+                for task in _ahead(tasks, 2 * sum(workers.values())):
+                    parcel = self._fetch(task.future, homes)
                     traffic.results += parcel.n_bytes
                     done, losses = done + 1, 0
                     yield parcel.value
             except _FAILURES as error:
                 self._note_loss(error, losses := losses + 1)
+
+    def _on_shards(
+        self, call: tuple[Any, ...], parts: Sequence[Part], workers: dict[str, int], traffic: Traffic
+    ) -> tuple[set[str], Iterator[_Held]]:
+        settled = self._settle(parts, workers, traffic)
+        homes = [home for home, _, _ in settled]
+        shared = self._share(call, homes, traffic)
+        return set(homes), (self._submit(home, _add_up, shared, *held) for home, *held in settled)
+
+    def map(
+        self, task: Callable[..., Result], parts: Sequence[Part], arguments: tuple[Any, ...]
+    ) -> Iterator[Result]:
+        call, traffic = (task, arguments, None), Traffic(task.__name__)
+        return self._in_order(
+            lambda workers, done: self._on_shards(call, parts[done:], workers, traffic), len(parts), traffic
+        )
+
+    def shuffle(self, steps: Shuffle, parts: Sequence[Part], groups: Sequence[Any]) -> Iterator[Any]:
+        traffic = Traffic(steps.task.__name__)
+
+        def plan(workers: dict[str, int], done: int) -> tuple[set[str], Iterator[_Held]]:
+            homes, tasks = self._on_shards((steps.task, (), None), parts, workers, traffic)
+            held: dict[str, list[Remote]] = {home: [] for home in sorted(homes)}
+            for task in tasks:
+                held[task.worker].append(task.future)
+
+            def combine(group: Any, worker: str) -> _Held:
+                call = _Parcel((steps, group))
+                picked = [self._submit(home, _pick, call, *own).future for home, own in held.items()]
+                return self._submit(worker, _combine, call, *picked)
+
+            return homes, map(combine, groups[done:], cycle(held))
+
+        return self._in_order(plan, len(groups), traffic)
+
+    @property
+    def workers(self) -> Workers:
+        return self._run_jobs
+
+    def _run_jobs(self, jobs: Iterable[Job]) -> Iterator[Any]:
+        """A job needs no shard, so Dask itself gives it to another worker if its own dies."""
+        workers = self._workers()
+        self.traffic.append(traffic := Traffic("jobs"))
+        futures = (self.client.submit(_run, _Parcel(job), pure=False) for job in jobs)
+        for future in _ahead(futures, 2 * sum(workers.values())):
+            parcel = None
+            while parcel is None:
+                try:
+                    parcel = future.result(timeout=2)
+                except TimeoutError:
+                    pass
+                except _FAILURES as error:
+                    self._note_loss(error, MAX_LOSSES)  # Dask has tried several times already
+                self._workers()  # all may have gone, or a new one may have done this job
+            traffic.results += parcel.n_bytes
+            yield parcel.value
 
     def _reduce(self, call: tuple[Any, ...], parts: Sequence[Part], traffic: Traffic) -> Any:
         workers = self._workers()

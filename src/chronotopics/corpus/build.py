@@ -37,6 +37,7 @@ from chronotopics.errors import warn
 from chronotopics.progress import log
 from chronotopics.storage.atomic import atomic_folder
 from chronotopics.storage.tables import write_parquet, write_table
+from chronotopics.workers import Workers
 
 UNDATED = (
     "THE CORPUS IS UNDATED. No times were found, so there will be no trends and topics cannot change. "
@@ -93,7 +94,7 @@ def _infer_axis(rows: Rows, sources: Any) -> TimeAxis | None:
 
 
 def _build(
-    source: Source, settings: CorpusSettings, out: Path, scratch: Path, workers: int | None
+    source: Source, settings: CorpusSettings, out: Path, scratch: Path, workers: Workers
 ) -> dict[str, Any]:
     rows = describe_rows(source, settings)
     usable = usable_or_refuse(rows)
@@ -149,12 +150,12 @@ def _build(
 
 
 def build_dataset(
-    source: Input, folder: str | Path, settings: CorpusSettings | None = None, *, workers: int | None = None
+    source: Input, folder: str | Path, settings: CorpusSettings | None = None, *, workers: Workers = None
 ) -> Dataset:
     """Read `source` and write a dataset folder, whole or not at all.
 
     `source` is a file, folder or archive, a DataFrame, or a list of texts. `workers` is the most processes
-    to tokenise with; None means every core.
+    to tokenise with; None means every core. A backend's `workers` will do too.
     """
     settings = (settings or CorpusSettings()).with_preset()
     details: dict[str, Any] = {}

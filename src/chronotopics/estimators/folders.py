@@ -47,7 +47,7 @@ def fit(
     title = corpus_title(documents) if isinstance(documents, str | Path) else "Documents"
     with tempfile.TemporaryDirectory() as scratch:
         dataset = open_or_build(
-            documents, Path(scratch), CorpusSettings.checked(**reading), estimator._backend().n_threads
+            documents, Path(scratch), CorpusSettings.checked(**reading), estimator._backend().workers
         )
         estimator._fitted = fit_dataset(dataset, settings, title, estimator._backend())
     estimator.n_features_in_ = dataset.n_words

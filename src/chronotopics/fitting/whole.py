@@ -1,5 +1,7 @@
 """A whole fit, from a corpus or a dataset folder to a model with its tables."""
 
+import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from chronotopics.arrays import Floats
-from chronotopics.compute import Corpus
+from chronotopics.compute import Corpus, Shard
 from chronotopics.compute.backends import Backend
 from chronotopics.compute.scratch import scratch_array
 from chronotopics.corpus.dataset import Dataset
@@ -21,7 +23,7 @@ from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.n_topics import settle
 from chronotopics.fitting.seed_words import seeded_names, with_seed_columns
-from chronotopics.inference.estep import shard_gamma
+from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
 from chronotopics.model.fitted import Fitted, Tables, library_versions
@@ -30,9 +32,10 @@ from chronotopics.model.word_counts import count_words
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.storage.atomic import MANIFEST
+from chronotopics.workers import Workers
 
 
-def open_or_build(source: Any, scratch: Path, settings: CorpusSettings, workers: int | None) -> Dataset:
+def open_or_build(source: Any, scratch: Path, settings: CorpusSettings, workers: Workers) -> Dataset:
     """Open `source` if it is a dataset folder; otherwise build one under `scratch`."""
     if isinstance(source, str | Path) and (Path(source) / MANIFEST).is_file():
         if given := sorted(settings.model_dump(exclude_defaults=True)):
@@ -45,9 +48,28 @@ def open_or_build(source: Any, scratch: Path, settings: CorpusSettings, workers:
     return build_dataset(source, scratch / "dataset", settings, workers=workers)
 
 
+def _write_gamma(shard: Shard, table: TopicTable, mixing: Mixing, path: Path) -> bool:
+    """A Parquet shard's rows are consecutive, so each worker writes its own stretch of the file."""
+    with suppress(OSError):
+        with path.open("r+b") as file:
+            file.seek(int(shard.documents.rows[0]) * table.n_topics * np.float32().itemsize)
+            file.write(shard_gamma(shard, table, mixing).astype(np.float32, order="C").data)
+        return True
+    return False
+
+
 def gamma_on_disk(model: TopicModel, corpus: Corpus, scratch: Path) -> Floats:
-    """`model.gamma(corpus)`, a shard at a time, into a file that is mapped to memory."""
-    gamma = scratch_array((len(corpus.documents), model.n_topics), scratch)
+    """`model.gamma(corpus)`, a shard at a time, into a file that is mapped to memory.
+
+    Other machines write it themselves, unless they may only read in `scratch`.
+    """
+    shape = len(corpus.documents), model.n_topics
+    if corpus.backend.reads_files and (np.diff(corpus.documents.rows) == 1).all():
+        with suppress(OSError), tempfile.NamedTemporaryFile(prefix=".mixtures-", dir=scratch) as file:
+            if all(corpus.map(_write_gamma, *model.posterior(), Path(file.name).resolve())):
+                with Path(file.name).open("rb") as written:  # a network disk shows new contents on opening
+                    return np.asarray(np.memmap(written, np.float32, "r", shape=shape))
+    gamma = scratch_array(shape, scratch)
     for part, found in zip(corpus.parts, corpus.map(shard_gamma, *model.posterior()), strict=True):
         gamma[part.documents.rows] = found
     return np.asarray(gamma)

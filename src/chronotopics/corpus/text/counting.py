@@ -14,6 +14,7 @@ from chronotopics.corpus.text.lexicon import Lexicon
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.corpus.text.tokens import TokenizedBatch, tokenize_batch
 from chronotopics.progress import track
+from chronotopics.workers import Workers
 
 # A process takes about as long to start as this much text takes to tokenise.
 CHARACTERS_A_WORKER = 10_000_000
@@ -33,9 +34,8 @@ class Counted:
 
 
 def _tokenized(
-    texts: TextSpool, usable: Bools, preprocessing: Preprocessing, workers: int | None
+    texts: TextSpool, usable: Bools, preprocessing: Preprocessing, workers: Workers
 ) -> Iterator[TokenizedBatch]:
-    workers = max(1, min(workers or cpu_count(), texts.n_characters // CHARACTERS_A_WORKER))
     jobs = (
         delayed(tokenize_batch)(
             [(position, text) for position, text in enumerate(batch, start) if usable[position]],
@@ -46,6 +46,10 @@ def _tokenized(
         )
         for start, batch in texts
     )
+    if callable(workers):
+        yield from workers(jobs)
+        return
+    workers = max(1, min(workers or cpu_count(), texts.n_characters // CHARACTERS_A_WORKER))
     # Taking a few batches at a time stops finished ones from piling up in memory.
     with Parallel(workers, return_as="generator", batch_size=1) as parallel:
         while some := [job for _, job in zip(range(8 * workers), jobs, strict=False)]:
@@ -59,7 +63,7 @@ def count_texts(
     scratch: Path,
     *,
     find_phrases: bool,
-    workers: int | None,
+    workers: Workers,
 ) -> Counted:
     lexicon, kept_texts = Lexicon(preprocessing), TextSpool(scratch, "passages")
     ranges, paths = [], list[Path]()
