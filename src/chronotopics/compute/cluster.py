@@ -46,9 +46,11 @@ class _Parcel:
 def _load(part: _Parcel) -> _Parcel:
     try:
         return _Parcel(part.value.load().counts)
-    except FileNotFoundError as error:
+    except ChronotopicsError as error:
+        if not isinstance(error.__cause__, FileNotFoundError):
+            raise
         raise ChronotopicsError(
-            f"A Dask worker cannot read a shard ({error}). Put the dataset on a disk that all workers share."
+            f"A Dask worker cannot read a shard ({error.__cause__}). Put the dataset on a disk that all workers share."
         ) from None
 
 
