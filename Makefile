@@ -4,14 +4,28 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint measure docs pins
+FLOORS := build/floors
+PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+.PHONY: run test test-all test-floors lint measure docs pins
 
 # make ARGS="--config corpus=articles.csv"
 run: $(VENV)/.installed
 	$(BIN)/snakemake --cores $(CORES) $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: $(VENV)/.installed-dev
+	$(BIN)/$(PYTEST) $(ARGS)
+
+# The quick tests and the killed rebuilds, with the lowest version of each dependency that pyproject.toml allows.
+test-floors: $(VENV)/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(FLOORS)
+	$(BIN)/uv pip compile pyproject.toml --quiet --extra dask --extra formats --extra peers --no-deps \
+		--python $(FLOORS) --resolution lowest-direct --output-file $(FLOORS)/floors.txt
+	$(BIN)/uv pip install --quiet --python $(FLOORS) --constraint $(FLOORS)/floors.txt --editable ".[test]"
+	NUMBA_CACHE_DIR=$(CURDIR)/$(FLOORS)/numba $(FLOORS)/bin/$(PYTEST) -m "floors or not slow" $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

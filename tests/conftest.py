@@ -15,3 +15,10 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set CHRONOTOPICS_TEST_DATA to a folder of the third-party corpora")
     return Path(folder).resolve()
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "real_data"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

@@ -13,11 +13,14 @@ import pytest
 from oracles import as_articles
 
 from chronotopics.cli.run import snakefile, with_own_profiles
+from chronotopics.corpus.build import build_dataset
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.planted import plant
-from chronotopics.storage.atomic import atomic_folder
+from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.storage.atomic import writing
 from chronotopics.workflow import rebuilds
 
+pytestmark = [pytest.mark.slow, pytest.mark.floors]
 DATASET = Path("results/a/dataset")
 OUTPUT = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
 
@@ -45,7 +48,7 @@ def test_a_rebuild_that_is_killed_or_fails_keeps_the_old_folder_and_is_tried_aga
         while killed.poll() is None and not rebuilds.last_failure(DATASET):
             time.sleep(0.01)
         os.killpg(killed.pid, signal.SIGKILL)
-    assert rebuilds.backup_of(DATASET).exists()
+    assert killed.returncode == -signal.SIGKILL
     assert min_df() == 2
 
     failed = subprocess.run(command("min_df=5000"), **OUTPUT)
@@ -60,24 +63,19 @@ def test_a_rebuild_that_is_killed_or_fails_keeps_the_old_folder_and_is_tried_aga
     assert "Nothing to be done" in subprocess.run(command("min_df=3", options=["-n"]), **OUTPUT).stdout
 
 
-@pytest.mark.parametrize("cut_short", ["backup", "folder", "neither"])
-@pytest.mark.parametrize("lost", ["content.txt", "chronotopics.json"])
-def test_the_whole_copy_survives_a_kill_in_the_middle_of_copying(here, cut_short, lost):
-    def write(text):
-        with atomic_folder(DATASET, "dataset", 1, {"text": text}) as out:
-            (out / "content.txt").write_text(text)
-
-    write("the first")
-    backup = shutil.copytree(DATASET, rebuilds.backup_of(DATASET))
-    if cut_short == "neither":
-        write("next")
-    else:
-        ((backup if cut_short == "backup" else DATASET) / lost).write_text("")
-    rebuilds.recover(DATASET)
-    wanted = "next" if cut_short == "neither" else "the first"
-    assert (DATASET / "content.txt").read_text() == wanted
-    assert json.loads((DATASET / "chronotopics.json").read_text())["text"] == wanted
-    assert not backup.exists()
+def test_a_failed_rebuild_does_not_undo_what_another_program_wrote_meanwhile(here):
+    assert subprocess.run(command("min_df=2"), **OUTPUT).returncode == 0
+    shutil.copytree(DATASET, ".snakemake/backups" / DATASET)  # as a killed run of an earlier release leaves
+    with writing(DATASET):  # which holds the job back
+        doomed = subprocess.Popen(command("min_df=5000"), **OUTPUT)
+        while doomed.poll() is None and not rebuilds.last_failure(DATASET):
+            time.sleep(0.01)
+        build_dataset("a.csv", DATASET, CorpusSettings(min_df=4), workers=1)
+    output, _ = doomed.communicate()
+    assert doomed.returncode != 0
+    assert "Error in rule build_dataset" in output
+    assert "FileExistsError" not in output
+    assert min_df() == 4
 
 
 def test_the_profiles_are_found_from_any_folder_unless_it_has_its_own(here):

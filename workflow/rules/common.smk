@@ -21,6 +21,7 @@ STARTED = time.time()
 RESULTS = str(workflow.modifier.modify_path("results/")).rstrip("/")
 OPTIONS = setup.checked_config(config, RESULTS)
 REBUILT = setup.rebuilt_folders(OPTIONS, RESULTS)
+rebuilds.leave_in_place(REBUILT.values())
 ENVIRONMENT = "../envs/chronotopics.yaml"
 
 CORPUS = f"results/{OPTIONS.corpus_name}"

@@ -27,7 +27,7 @@ def _variable(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """Floats or text."""
     if column.dtype.kind == "M":
         return pd.Series(decimal_years(column.to_numpy()), column.index).where(column.notna())
-    return column.astype(float if column.dtype.kind in "iuf" else "str")
+    return column.astype(float if column.dtype.kind in "iuf" else "str").where(column.notna())
 
 
 def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats]:

@@ -197,7 +197,10 @@ def read_times(
     column, zone = _as_series(times), None if timezone == "auto" else _zone(timezone)
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert(zone) if zone else column
-        if timezone == "auto" and isinstance(column.dt.tz, ZoneInfo | dt.timezone):
+        is_named = isinstance(column.dt.tz, ZoneInfo | dt.timezone) or getattr(
+            column.dt.tz, "zone", None
+        )  # pytz
+        if timezone == "auto" and is_named:
             timezone = str(column.dt.tz)
         return Times(column.dt.tz_localize(None).to_numpy(DATE), timezone=timezone)
     if column.dtype.kind == "M" and isinstance(column.dtype, np.dtype):

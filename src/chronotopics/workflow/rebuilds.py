@@ -1,42 +1,33 @@
-"""What Snakemake's `update` flag leaves undone, for the folders that stay in place while they are built again.
+"""What Snakemake's `update` flag gets wrong, for the folders that stay in place while they are built again.
 
-Snakemake copies such a folder aside before its job, and copies it back if the job fails. A killed run leaves
-the copy, on which every later run would stumble. A failed run records the new settings against the old
-folder, which would then pass for up to date.
+Snakemake copies such a folder aside before its job, and copies it back if the job fails, with no lock. That undoes
+whatever another program wrote meanwhile, and a killed run leaves a copy on which every later run stumbles. A failed
+run also records the new settings against the old folder, which would then pass for up to date.
 """
 
 import os
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from chronotopics.storage.atomic import MANIFEST, writing
+from typing import Any
 
 STEPS = ("dataset", "model", "publish")
 
 
-def backup_of(folder: Path) -> Path:
-    return Path(".snakemake", "backups", *folder.parts[folder.is_absolute() :])
+def _skip_backups(keeper: Any, folders: set[Path]) -> None:
+    back_up, restore = keeper.backup_output, keeper.restore_output
+    keeper.backup_output = lambda self, path: None if path in folders else back_up(self, path)
+    # True tells Snakemake not to delete the folder.
+    keeper.restore_output = lambda self, path: path in folders or restore(self, path)
 
 
-def _size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+def leave_in_place(folders: Iterable[Path]) -> None:
+    """These folders are replaced in one step, so they need no backup. Snakemake has no setting to say so."""
+    from snakemake import persistence
 
-
-def _manifest(folder: Path) -> bytes:
-    return (folder / MANIFEST).read_bytes() if (folder / MANIFEST).exists() else b""
-
-
-def recover(folder: Path) -> None:
-    """Drop a killed run's backup. The folder is whole, unless the run died while copying the backup back."""
-    backup = backup_of(folder)
-    if not backup.exists():
-        return
-    with writing(folder):
-        if _manifest(backup).startswith(_manifest(folder)) and _size(folder) < _size(backup):
-            shutil.copytree(backup, folder, dirs_exist_ok=True)
-        shutil.rmtree(backup)
+    for keeper in vars(persistence).values():  # the class differs between versions
+        if isinstance(keeper, type) and "backup_output" in vars(keeper):
+            _skip_backups(keeper, set(folders))
 
 
 def _mark(folder: Path) -> Path:

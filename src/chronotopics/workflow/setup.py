@@ -14,7 +14,6 @@ from chronotopics.errors import ChronotopicsError
 from chronotopics.settings import validate
 from chronotopics.storage.atomic import MANIFEST, check_replaceable
 from chronotopics.storage.small_files import read_mapping
-from chronotopics.workflow import rebuilds
 
 _locks: dict[Path, FileLock] = {}
 
@@ -69,9 +68,7 @@ def checked_config(values: Mapping[str, Any], results: str = "results") -> Workf
                 "Add name=SOMETHING to --config, or remove that folder."
             )
         for kind in ("dataset", "model"):
-            folder = rebuilt_folders(options, results)[kind]
-            if not rebuilds.backup_of(folder).exists():
-                check_replaceable(folder, kind)
+            check_replaceable(rebuilt_folders(options, results)[kind], kind)
     except ChronotopicsError as error:
         _stop(error)
     return options
@@ -105,8 +102,6 @@ def claim(options: WorkflowConfig, results: str) -> None:
         _locks.setdefault(corpus, FileLock(corpus / ".lock")).acquire(blocking=False)
     except Timeout:
         _stop(f"Another run is working in {corpus}. Wait for it to end.")
-    for folder in rebuilt_folders(options, results).values():
-        rebuilds.recover(folder)
     # Files only, and none in a scratch folder: that may be a live `update`'s, and its next writer clears it.
     for leftover in list(corpus.glob("**/.*.partial")):
         if leftover.is_file() and not any(parent.suffix == ".partial" for parent in leftover.parents):
