@@ -91,8 +91,9 @@ def test_what_one_cluster_decides_gets_no_error(model):
     assert table["std_error"].isna().tolist() == [False, True, False] * 5
 
 
-def test_sources_with_a_missing_value_are_left_out_aloud(model):
-    about = ABOUT | {"columns": {"age": COLUMNS["cluster"].where(COLUMNS["source"] > 9)}}
+@pytest.mark.parametrize("values", [COLUMNS["cluster"], (COLUMNS["cluster"] % 2).map({0: "old", 1: "young"})])
+def test_sources_with_a_missing_value_are_left_out_aloud(model, values):
+    about = ABOUT | {"columns": {"age": values.where(COLUMNS["source"] > 9)}}
     with pytest.warns(ChronotopicsWarning, match="10 of 480 sources have no single value of age"):
         tables = analysis.ask(model, "regression", CORPUS.counts, formula="age", **about)
     assert set(tables["regression"]["n_sources"]) == {470}

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from chronotopics.report import write_report
+from chronotopics.report.plots import plot_prevalence
 from chronotopics.report.wordings import wordings
 
 
@@ -44,13 +45,19 @@ def test_a_drift_test_that_found_nothing_leaves_one_era(staged):
     assert [len(eras) for eras in wordings(replace(staged, tables={"drift": drift}))] == [0, 0, 2, 0, 0, 0]
 
 
-def test_the_page_warns_beside_the_curve(reader, staged, tmp_path):
+def test_the_figures_mark_another_subject(staged):
+    marks = [[text.get_text() for text in panel.texts] for panel in plot_prevalence(staged).axes]
+    assert marks == [[], [], ["another subject"], [], [], []]
+
+
+def test_the_page_warns_beside_the_curve(reader, staged, late_topic, tmp_path):
     write_report(staged, path := tmp_path / "index.html")
     page, other = reader.open(path=path), wordings(staged)[2][1]
     assert [entry.get_attribute("data-topic") for entry in page.locator(".entry:has(.caution)").all()] == [
         "2"
     ]
     assert page.locator(".entry:has(.era-names)").count() == 2
+    assert "It is born in 1923." in page.locator(f'.entry[data-topic="{late_topic}"] .verdicts').inner_text()
     assert "too long to measure" in page.locator('.entry[data-topic="0"] .verdicts').inner_text()
     assert f"“{other.name}” in {other.label}" in reader.open("view=topic&topic=2", path).inner_text(
         ".caution"

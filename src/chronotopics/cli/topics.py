@@ -69,6 +69,8 @@ def topics(
     if period:
         periods = np.concatenate([span if each == "all" else fitted.periods_of(each) for each in period])
     elif topic:
+        if fitted.model.alive is not None and (alive := fitted.model.alive[:, chosen].any(1)).any():
+            span = span[alive]  # else a short life could fall between the periods shown
         periods = np.unique(np.linspace(span[0], span[-1], ERAS).round().astype(int))
     elif as_json:
         periods = None

@@ -17,7 +17,7 @@ class Era:
     label: str
     has_documents: bool
     dormant: Bools  # (n_topics,)
-    word_ids: Ints  # (n_topics, n_words), the best first
+    word_ids: list[list[int]]  # for each topic, the best first
 
 
 def first_uses(fitted: Fitted) -> Ints:
@@ -37,9 +37,13 @@ def eras(fitted: Fitted, n_words: int = 10, relevance: float = 1.0, n_eras: int 
     model, edges = fitted.model, era_edges(fitted, n_eras)
     labels = fitted.describe_periods(model.span)["period"].tolist()
     factors, offsets = relevance_factors(model, relevance), model.periods - model.periods[0]
-    asleep, found = dormancy(fitted), []
+    asleep, since, found = dormancy(fitted), first_uses(fitted), []
     for start, stop in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True):
-        scores = era_topics(model, start, stop) * factors * (first_uses(fitted) < stop)
+        # Words must be in use by the end of the topic's life in the era, which may come before the era's own end.
+        used = since < stop - asleep[start:stop][::-1].argmin(0)[:, None]
+        best = np.argsort(-era_topics(model, start, stop) * factors * used, axis=1, kind="stable")[
+            :, :n_words
+        ]
         found.append(
             Era(
                 start,
@@ -47,7 +51,7 @@ def eras(fitted: Fitted, n_words: int = 10, relevance: float = 1.0, n_eras: int 
                 era_label(labels[start], labels[stop - 1]),
                 bool(((offsets >= start) & (offsets < stop)).any()),
                 np.asarray(asleep[start:stop].all(0)),
-                np.argsort(-scores, axis=1, kind="stable")[:, :n_words],
+                [ids[known[ids]].tolist() for ids, known in zip(best, used, strict=True)],
             )
         )
     return found

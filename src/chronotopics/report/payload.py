@@ -207,7 +207,7 @@ def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> d
                 "label": era.label,
                 "hasDocuments": era.has_documents,
                 "wordIds": [
-                    [] if asleep or not era.has_documents else ids[since[ids] < era.stop].tolist()
+                    [] if asleep or not era.has_documents else ids
                     for asleep, ids in zip(era.dormant, era.word_ids, strict=True)
                 ],
             }

@@ -17,6 +17,7 @@ from chronotopics.model import tables
 from chronotopics.model.fitted import Fitted
 from chronotopics.report.eras import eras
 from chronotopics.report.opening import Names, open_model
+from chronotopics.report.wordings import Wording, wordings
 
 WIDTH = 7.2  # inches: a journal's two columns
 BLUE, SHADE, GREY, RUST = "#14568c", "#e9e7e1", "#5d666f", "#c4520a"
@@ -103,9 +104,15 @@ def _draw_band(axes: Axes, rows: pd.DataFrame, places: "pd.Series[Any]", colour:
 
 
 def _draw_prevalence(
-    axes: Axes, fitted: Fitted, rows: Any, raw: bool, n_ticks: int, extra: _Extra = _PLAIN
+    axes: Axes,
+    fitted: Fitted,
+    rows: Any,
+    named: list[Wording],
+    raw: bool,
+    n_ticks: int,
+    extra: _Extra = _PLAIN,
 ) -> None:
-    """`rows` are one topic's in the prevalence table."""
+    """`rows` are one topic's in the prevalence table, and `named` its eras."""
     in_dates = fitted.axis is not None and fitted.axis.unit in ("day", "week", "month", "quarter")
     times = rows["start" if in_dates else "position"].to_numpy()
     half = (times[-1] - times[0]) / (2 * (len(times) - 1))
@@ -113,6 +120,11 @@ def _draw_prevalence(
     changes = np.flatnonzero(np.diff(rows["dormant"].to_numpy(int), prepend=0, append=0))
     for start, stop in changes.reshape(-1, 2):
         axes.axvspan(edges[start], edges[stop], color=SHADE, linewidth=0)
+    for era in (each for each in named if each.is_other_subject):
+        at_top: dict[str, Any] = {"color": RUST, "transform": axes.get_xaxis_transform(), "in_layout": False}
+        axes.plot(edges[[era.start, era.stop]], [0.98, 0.98], "--", linewidth=1, **at_top)
+        edge, side = (era.start, "left") if era.start + era.stop < len(edges) else (era.stop, "right")
+        axes.text(edges[edge], 0.95, "another subject", ha=side, va="top", size=6, **at_top)
     places, topic = pd.Series(times, rows["period"].to_numpy()), rows["topic"].iloc[0]
     if extra.bands is not None:
         _draw_band(axes, extra.bands[extra.bands["topic"] == topic], places, BLUE)
@@ -165,7 +177,8 @@ def plot_prevalence(
     """Each topic's share of the tokens over time, a panel each; for a static model, a bar each.
 
     `model` is a fitted estimator or a model folder. With `raw`, each period's own share is drawn under the smooth
-    curve. Dormant stretches are grey, and periods with no documents are marked on the axis.
+    curve. Dormant stretches are grey, periods with no documents are marked on the axis, and a dashed line marks an
+    era in which the topic is about another subject.
 
     `bands` is True for those that `analyze` stored, or a table from `analysis.prevalence_bands`. `groups` draws a curve
     and a band for each group instead: give a table from `analysis.regression_curves`, or name a column of the latest
@@ -185,9 +198,11 @@ def plot_prevalence(
         n_rows, table = -(-len(ids) // n_columns), tables.prevalence(fitted)
         figure = _figure(0.2 + n_rows * (0.8 + 1.6 / n_columns))
         panels = figure.subplots(n_rows, n_columns, sharey=sharey, squeeze=False).ravel()
-        room = TITLE_CHARACTERS * 4 // n_columns
+        room, named = TITLE_CHARACTERS * 4 // n_columns, wordings(fitted)
         for axes, topic in zip(panels, ids, strict=False):
-            _draw_prevalence(axes, fitted, table[table["topic"] == topic], raw, 12 // n_columns, extra)
+            _draw_prevalence(
+                axes, fitted, table[table["topic"] == topic], named[topic], raw, 12 // n_columns, extra
+            )
             title = titles[topic] if len(titles[topic]) <= room else titles[topic][: room - 1] + "…"
             axes.set_title(title, loc="left", fontsize=7)
         for axes in panels[: len(ids)]:
@@ -197,7 +212,8 @@ def plot_prevalence(
         if extra.curves is not None:
             labels = [str(group) for group in extra.curves["group"].unique()]
             place: Any = {"loc": "outside upper right", "ncols": min(len(labels), 6), "frameon": False}
-            figure.legend(panels[0].lines[: len(labels)], labels, **place)
+            drawn = [line for line in panels[0].lines if line.get_label() in labels]
+            figure.legend(drawn[: len(labels)], labels, **place)
         figure.supylabel("Share of tokens" if extra.curves is None else "Share of a source", fontsize=8)
         return figure
 
@@ -208,7 +224,7 @@ def _draw_eras(axes: Axes, fitted: Fitted, topic: int, n_words: int, relevance: 
     axes.set_axis_off()
     words, earlier = fitted.words, None
     for era in eras(fitted, n_words, relevance):
-        middle, ids = (era.start + era.stop) / 2, era.word_ids[topic].tolist()
+        middle, ids = (era.start + era.stop) / 2, era.word_ids[topic]
         centred: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
         axes.text(middle, 0, era.label, color=GREY, size=8 if len(era.label) < 18 else 6, **centred)
         if era.start:
@@ -252,7 +268,7 @@ def plot_topic(
             heights, table = [1.9, 0.17 * (len(words) + 1)], tables.prevalence(fitted)
             figure = _figure(sum(heights) + 0.5)
             curve, columns = figure.subplots(2, height_ratios=heights)
-            _draw_prevalence(curve, fitted, table[table["topic"] == topic], raw, 12)
+            _draw_prevalence(curve, fitted, table[table["topic"] == topic], wordings(fitted)[topic], raw, 12)
             curve.set(ylabel="Share of tokens", ylim=(0, None))
             _draw_eras(columns, fitted, topic, len(words), relevance)
         figure.axes[0].set_title(_titles(fitted, chosen)[topic], loc="left", weight="bold")

@@ -49,9 +49,16 @@ function paceText(model, topic) {
   return pace && `Its wording ${pace}.`;
 }
 
-/** A line on how fast and how surely a topic changes, and whether it would be found again. */
+function lifeText(model, topic) {
+  const [born, died] = d3.extent(model.awakePeriods(topic));
+  if (born === undefined) return "It is dormant throughout.";
+  const ends = [born > 0 && `is born in ${model.time.labels[born]}`, died < model.nPeriods - 1 && `dies in ${model.time.labels[died]}`];
+  return ends.some(Boolean) && `It ${ends.filter(Boolean).join(" and ")}.`;
+}
+
+/** A line on when a topic lives, how fast and how surely it changes, and whether it would be found again. */
 export function verdicts(model, topic) {
   const stability = model.certainty.stability?.[topic];
-  const sentences = [paceText(model, topic), stability && `Under resampling it is ${stability.verdict} (${twoPlaces(stability.stability)}).`];
+  const sentences = [lifeText(model, topic), paceText(model, topic), stability && `Under resampling it is ${stability.verdict} (${twoPlaces(stability.stability)}).`];
   return sentences.some(Boolean) && h("p", { class: "verdicts" }, sentences.filter(Boolean).join(" "));
 }
