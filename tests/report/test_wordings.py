@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from chronotopics.model.saving import save
 from chronotopics.report import write_report
 from chronotopics.report.plots import plot_prevalence
 from chronotopics.report.wordings import wordings
@@ -45,8 +46,9 @@ def test_a_drift_test_that_found_nothing_leaves_one_era(staged):
     assert [len(eras) for eras in wordings(replace(staged, tables={"drift": drift}))] == [0, 0, 2, 0, 0, 0]
 
 
-def test_the_figures_mark_another_subject(staged):
-    marks = [[text.get_text() for text in panel.texts] for panel in plot_prevalence(staged).axes]
+def test_the_figures_mark_another_subject(staged, tmp_path):
+    save(staged, tmp_path)
+    marks = [[text.get_text() for text in panel.texts] for panel in plot_prevalence(tmp_path).axes]
     assert marks == [[], [], ["another subject"], [], [], []]
 
 
