@@ -4,6 +4,16 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# These start Snakemake, a cluster or other programs in nearly every test, or fit the real corpus.
+SLOW_FILES = (
+    "workflow/",
+    "benchmarks/test_runs.py",
+    "compute/test_cluster.py",
+    "papers/test_target.py",
+    "publish/test_target.py",
+    "test_tutorial.py",
+)
+
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
@@ -20,5 +30,6 @@ def real_data():
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"browser", "real_data"} & set(item.fixturenames):
+        path = item.path.relative_to(Path(__file__).parent).as_posix()
+        if path.startswith(SLOW_FILES) or {"browser", "real_data"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)

@@ -43,7 +43,7 @@ def test_the_slurm_profile_runs_the_workflow_through_a_submit_script(tmp_path):
     assert {"build_dataset", "pooled_moments", "refine", "write_model"} <= {rule for rule, *_ in jobs}
     assert all(int(amount) > 0 for _, *amounts in jobs for amount in amounts)
     logs = tmp_path / "results/my-articles/default/logs"
-    assert "on disk" in (logs / "all/refine.log").read_text()
+    assert "on disk" in (logs / "all/parameters.log").read_text()
     found, wanted = chronotopics.load(logs.with_name("model")), chronotopics.fit(articles, 3, n_jobs=1)
     np.testing.assert_allclose(found.components_, wanted.components_, atol=1e-4)
 

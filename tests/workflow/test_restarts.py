@@ -20,7 +20,7 @@ from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.storage.atomic import writing
 from chronotopics.workflow import rebuilds
 
-pytestmark = [pytest.mark.slow, pytest.mark.floors]
+pytestmark = pytest.mark.floors
 DATASET = Path("results/a/dataset")
 OUTPUT = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
 
