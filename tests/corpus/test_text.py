@@ -139,3 +139,14 @@ def test_tokenising_by_distinct_chunks_matches_the_plain_way(batch):
     found = tokenize_batch(list(enumerate(batch)), CorpusSettings(paragraphs=0, max_length=0), {})
     pairs = [(owner, found.spellings[token]) for owner, token in zip(found.owners, found.tokens, strict=True)]
     assert pairs == [(n, word) for n, text in enumerate(batch) for word in re.findall(r"\w+", text)]
+
+
+@given(st.lists(st.text("aé·'t_1 \n\u00a0\u0915\u093f\u200d.", min_size=1).map(lambda text: f"a{text}")))
+def test_tokens_are_those_of_nltks_tokeniser_for_the_thesis(batch):
+    from nltk.tokenize import RegexpTokenizer
+
+    batch = [text.replace("\u093f", "").replace("\u200d", "") for text in batch]  # old NLTKs cut at marks
+    settings = CorpusSettings(preset="thesis", paragraphs=0, max_length=0)
+    found = tokenize_batch(list(enumerate(batch)), settings, {})
+    expected = [word for text in batch for word in RegexpTokenizer(r"\w+").tokenize(text)]
+    assert [found.spellings[token] for token in found.tokens] == expected

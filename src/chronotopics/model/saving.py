@@ -1,6 +1,7 @@
 """Write a model folder, whole or not at all."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -40,8 +41,8 @@ def _write(fitted: Fitted, folder: str | Path) -> None:
         "tables": sorted(fitted.tables),
         "details": fitted.details,
     }
-    with atomic_folder(folder, KIND, FORMAT_VERSION, manifest) as out:
-        write_record(fitted.model, out / "parameters.parquet")
+    with atomic_folder(folder, KIND, FORMAT_VERSION, manifest) as out, ThreadPoolExecutor(1) as beside:
+        parameters = beside.submit(write_record, fitted.model, out / "parameters.parquet")
         if fitted.vocabulary is not None:
             words = pd.DataFrame({"word": fitted.vocabulary}).reset_index(names="word_id")
             write_parquet(words, out / "vocabulary.parquet")
@@ -52,3 +53,4 @@ def _write(fitted: Fitted, folder: str | Path) -> None:
         if fitted.word_counts is not None:
             write_parquet(fitted.word_counts, out / "word_counts.parquet")
         write_tables(fitted, out / "tables")
+        parameters.result()

@@ -1,16 +1,16 @@
 """Text to tokens: the part of a build that runs on every core.
 
-Text is first cut at spaces, which is quick. NLTK then tokenises each distinct chunk once.
+Text is first cut at spaces, which is quick. Each distinct chunk is then tokenised once.
 """
 
 import html
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
 from chronotopics.arrays import Ints
@@ -27,11 +27,10 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w+;")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \t]*\n[ \t]*(?=[a-zß-ÿа-я])")
-_WORD = r"[\w][\w·]*(?:'t\b)?"  # the dot is Catalan's, in l·l
-# These keep Indic words whole, and only newer versions of NLTK count them in \w.
-_JOINING = regex.compile(r"[\p{M}\p{Pc}\p{Join_Control}]")
+# In `regex`, which NLTK's tokeniser also runs, \w takes in combining marks, so Indic words stay whole.
+# The dot is Catalan's, in l·l.
+_WORD = r"\w[\w·]*(?:'t\b)?"
 _PAUSE = r"|[.,;:!?()\[\]\"“”«»—–]|--"  # no phrase runs across one
-_STRETCH = re.compile(r".{1,100000}[^\n]{0,1000}", re.DOTALL)  # NLTK allows each call only a few seconds
 
 
 class Tokenizer:
@@ -39,14 +38,14 @@ class Tokenizer:
         self.settings = settings
         self._tidies = not settings.pretokenized and settings.preset != "thesis"
         self.by_script = by_script and self._tidies
-        self._words = r"\S+" if settings.pretokenized else _WORD if self._tidies else r"[\w]+"
+        self._words = r"\S+" if settings.pretokenized else _WORD if self._tidies else r"\w+"
         # Variants of one token are replaced later, once for each distinct token; these span several.
         self._spans = {old: new for old, new in variants.items() if not re.fullmatch(self._words, old)}
         longest_first = sorted(self._spans, key=len, reverse=True)
         choices = "|".join(r"\s+".join(map(re.escape, old.split())) for old in longest_first)
         self._span_pattern = re.compile(rf"(?<!\w)(?:{choices})(?!\w)") if choices else None
 
-    def chunks(self, text: str) -> list[str]:
+    def tidied(self, text: str) -> str:
         if self.settings.transcripts == "yes":
             text = without_transcript_marks(text)
         if self._tidies:
@@ -57,22 +56,21 @@ class Tokenizer:
             text = text.lower()
         if self._span_pattern:
             text = self._span_pattern.sub(lambda found: self._spans[" ".join(found[0].split())], text)
-        return text.replace("\n\n", " . ").split()
+        return text.replace("\n\n", " . ")
 
-    def split(self, chunks: list[str]) -> tuple[list[str], Ints]:
-        """The chunks' tokens end to end, and how many each chunk has."""
-        if self.settings.pretokenized:
-            return chunks, np.ones(len(chunks), np.int64)
-        from nltk.tokenize import RegexpTokenizer
+    def split(self, chunks: list[str]) -> tuple[list[str], Ints, Ints]:
+        """The distinct tokens, the chunks' tokens end to end as positions in those, and how many each chunk has."""
+        lines = "\n".join(["", *chunks, ""])
+        pauses = _PAUSE * (self.settings.phrases and not self.settings.pretokenized)
+        found = regex.findall(rf"{self._words}{pauses}|\n", _ADDRESS.sub(" . ", lines) if self._tidies else lines)
+        (_, *spellings), ids = _numbered(pa.array(found, pa.large_string()))  # the line break comes first
+        return spellings, ids[ids > 0] - 1, np.diff(np.flatnonzero(ids == 0)) - 1
 
-        lines = "".join(f"{chunk}\n" for chunk in chunks)
-        joining = "" if lines.isascii() else "".join(sorted(set(_JOINING.findall(lines))))
-        words = self._words.replace(r"\w", rf"\w{joining}")
-        tokenizer = RegexpTokenizer(words + _PAUSE * self.settings.phrases + r"|\n")
-        stretches = _STRETCH.findall(_ADDRESS.sub(" . ", lines) if self._tidies else lines)
-        found = [token for stretch in stretches for token in tokenizer.tokenize(stretch)]
-        ends = np.flatnonzero([token == "\n" for token in found])
-        return [token for token in found if token != "\n"], np.diff(ends, prepend=-1) - 1
+
+def _numbered(strings: pa.Array) -> tuple[list[str], Ints]:
+    """The distinct strings in the order of their first use, and each string's position among them."""
+    encoded = strings.dictionary_encode()
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
 @dataclass
@@ -94,9 +92,7 @@ def tokenize_batch(
 ) -> TokenizedBatch:
     """Split and tokenise numbered texts, under settings with no "auto" left."""
     tokenizer = Tokenizer(settings, variants, by_script)
-    distinct: defaultdict[str, int] = defaultdict(count().__next__)
-    sources, passages, lengths = [], [], []
-    chunk_ids: list[int] = []
+    sources, passages, tidied = [], [], []
     repeats: list[tuple[int, int]] = []
     for source, text in texts:
         if tokenizer.by_script:
@@ -107,15 +103,14 @@ def tokenize_batch(
         if found:
             pieces = [piece for piece in pieces if piece.text.replace(OMITTED, "").strip()] or pieces[:1]
         for passage in pieces:
-            chunks = tokenizer.chunks(passage.text)
-            chunk_ids.extend(map(distinct.__getitem__, chunks))
+            tidied.append(tokenizer.tidied(passage.text))
             sources.append(source)
             passages.append(passage._replace(text=passage.text.replace(WORD_BREAK, "")))
-            lengths.append(len(chunks))
-    spellings, sizes = tokenizer.split(list(distinct))
-    ids = np.array(chunk_ids, np.int64)
+    chunks = pc.utf8_split_whitespace(pa.array(tidied, pa.large_string()))
+    distinct, ids = _numbered(chunks.flatten())
+    spellings, runs, sizes = tokenizer.split(distinct)
     size = sizes[ids]
-    # Each chunk in the text stands for a run of consecutive spellings.
-    tokens = np.arange(size.sum()) + np.repeat(np.cumsum(sizes)[ids] - np.cumsum(size), size)
-    owners = np.repeat(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), size)
+    # Each chunk in the text stands for a stretch of `runs`.
+    tokens = runs[np.arange(size.sum()) + np.repeat(np.cumsum(sizes)[ids] - np.cumsum(size), size)]
+    owners = np.repeat(chunks.value_parent_indices().to_numpy().astype(np.int32), size)
     return TokenizedBatch(sources, passages, owners, tokens.astype(np.int32), spellings, repeats)
