@@ -81,6 +81,19 @@ class ModelSettings(Section):
         return 0 if self.length_scale == "auto" else self.length_scale
 
     @property
+    def runs_algorithm1(self) -> bool:
+        """Whether the model's wording comes from Algorithm 1's paths, refined or not."""
+        if not self.refine:
+            return self.drift != "none"
+        return self.refine_from == "algorithm1" or self.frame == "per_slice"
+
+    @property
+    def starts_from_windows(self) -> bool:
+        """Whether EM starts from windows of time. Algorithm 1 then gives only the topics' shares."""
+        usual = self.drift != "free" and self.refine_from == "pooled"
+        return usual and self.refine and self.n_topics != 1 and not self.runs_algorithm1
+
+    @property
     def seed_columns(self) -> list[list[int]]:
         return list((self.seeds or {}).values())
 

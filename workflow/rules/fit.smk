@@ -4,7 +4,8 @@ from chronotopics.fitting.stages import STAGES, TRACES, WILDCARDS
 def results_for(stage):
     def paths(wildcards):
         shown = wildcards.part == "all"
-        names = [name for key, name in stage.inputs(OPTIONS).items() if shown or key not in TRACES]
+        options = OPTIONS if shown else OPTIONS.model_copy(update={"refine": True})  # as the step has them
+        names = [name for key, name in stage.inputs(options).items() if shown or key not in TRACES]
         return [f"{RUN}/stages/{wildcards.part}/{name}.parquet" for name in dict.fromkeys(names)]
 
     return paths

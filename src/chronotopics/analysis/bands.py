@@ -14,7 +14,6 @@ from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.errors import warn
-from chronotopics.fitting.fit import starts_from_windows
 from chronotopics.fitting.resampling import halves
 from chronotopics.fitting.start import lenient_weights
 from chronotopics.inference.estep import run_estep
@@ -94,7 +93,7 @@ def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
     fitted, model, corpus = study.fitted, study.fitted.model, study.need_corpus()
     draws = list(halves(corpus.documents, N_HALVES, fitted.settings.generator("bands")))
     pooled = take_moments(corpus, fitted.settings)
-    windowed = len(model.periods) > 1 and starts_from_windows(fitted.settings)
+    windowed = len(model.periods) > 1 and fitted.settings.starts_from_windows
     corpus = corpus.replace(
         weights=lenient_weights(corpus, pooled, fitted.settings) if windowed else pooled.weights
     )

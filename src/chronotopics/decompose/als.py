@@ -18,6 +18,8 @@ ORTHOGONAL_ITERATIONS = 15
 TRIAL_ITERATIONS = 10
 MAX_ITERATIONS = 150
 TOLERANCE = 1e-11
+# An iteration costs k⁴. With more topics than this, one start is about as good as another, and late steps move noise.
+MANY_TOPICS, FEW_ITERATIONS = 64, 15
 
 
 def _orthogonal_start(tensor: Floats, rng: np.random.Generator) -> list[Floats]:
@@ -51,11 +53,17 @@ def als_iterates(tensor: Floats, rng: np.random.Generator, n_iterations: int) ->
     return _continue(tensor, [unit_columns(rng.standard_normal(tensor.shape[:2]))], n_iterations)
 
 
+def trial(tensor: Floats, rng: np.random.Generator) -> list[Floats]:
+    """The first iterations from one start. They are enough where EM follows."""
+    return _continue(tensor, _orthogonal_start(tensor, rng), TRIAL_ITERATIONS)
+
+
 def als(problem: Problem, rng: np.random.Generator, observe: Observer = ignore) -> Floats:
     """Try a few random starts and finish the best; `observe` sees that one."""
     tensor = problem.tensor
-    trials = [_continue(tensor, _orthogonal_start(tensor, rng), TRIAL_ITERATIONS) for _ in range(N_STARTS)]
-    best = min(trials, key=lambda trial: round(relative_residual(tensor, trial[-1]), 6))
-    for vectors in _continue(tensor, best, MAX_ITERATIONS):
+    n_starts, n_iterations = (N_STARTS, MAX_ITERATIONS) if len(tensor) <= MANY_TOPICS else (1, FEW_ITERATIONS)
+    trials = [trial(tensor, rng) for _ in range(n_starts)]
+    best = min(trials, key=lambda iterates: round(relative_residual(tensor, iterates[-1]), 6))
+    for vectors in _continue(tensor, best, n_iterations):
         observe(vectors)
     return best[-1]

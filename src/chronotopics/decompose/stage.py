@@ -7,12 +7,13 @@ import numpy as np
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.decompose import METHODS
+from chronotopics.decompose.als import MANY_TOPICS
 from chronotopics.decompose.base import Problem
 from chronotopics.moments.pooled import PooledMoments
 from chronotopics.moments.second import EmpiricalSecondMoment
 from chronotopics.settings import ModelSettings
 
-MAX_FRAMES = 60
+MAX_FRAMES, FEW_FRAMES = 60, 6  # each frame's residual costs as much as an iteration
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,9 @@ def decompose(corpus: Corpus, pooled: PooledMoments, settings: ModelSettings) ->
     )
     seen = seen or [vectors]
     # Most of the movement is early, so frames thin out as the iterations go on.
+    n_frames = MAX_FRAMES if settings.n_topics <= MANY_TOPICS else FEW_FRAMES
     kept = np.unique(
-        (np.geomspace(MAX_FRAMES / 4, MAX_FRAMES / 4 + len(seen) - 1, MAX_FRAMES) - MAX_FRAMES / 4).round()
+        (np.geomspace(MAX_FRAMES / 4, MAX_FRAMES / 4 + len(seen) - 1, n_frames) - MAX_FRAMES / 4).round()
     )
     return Decomposition(
         settings.method, vectors, kept.astype(int), np.array([seen[int(each)] for each in kept])

@@ -11,7 +11,7 @@ from chronotopics.decompose.base import relative_residual, unit_columns
 from chronotopics.decompose.stage import Decomposition
 from chronotopics.decompose.topics import eigenvalue_weights, mixing_weights
 from chronotopics.errors import warn
-from chronotopics.fitting.fit import fit_model, runs_algorithm1, starts_from_windows
+from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.merging import merged_topics
 from chronotopics.fitting.seeded_start import seeded_start
 from chronotopics.fitting.start import Start
@@ -85,12 +85,12 @@ def finish(
 ) -> TopicModel:
     """Refine if asked, measure prevalence, and number the topics from the most to the least used.
 
-    The `traced` decompositions, and unused `paths`, only lend their iterations.
+    The `traced` decompositions only lend their iterations.
     """
     decompositions = list(({decomposition.method: decomposition} | traced).values())
     corpus, n_topics = corpus.replace(weights=pooled.weights), settings.n_topics
     curves = {} if paths is None else {"algorithm1": paths.objective}
-    start = paths if paths is not None and runs_algorithm1(settings) else pooled_paths(pooled, decomposition)
+    start = paths or pooled_paths(pooled, decomposition)
     periods, period_documents = np.unique(corpus.documents.periods, return_counts=True)
     if start.note:
         warn(start.note)
@@ -100,7 +100,7 @@ def finish(
             # To the leverage cap, a small topic's documents look like freaks, so only the other weights apply.
             corpus = corpus.replace(weights=np.maximum(pooled.weights, screening_weights(corpus)))
             start = _merged_start(corpus, start, settings)
-        elif windows is not None and len(periods) > 1 and starts_from_windows(settings):
+        elif windows is not None and len(periods) > 1:
             corpus, courses = corpus.replace(weights=windows.weights), windows.courses
             start, curves["algorithm1"] = TopicPaths(start.knots, windows.topics[None]), courses.objective
         if settings.seeds:

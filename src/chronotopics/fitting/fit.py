@@ -9,7 +9,7 @@ import numpy as np
 
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import one_blas_thread
-from chronotopics.fitting.stages import TRACES, stage_giving
+from chronotopics.fitting.stages import STAGES, TRACES, stage_giving
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import DEFAULT, ModelSettings
 
@@ -35,31 +35,12 @@ def compute(name: str, corpus: Corpus, settings: ModelSettings, results: dict[st
     return results[name]
 
 
-def runs_algorithm1(settings: ModelSettings) -> bool:
-    """Whether the model's wording comes from Algorithm 1's paths, refined or not."""
-    if not settings.refine:
-        return settings.drift != "none"
-    return settings.refine_from == "algorithm1" or settings.frame == "per_slice"
-
-
-def starts_from_windows(settings: ModelSettings) -> bool:
-    """Whether a dated corpus is refined from `window_start`, in which Algorithm 1 gives the topics' courses."""
-    return (
-        settings.drift != "free"
-        and settings.refine_from == "pooled"
-        and settings.n_topics > 1
-        and not runs_algorithm1(settings)
-    )
-
-
 @one_blas_thread()
 def fit_model(corpus: Corpus, settings: ModelSettings, traced: bool = False) -> TopicModel:
     """With `traced`, the decompositions that the explorer plays are run too."""
     results: dict[str, Any] = {}
-    for name in TRACES.values() if traced else ():
-        compute(name, corpus, settings, results)
-    if np.ptp(corpus.documents.periods) and runs_algorithm1(settings):
-        compute(f"paths-{settings.frame}", corpus, settings, results)
-    if np.ptp(corpus.documents.periods) and starts_from_windows(settings):
-        compute("start", corpus, settings, results)
-    return cast(TopicModel, compute("parameters", corpus, settings, results))
+    last, dated = STAGES[-1], np.ptp(corpus.documents.periods) > 0
+    for key, name in last.inputs(settings).items():
+        if traced if key in TRACES else dated:
+            compute(name, corpus, settings, results)
+    return cast(TopicModel, compute(last.gives, corpus, settings, results))

@@ -1,7 +1,6 @@
 """Settings that the others leave with nothing to do."""
 
 from chronotopics.errors import warn
-from chronotopics.fitting.fit import runs_algorithm1, starts_from_windows
 from chronotopics.settings import DEFAULT, ModelSettings
 
 _OF_TIME = "drift frame kernel length_scale prior_strength prior_mean breaks"
@@ -9,7 +8,7 @@ _OF_TIME = "drift frame kernel length_scale prior_strength prior_mean breaks"
 
 def idle_settings(settings: ModelSettings, n_periods: int) -> dict[str, str]:
     """Why each setting that is not at its default has no effect on the model."""
-    algorithm1 = n_periods > 1 and (runs_algorithm1(settings) or starts_from_windows(settings))
+    algorithm1 = n_periods > 1 and (settings.runs_algorithm1 or settings.starts_from_windows)
     causes = (
         (n_periods == 1, "there is only one period", _OF_TIME),
         (not settings.refine, "refine is off", "refine_from max_iter tol"),

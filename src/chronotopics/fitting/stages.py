@@ -13,7 +13,8 @@ from chronotopics.settings import TRACED_METHODS, ModelSettings
 class Stage(NamedTuple):
     """`function` takes what it names of `corpus`, `settings`, its wildcard and the keys of its inputs.
 
-    In an input's name, `{method}` stands for that setting. In `gives` it is a wildcard, and overrides the setting.
+    It returns a dataclass of arrays, which the workflow caches. In an input's name, `{method}` stands for that setting.
+    In `gives` it is a wildcard, and overrides the setting.
     """
 
     rule: str
@@ -21,7 +22,8 @@ class Stage(NamedTuple):
     function: str
     reads: str = ""  # the settings that it sees; any other has its default
     needs: Mapping[str, str] = {}
-    may_use: Mapping[str, str] = {}  # passed only where they have been computed
+    may_use: Mapping[str, str] = {}  # passed if their own `when` holds, and the corpus is dated
+    when: str = ""  # a property of the settings; without it, the stage has no part in the model
     passes: bool = False  # it goes over every document, so it has a use for threads, a cluster or a GPU
 
     @property
@@ -30,13 +32,18 @@ class Stage(NamedTuple):
         return [*self.reads.split(), *named]
 
     def inputs(self, settings: ModelSettings) -> dict[str, str]:
-        return {key: name.format(**dict(settings)) for key, name in {**self.needs, **self.may_use}.items()}
+        names = {key: name.format(**dict(settings)) for key, name in {**self.needs, **self.may_use}.items()}
+        whens = {key: stage_giving(names[key])[0].when for key in self.may_use}
+        return {
+            key: name for key, name in names.items() if not whens.get(key) or getattr(settings, whens[key])
+        }
 
 
 # Other decompositions lend only their iterations, for the explorer to play.
 TRACES = {method: f"decomposition-{method}" for method in TRACED_METHODS}
 WILDCARDS = {"method": r"\w+", "variant": "shared|frozen"}
 
+# A default fit runs pooled_moments, decompose, window_start and refine. The rest serve other settings and baselines.
 STAGES = (
     Stage(
         "pooled_moments",
@@ -65,6 +72,7 @@ STAGES = (
         "inference.paths:algorithm1_paths",
         "n_topics alpha0 theta kernel length_scale prior_strength prior_mean",
         needs={"pooled": "moments", "slices": "slices", "decomposition": "decomposition-{method}"},
+        when="runs_algorithm1",
     ),
     Stage(
         "separate_periods",
@@ -79,13 +87,15 @@ STAGES = (
         "inference.paths:per_slice_paths",
         "n_topics alpha0 whitening method theta kernel length_scale prior_strength random_state",
         needs={"pooled": "moments", "slices": "separate"},
+        when="runs_algorithm1",
     ),
     Stage(
         "window_start",
         "start",
         "fitting.start:window_start",
-        "n_topics alpha0 robust whitening method theta kernel length_scale prior_strength prior_mean random_state",
+        "n_topics alpha0 robust whitening theta kernel length_scale prior_strength prior_mean random_state",
         needs={"pooled": "moments", "decomposition": "decomposition-{method}"},
+        when="starts_from_windows",
         passes=True,
     ),
     Stage(

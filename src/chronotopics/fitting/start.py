@@ -5,27 +5,31 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from chronotopics.arrays import Floats
+from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
-from chronotopics.decompose.stage import Decomposition, decompose
+from chronotopics.compute.backends import Threads, all_in_threads
+from chronotopics.decompose.als import trial
+from chronotopics.decompose.stage import Decomposition
+from chronotopics.decompose.topics import onto_simplex
 from chronotopics.decompose.windows import merge_closest, time_windows
-from chronotopics.inference.paths import pooled_paths
 from chronotopics.inference.refine import still_counts
 from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import NEGLIGIBLE_CHANGE, PooledMoments, pooled_moments
 from chronotopics.moments.second import MIN_TOKENS
 from chronotopics.moments.slices import slice_moments
 from chronotopics.moments.whitening import TooManyTopicsError
-from chronotopics.progress import track
+from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.temporal.courses import Courses, find_courses, frame_of
 
 WINDOW_TOPICS = 0.7  # of the model's
+MAX_WINDOW_TOPICS = 48  # with more, the whole corpus's own topics are small enough
 SURPLUS = 1.6  # times the model's topics are left by the first round of merging
 DOCUMENTS_PER_TOPIC = 5  # a window with fewer has only noise to offer
-TOKENS_PER_TOPIC = 100_000  # of a large corpus, the start sees a sample of this size
+TOKENS_PER_TOPIC = 50_000  # of a large corpus, the start sees a sample of this size
 ROUGH = 0.1  # the tolerance of a window's whitening; EM follows
-MAX_BINS = 24
+MAX_BINS = 12  # Algorithm 1's shares only guide the first passes
+GROUP_TOPICS = 24
 
 
 @dataclass(frozen=True)
@@ -43,27 +47,50 @@ def lenient_weights(corpus: Corpus, pooled: PooledMoments, settings: ModelSettin
     return np.where(pooled.weights < NEGLIGIBLE_CHANGE * screened, pooled.weights, screened)
 
 
-def _candidates(corpus: Corpus, pooled: PooledMoments, vectors: Decomposition, alpha0: float) -> Floats:
+def _candidates(corpus: Corpus, moments: PooledMoments, vectors: Floats, alpha0: float) -> Floats:
     """Counts of shape (n_topics, n_words). A tensor's topics are too noisy to be compared until EM has seen them."""
-    return still_counts(corpus, pooled_paths(pooled, vectors).topics[0], pooled.mean, alpha0)
+    topics = onto_simplex(moments.whitening.colouring @ vectors, moments.mean)
+    return still_counts(corpus, topics, moments.mean, alpha0)
 
 
 def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
-    documents, found = corpus.documents, list[Floats]()
-    own = settings.model_copy(update={"n_topics": max(round(WINDOW_TOPICS * settings.n_topics), 2)})
-    for first, last in track(time_windows(documents.periods), "Decomposing windows"):
+    """The windows are small, so each takes one thread of this machine, whatever the backend."""
+    documents, alpha0 = corpus.documents, settings.alpha0
+    n_topics = min(max(round(WINDOW_TOPICS * settings.n_topics), 2), MAX_WINDOW_TOPICS)
+    local = Corpus(corpus.blocks, corpus.bounds, documents, corpus.n_words, Threads(1))
+
+    def candidates(numbered: tuple[int, tuple[int, int]]) -> Floats | None:
+        number, (first, last) = numbered
         inside = (documents.periods >= first) & (documents.periods <= last)
-        if np.sum(inside & (documents.lengths >= MIN_TOKENS)) < DOCUMENTS_PER_TOPIC * own.n_topics:
-            continue
-        window, rng = corpus.subset(inside), own.generator(f"window {len(found)}")
+        if np.sum(inside & (documents.lengths >= MIN_TOKENS)) < DOCUMENTS_PER_TOPIC * n_topics:
+            return None
+        window, rng = local.subset(inside), settings.generator(f"window {number}")
         try:
             moments = pooled_moments(
-                window, own.n_topics, own.alpha0, rng, robust=False, solver=own.whitening, tolerance=ROUGH
+                window, n_topics, alpha0, rng, robust=False, solver=settings.whitening, tolerance=ROUGH
             )
         except TooManyTopicsError:
-            continue  # it has few subjects, which the other windows and the whole corpus have too
-        found.append(_candidates(window, moments, decompose(window, moments, own), own.alpha0))
-    return found
+            return None  # it has few subjects, which the other windows and the whole corpus have too
+        return _candidates(window, moments, trial(moments.tensor, rng)[-1], alpha0)
+
+    windows = list(enumerate(time_windows(documents.periods)))
+    log.info("Decomposing %d windows of time", len(windows))
+    return [
+        each for each in all_in_threads(candidates, windows, corpus.backend.n_threads) if each is not None
+    ]
+
+
+def _courses(corpus: Corpus, topics: Floats, shares: Floats, settings: ModelSettings) -> Courses:
+    """The frame makes topics orthogonal, so Algorithm 1 can follow a few at a time, at a cost linear in them."""
+    frame, n_groups = frame_of(topics, shares), -(-len(shares) // GROUP_TOPICS)
+
+    def follow(group: Ints) -> Courses:
+        return find_courses(slice_moments(corpus, frame[:, group], MAX_BINS, 2), shares[group], settings)
+
+    found = list(map(follow, np.array_split(np.arange(len(shares)), n_groups)))
+    joined, n_steps = np.hstack([each.shares for each in found]), min(len(each.objective) for each in found)
+    objective = np.sum([each.objective[:n_steps] for each in found], axis=0)
+    return Courses(found[0].periods, joined / joined.sum(1, keepdims=True), objective)
 
 
 def window_start(
@@ -71,7 +98,7 @@ def window_start(
 ) -> Start:
     n_topics, weights = settings.n_topics, lenient_weights(corpus, pooled, settings)
     sample = corpus.replace(weights=weights).sample(min(TOKENS_PER_TOPIC * n_topics, SAMPLE_TOKENS))
-    whole = _candidates(sample, pooled, decomposition, settings.alpha0)
+    whole = _candidates(sample, pooled, decomposition.vectors, settings.alpha0)
     counts = np.concatenate([whole, *_window_candidates(sample, settings)])
     # The last merges are the doubtful ones, so they wait until the survivors have competed for the same text.
     counts = merge_closest(counts, round(SURPLUS * n_topics), pooled.mean)
@@ -80,5 +107,4 @@ def window_start(
     likeness = np.sqrt(whole / whole.sum(1, keepdims=True)) @ np.sqrt(counts / counts.sum(1, keepdims=True)).T
     counts = counts[linear_sum_assignment(likeness, maximize=True)[1]].astype(float)
     topics, shares = counts.T / counts.sum(1), counts.sum(1) / counts.sum()
-    slices = slice_moments(sample, frame_of(topics, shares), MAX_BINS, max_knots=2)
-    return Start(weights, topics, find_courses(slices, shares, settings))
+    return Start(weights, topics, _courses(sample, topics, shares, settings))

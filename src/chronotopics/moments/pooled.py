@@ -10,7 +10,6 @@ from chronotopics.moments.outliers import leverage_weights, screening_weights
 from chronotopics.moments.second import MIN_TOKENS, EmpiricalSecondMoment
 from chronotopics.moments.third import whitened_tensor
 from chronotopics.moments.whitening import TOLERANCE, TooManyTopicsError, Whitening, whiten
-from chronotopics.progress import log
 
 MAX_ERAS = 8
 DOCUMENTS_PER_ERA = 200  # an era's own mean biases its moments by about one part in this many
@@ -56,7 +55,6 @@ def pooled_moments(
 ) -> PooledMoments:
     """Moments of the corpus, or of a sample of `max_tokens`. The weights cover every document either way."""
     check_size(corpus, n_topics)
-    log.info("Whitening %d documents", len(corpus.documents))
     if robust:
         corpus = corpus.replace(weights=corpus.documents.weights * screening_weights(corpus))
     sample = corpus.sample(max_tokens)
@@ -92,7 +90,6 @@ def plain_moments(
 ) -> PooledMoments:
     """The papers' own estimate (report, appendix B): equal documents, one mean, and the eigenvectors of M2 itself."""
     check_size(corpus, n_topics)
-    log.info("Whitening %d documents", len(corpus.documents))
     weights = equal_weights(corpus.documents)
     moment = EmpiricalSecondMoment.of(corpus.replace(weights=weights), alpha0)
     whitening = whiten(

@@ -5,6 +5,7 @@ import numpy as np
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.moments.pooled import PooledMoments, plain_moments, pooled_moments, single_topic_moments
 from chronotopics.moments.slices import SliceMoments, slice_moments
+from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 
 
@@ -12,6 +13,7 @@ def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
     """When EM follows, the moments only have to start it well, and a sample of a large corpus does that."""
     if settings.n_topics == 1:
         return single_topic_moments(corpus)
+    log.info("Whitening %d documents", len(corpus.documents))
     if settings.plain:
         rng = settings.generator("moments")
         return plain_moments(corpus, settings.n_topics, settings.alpha0, rng, solver=settings.whitening)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from chronotopics.compute import SAMPLE_TOKENS
-from chronotopics.fitting.fit import runs_algorithm1, starts_from_windows
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.tables import DORMANT_SHARE
 
@@ -123,7 +122,7 @@ def _moments(fitted: Fitted) -> str:
 
 def _start(fitted: Fitted) -> str:
     sentences = []
-    if len(fitted.model.periods) > 1 and starts_from_windows(fitted.settings):
+    if len(fitted.model.periods) > 1 and fitted.settings.starts_from_windows:
         sentences.append(
             "Overlapping windows of time were decomposed too, and the most alike of all those topics were merged; "
             "Algorithm 1 of Julià Carrillo (2016) gave the topics' first shares over time."
@@ -154,7 +153,7 @@ def _edits(fitted: Fitted) -> str:
 
 def _algorithm1(fitted: Fitted) -> str:
     settings, unit = fitted.settings, _unit(fitted)
-    if len(fitted.model.periods) == 1 or not runs_algorithm1(settings):
+    if len(fitted.model.periods) == 1 or not settings.runs_algorithm1:
         return ""
     prior = [f"{_KERNELS[settings.kernel]} kernel"]
     if settings.length_scale != "auto":

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Ints
-from chronotopics.fitting.fit import runs_algorithm1, starts_from_windows
 from chronotopics.model import tables
 from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
@@ -138,7 +137,7 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
             name: rows[np.isfinite(rows).all(1)].tolist() for name, rows in diagnostics.curves.items()
         },
         "method": fitted.settings.method,
-        "usesAlgorithm1": runs_algorithm1(fitted.settings) or starts_from_windows(fitted.settings),
+        "usesAlgorithm1": fitted.settings.runs_algorithm1 or fitted.settings.starts_from_windows,
         "methodNames": METHOD_NAMES,
         "notes": diagnostics.notes,
         "methods": methods_paragraph(fitted),

@@ -18,7 +18,10 @@ def _as_text(cell: object) -> object:
 def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
     safe = table.copy()
     for name in table.select_dtypes(include=["object", "string", "category"]).columns:
-        if not isinstance(table[name].dtype, pd.StringDtype) or table[name].str.startswith(_FORMULA_STARTS).any():
+        if (
+            not isinstance(table[name].dtype, pd.StringDtype)
+            or table[name].str.startswith(_FORMULA_STARTS).any()
+        ):
             safe[name] = table[name].astype(object).map(_as_text)
     return safe.rename(columns=_as_text)
 

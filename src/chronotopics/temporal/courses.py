@@ -60,7 +60,7 @@ def find_courses(moments: SliceMoments, weights: Floats, settings: ModelSettings
             own = ((vectors.swapaxes(1, 2) @ vectors) ** 3).sum((1, 2))
             return float(mass @ (own - 2 * (vectors * contract(held, vectors)).sum((1, 2))))
 
-        strength = min(STRENGTHS, key=held_out_loss)
+        strength = min(STRENGTHS[::2], key=held_out_loss)
     else:
         strength = settings.prior_strength
     whole = slices(slice(0, 2))
@@ -68,4 +68,4 @@ def find_courses(moments: SliceMoments, weights: Floats, settings: ModelSettings
     # A wrong α0 scales each topic's cubes by a factor of its own, so only their course is kept.
     cubes = np.maximum(np.einsum("tjj->tj", vectors), 1e-9) ** 3
     shares = weights * np.maximum(cubes / np.maximum(whole[1] @ cubes, 1e-30), LEAST_SHARE)
-    return Courses(bins, shares / shares.sum(1, keepdims=True), objective)
+    return Courses(bins, shares, objective)

@@ -62,7 +62,9 @@ class Tokenizer:
         """The distinct tokens, the chunks' tokens end to end as positions in those, and how many each chunk has."""
         lines = "\n".join(["", *chunks, ""])
         pauses = _PAUSE * (self.settings.phrases and not self.settings.pretokenized)
-        found = regex.findall(rf"{self._words}{pauses}|\n", _ADDRESS.sub(" . ", lines) if self._tidies else lines)
+        found = regex.findall(
+            rf"{self._words}{pauses}|\n", _ADDRESS.sub(" . ", lines) if self._tidies else lines
+        )
         (_, *spellings), ids = _numbered(pa.array(found, pa.large_string()))  # the line break comes first
         return spellings, ids[ids > 0] - 1, np.diff(np.flatnonzero(ids == 0)) - 1
 
