@@ -63,7 +63,7 @@ def test_a_slow_birth_is_called_gradual():
     corpus = draw_documents(base.topics, shares, rng.integers(40, size=4000), np.full(4000, 80), 1.0, rng)
     ((kind, topic, period),), events = listed(*fitted(corpus), corpus)
     assert (kind, topic, events["sudden"][0]) == ("birth", 0, False)
-    assert abs(period - np.argmax(shares[:, 0] > 0.3 / 4)) <= 2
+    assert abs(period - np.argmax(shares[:, 0] > 0.15 / 4)) <= 2  # where it stops being dormant
 
 
 def test_many_periods_are_judged_in_runs(smooth, monkeypatch):

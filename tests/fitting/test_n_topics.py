@@ -6,6 +6,7 @@ import chronotopics
 from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA, TensorLDA, analysis
 from chronotopics.compute import Corpus
 from chronotopics.corpus.planted import plant
+from chronotopics.corpus.planted_events import PlantedEvent, plant_events
 from chronotopics.fitting import n_topics
 from chronotopics.fitting.spectrum import Spectrum, window_sums
 from chronotopics.moments.second import EmpiricalSecondMoment
@@ -22,6 +23,15 @@ def test_the_gap_survives_drift(true):
         True,
     ]
     assert tables["n_topics_sweep"].empty
+
+
+@pytest.mark.parametrize("changes", [[("birth", 20)], [("birth", 20), ("death", 15), ("birth", 30)]])
+def test_topics_that_are_born_or_die_are_counted(changes):
+    events = [PlantedEvent(kind, topic, period) for topic, (kind, period) in enumerate(changes)]
+    planted = plant_events(events, 4000, 800, 6, 40, drift=1.0)
+    choice = n_topics.choose(Corpus.from_counts(planted.counts, planted.times), ModelSettings())["n_topics"]
+    assert choice["n_topics"][0] == 6
+    assert "born or die there are 6" in choice["verdict"][0]
 
 
 def test_a_window_has_the_second_moment_of_its_own_documents():

@@ -7,10 +7,14 @@ import numpy as np
 import pytest
 
 import chronotopics
-from chronotopics import TemporalLDA
+from chronotopics import TemporalLDA, analysis
+from chronotopics.compute import Corpus
 from chronotopics.corpus.planted import draw_documents
 from chronotopics.corpus.planted_events import PlantedEvent, plant_events
+from chronotopics.decompose.windows import merge_closest
 from chronotopics.errors import ChronotopicsWarning
+from chronotopics.evaluate.echo import echo
+from chronotopics.fitting import start
 from chronotopics.fitting.idle import idle_settings
 from chronotopics.settings import ModelSettings
 
@@ -73,6 +77,55 @@ def test_an_update_revives_a_topic_only_if_its_subject_returns():
     assert model.n_topics_ == 8
     assert absent < 1e-4
     assert returned > TRUTH.prevalence[8, 1] / 2
+
+
+def test_births_and_deaths_are_the_same_in_the_topics_and_the_events():
+    topics = fitted().table("topics")
+    events = analysis.find_events(fitted(), TRUTH.counts, times=TRUTH.times)
+    listed = {(row.kind, row.topic, int(row.period)) for row in events.itertuples()}
+    ends = {("birth", topic, int(born)) for topic, born in topics["born"].dropna().items()}
+    ends |= {("death", topic, int(last) + 1) for topic, last in topics["died"].dropna().items()}
+    assert (
+        {("birth", topic_of(fitted(), 0)[0], 14), ("death", topic_of(fitted(), 1)[0], 10)} <= ends <= listed
+    )
+
+
+def test_a_dead_topic_is_forecast_to_stay_dead_and_has_no_coming_words():
+    dead, born = (topic_of(fitted(), subject)[0] for subject in (1, 0))
+    tables = analysis.ask(fitted(), "forecast")
+    assert dead not in set(tables["forecast_words"]["topic"])
+    assert born in set(tables["forecast_words"]["topic"])
+    assert tables["forecast"].query("topic == @dead")["high"].max() < 0.01
+
+
+def test_a_birth_or_a_death_is_not_taken_for_drift():
+    still = plant_events(EVENTS, 3000, 500, 6, 24, drift=0, seed=1)
+    model = TemporalLDA(6, n_jobs=1).fit(still.counts, times=still.times)
+    assert not analysis.drift_test(model, still.counts, times=still.times)["drifts"].any()
+    assert analysis.drift_test(fitted(), TRUTH.counts, times=TRUTH.times)["drifts"].all()
+
+
+def test_the_evaluations_echo_needs_no_labels_to_fail_free_drift():
+    corpus = Corpus.from_counts(TRUTH.counts, TRUTH.times)
+    held, free = (echo(corpus, *fitted(drift)._state.model.posterior()) for drift in ("auto", "free"))
+    assert held < free / 2
+
+
+def test_of_two_equally_close_pairs_the_one_that_shares_its_time_is_merged():
+    counts = np.array([[9.0, 5, 1, 1, 1, 1], [9, 1, 5, 1, 1, 1], [1, 1, 1, 9, 5, 1], [1, 1, 1, 9, 1, 5]])
+    for eras, merged in (([0, 1, 0, 0], [2, 3]), ([0, 0, 0, 1], [0, 1])):
+        left = merge_closest(counts, 3, counts.sum(0), np.eye(2)[eras])
+        assert counts[merged].sum(0).tolist() in left.tolist()
+
+
+def test_algorithm1_in_groups_gives_the_courses_that_it_gives_at_once(monkeypatch):
+    corpus = Corpus.from_counts(TRUTH.counts, TRUTH.times)
+    given = corpus, TRUTH.topics.mean(0).T, TRUTH.prevalence.mean(0), ModelSettings(prior_strength=0.1)
+    at_once = start._courses(*given)
+    monkeypatch.setattr(start, "GROUP_TOPICS", 3)
+    in_groups = start._courses(*given)
+    assert np.abs(in_groups.shares - at_once.shares).sum(1).mean() / 2 < 0.05
+    assert np.abs(in_groups.shares - TRUTH.prevalence[in_groups.periods]).sum(1).mean() / 2 < 0.15
 
 
 def test_lifetimes_are_saved(tmp_path):

@@ -52,6 +52,31 @@ def _gradual(history: History, prevalence: Floats, sudden: list[Change]) -> Iter
             yield Change(topic, False, at, last + 1, first, np.nan, *sides)
 
 
+def _ends_of_lives(history: History, prevalence: Floats) -> Iterator[tuple[Change, bool]]:
+    """Each `born` and `died` of the `topics` table, and whether it is a birth."""
+    for topic, awake in enumerate(~tables.dormant(prevalence).T):
+        for at, is_birth in ((int(awake.argmax()), True), (len(awake) - int(awake[::-1].argmax()), False)):
+            if 0 < at < len(awake):
+                sides = np.arange(max(at - NEARBY, 0), at), np.arange(at, min(at + NEARBY, len(awake)))
+                yield Change(topic, False, at, at, at, np.nan, *sides), is_birth
+
+
+def _in_step(history: History, found: list[Change], ends: list[tuple[Change, bool]]) -> list[Change]:
+    """Every end of a life is an event. One that was found near it keeps its evidence, and takes the end's date."""
+    found = found.copy()
+    for end, is_birth in ends:
+        for place, each in enumerate(found):
+            if each.topic == end.topic and each.earliest - MIN_STRETCH <= end.at <= each.latest + MIN_STRETCH:
+                old, new = (shares[end.topic] for shares in changes.shares_around(history, each))
+                if (new > old) == is_birth:
+                    dates = {"earliest": min(each.earliest, end.at), "latest": max(each.latest, end.at)}
+                    found[place] = each._replace(at=end.at, **dates)
+                    break
+        else:
+            found.append(end)
+    return found
+
+
 def _kind(change: Change, old: float, new: float, n_topics: int) -> str:
     if change.in_wording:
         return "wording"
@@ -136,12 +161,18 @@ def find_events(study: Study) -> Tables:
             f"{len(history.starts)}. Fit with a shorter period."
         )
     found = changes.prevalence_changes(history)
-    found += [*_gradual(history, model.prevalence_at(history.starts), found)]
+    prevalence = model.prevalence_at(history.starts)
+    found += [*_gradual(history, prevalence, found)]
+    ends = [] if model.alive is None else list(_ends_of_lives(history, prevalence))
+    found = _in_step(history, found, ends)
     found += changes.wording_changes(history, model)
     found.sort(key=lambda each: (each.at, each.topic, each.in_wording))
     events = pd.DataFrame([_row(fitted, history, each) for each in found], columns=list(COLUMNS)).astype(
         COLUMNS
     )
+    for end, is_birth in ends:
+        same = [each[:3] == end[:3] for each in found]
+        events.loc[same, "kind"] = "birth" if is_birth else "death"
     answers = {"events": events.reset_index(names="event")}
     if study.texts is not None and study.texts([]) is not None:
         answers["event_passages"] = _passages(study, history, found, events)

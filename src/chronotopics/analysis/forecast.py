@@ -34,11 +34,12 @@ def forecast(study: Study, *, horizon: int, level: float) -> Tables:
     ids = np.argsort(-forecast_topics(model, periods[0]), axis=1, kind="stable")[:, :N_WORDS]
     words = forecast_words(model, periods, ids, level)
     names = np.array(fitted.words, object)[ids]
+    listed = table(words.middle.shape, word=names, probability=words.middle, low=words.low, high=words.high)
     return {
         "forecast": table(shares.middle.shape, share=shares.middle, low=shares.low, high=shares.high),
-        "forecast_words": table(
-            words.middle.shape, word=names, probability=words.middle, low=words.low, high=words.high
-        ),
+        "forecast_words": listed
+        if model.alive is None
+        else listed[model.alive[-1, listed["topic"]]].reset_index(drop=True),
     }
 
 

@@ -7,12 +7,16 @@ import pandas as pd
 
 from chronotopics.arrays import Ints
 from chronotopics.compute import Corpus
-from chronotopics.evaluate.metrics import perplexity, word_scores
+from chronotopics.evaluate.echo import echo
+from chronotopics.evaluate.metrics import ALPHA, perplexity, word_scores
 from chronotopics.evaluate.split import Role
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.model.topics import TopicModel
 from chronotopics.moments.pooled import word_counts
 from chronotopics.progress import log
 from chronotopics.temporal.shared_frame import TopicPaths
 
+QUICK = 15  # iterations on a document; sums over eras need no more
 _HELD = {"perplexity_documents": Role.HELD_DOCUMENT, "perplexity_sources": Role.HELD_SOURCE}
 
 
@@ -22,15 +26,33 @@ def word_frequencies(train: Corpus) -> TopicPaths:
     return TopicPaths(np.zeros(1, np.int64), (counts / counts.sum())[None, :, None])
 
 
-def compare(corpus: Corpus, roles: Ints, models: Iterable[tuple[str, TopicPaths]]) -> pd.DataFrame:
+def _scores(train: Corpus, held: dict[str, Corpus], model: TopicPaths | TopicModel) -> dict[str, float | str]:
+    if isinstance(model, TopicModel):
+        topics, note, alive = model.rates(), "", model.alive_at(np.unique(train.documents.periods))
+        posterior = model.posterior()
+    else:
+        topics, note, alive = model.topics, model.note, None
+        even = Mixing(model.knots[:1], np.full((1, topics.shape[2]), ALPHA), QUICK, discount=0)
+        posterior = TopicTable.of(model.knots, topics), even
+    return {
+        **{column: perplexity(part, model.knots, topics) for column, part in held.items()},
+        **word_scores(train, model.knots, topics, alive),
+        "note": note if held else "The corpus is too small to hold documents out.",
+        "echo": echo(train, *posterior) if topics.shape[2] > 1 else np.nan,
+    }
+
+
+def compare(
+    corpus: Corpus, roles: Ints, models: Iterable[tuple[str, TopicPaths | TopicModel]]
+) -> pd.DataFrame:
     """Score models that were fitted on the documents whose role is TRAIN. They are read one at a time."""
     train = corpus.subset(roles == Role.TRAIN)
     held = {column: corpus.subset(roles == role) for column, role in _HELD.items() if (roles == role).any()}
     rows = []
-    for name, paths in models:
+    for name, model in models:
         log.info("Scoring: %s", name)
-        scores = {column: perplexity(part, paths.knots, paths.topics) for column, part in held.items()}
-        note = paths.note if held else "The corpus is too small to hold documents out."
-        rows.append({"model": name, **scores, **word_scores(train, paths.knots, paths.topics), "note": note})
-        del paths  # or it would be held while the next is read
-    return pd.DataFrame(rows).reindex(columns=["model", *_HELD, "npmi", "diversity", "smoothness", "note"])
+        rows.append({"model": name, **_scores(train, held, model)})
+        del model  # or it would be held while the next is read
+    return pd.DataFrame(rows).reindex(
+        columns=["model", *_HELD, "npmi", "diversity", "smoothness", "note", "echo"]
+    )

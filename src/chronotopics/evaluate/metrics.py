@@ -1,9 +1,11 @@
 """Scores that need nothing of a model but its topics, so that any two models can be compared."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import scipy.sparse as sp
 
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.inference.estep import Mixing, TopicTable
@@ -34,12 +36,12 @@ def pair_npmi(both: Floats, apart: Floats) -> Floats:
         return np.select([both == 0, both == 1], [-1, 1], np.log(both / apart) / -np.log(both))
 
 
-def npmi(reference: Corpus, periods: Ints, top: Ints) -> float:
+def npmi(reference: Corpus, periods: Ints, top: Sequence[Ints]) -> float:
     """Mean normalised pointwise mutual information of pairs of top words, in the fifth of documents nearest in time."""
     present = (sp.vstack([part.load().counts for part in reference.parts], format="csr") > 0).astype(
         np.float32
     )
-    scores, (first, second) = [], np.triu_indices(top.shape[2], 1)
+    scores, (first, second) = [], np.triu_indices(top[0].shape[1], 1)
     for period, words in zip(periods, top, strict=True):
         distance = np.abs(reference.documents.periods - period)
         distinct, places = np.unique(words, return_inverse=True)
@@ -47,10 +49,10 @@ def npmi(reference: Corpus, periods: Ints, top: Ints) -> float:
         joint = (near.T @ near).toarray().astype(float) / near.shape[0]
         rows, columns = places[:, first], places[:, second]
         scores.append(pair_npmi(joint[rows, columns], joint[rows, rows] * joint[columns, columns]))
-    return float(np.mean(scores)) if first.size else np.nan
+    return float(np.mean(np.concatenate(scores))) if first.size else np.nan
 
 
-def diversity(top: Ints) -> float:
+def diversity(top: Sequence[Ints]) -> float:
     """The share of a period's top words that are distinct."""
     return float(np.mean([len(np.unique(words)) / words.size for words in top]))
 
@@ -60,14 +62,21 @@ def kept_share(before: Ints, after: Ints) -> float:
     return float(np.mean((before[..., None] == after[..., None, :]).any(-1)))
 
 
-def word_scores(reference: Corpus, knots: Ints, topics: Floats) -> dict[str, float]:
-    """NPMI, diversity, and smoothness from one period with documents to the next, at evenly spread periods."""
+def word_scores(
+    reference: Corpus, knots: Ints, topics: Floats, alive: Bools | None = None
+) -> dict[str, float]:
+    """NPMI, diversity, and smoothness from one period with documents to the next, at evenly spread periods.
+
+    `alive` has a row for each period with documents. A dead topic shows no words, so it is not scored.
+    """
     periods = np.unique(reference.documents.periods)
     chosen = np.unique(np.linspace(0, max(len(periods) - 2, 0), N_TIMES).round().astype(int))
     top = top_words(knots, topics, periods[chosen])
     following = top_words(knots, topics, periods[np.minimum(chosen + 1, len(periods) - 1)])
+    shown = np.ones(top.shape[:2], bool) if alive is None else alive[chosen]
+    living = [words[rows] for words, rows in zip(top, shown, strict=True)]
     return {
-        "npmi": npmi(reference, periods[chosen], top),
-        "diversity": diversity(top),
-        "smoothness": kept_share(top, following),
+        "npmi": npmi(reference, periods[chosen], living),
+        "diversity": diversity(living),
+        "smoothness": kept_share(top[shown], following[shown]),
     }

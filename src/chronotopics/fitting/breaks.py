@@ -30,14 +30,7 @@ def _refined(corpus: Corpus, model: TopicModel, settings: ModelSettings, breaks:
     knots = np.union1d(model.knots, step_knots(breaks, model.periods))
     frequencies = corpus.sum(word_counts) / documents.tokens.sum()
     smoother = smoother_for(settings, knots, documents.periods, documents.tokens)
-    mstep = MStep(
-        knots,
-        with_steps(smoother, knots, breaks),
-        frequencies,
-        n_topics,
-        corpus.backend.n_threads,
-        settings.seed_columns,
-    )
+    mstep = MStep.of(corpus, settings, knots, with_steps(smoother, knots, breaks), frequencies)
     mstep = mstep.within(model.alive_at(model.periods), model.periods)
     mixing = model.gated(refinement_mixing(documents, n_topics, model.alpha0))
     em = EM(model.table(), simd.padded(model.variances, fill=1)).run(

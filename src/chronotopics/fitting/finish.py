@@ -107,12 +107,7 @@ def finish(
             topics, places = seeded_start(corpus, start.topics, pooled.mean, settings.seeds)
             start = TopicPaths(start.knots, topics)
             decompositions[0] = replace(decomposition, vectors=decomposition.vectors[:, places])
-            if courses is not None:
-                shares = courses.shares[:, places]
-                shares[:, : len(settings.seeds)] = shares[:, : len(settings.seeds)].mean(
-                    0
-                )  # they were others'
-                courses = courses._replace(shares=shares)
+            courses = courses and courses.reordered(places, n_flat=len(settings.seeds))
         refined = refine(corpus, start.knots, start.topics, pooled.mean, settings, courses)
         counts, curves["refinement"] = refined.sums.period_counts, np.array(refined.changes)
         weights = text_shares(counts)

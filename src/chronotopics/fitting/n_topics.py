@@ -8,6 +8,7 @@ import pandas as pd
 
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.compute.backends import one_blas_thread
+from chronotopics.decompose.windows import closest_cosine
 from chronotopics.errors import UnanswerableError, warn
 from chronotopics.evaluate.metrics import word_scores
 from chronotopics.fitting.refits import JUDGED_TOKENS, refit, shared_text, topic_tokens
@@ -18,7 +19,7 @@ from chronotopics.model.fitted import Tables
 from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import log
-from chronotopics.settings import ModelSettings
+from chronotopics.settings import MAX_TOPICS, ModelSettings
 
 DIRECTIONS = (48, 112)  # the wider subspace is tried only if the first shows no gap
 HINT = 1.25  # a drop that is not clear, but worth a fit
@@ -27,6 +28,7 @@ SWEEP_TOKENS, DOCUMENTS_PER_TOPIC = 3_000_000, 20
 TIE = 1.01  # perplexities within this ratio are as good as each other
 STABLE = 0.7
 BISECTIONS = 2
+DISTINCT = 0.25  # in planted corpora, two topics have a cosine under 0.2, and two eras of one topic over 0.27
 SWEEP_COLUMNS = ["n_topics", "perplexity", "npmi", "stability"]
 
 
@@ -114,6 +116,25 @@ def _sweep(corpus: Corpus, settings: ModelSettings, spectrum: Spectrum) -> tuple
     return Choice(best, "compromise", verdict), table
 
 
+def _with_mortal_topics(corpus: Corpus, settings: ModelSettings, n_topics: int) -> int:
+    """A window's rank counts only the topics alive in it. So add topics while each brings a subject of its own."""
+    shared = settings.model_dump(include={"alpha0", "kernel", "random_state"})
+    while np.ptp(corpus.documents.periods) and n_topics < MAX_TOPICS:
+        try:
+            model = refit(corpus, ModelSettings(n_topics=n_topics + 1, drift="auto", robust=False, **shared))
+        except TooManyTopicsError:
+            break
+        topics = model.average_topics
+        if (
+            model.alive is None
+            or model.alive.all()
+            or closest_cosine(topics, model.weights @ topics) > DISTINCT
+        ):
+            break
+        n_topics += 1
+    return n_topics
+
+
 @one_blas_thread()
 def choose(corpus: Corpus, settings: ModelSettings) -> Tables:
     """`n_topics` has one row, the choice; `n_topics_sweep` has none where the spectrum settles it."""
@@ -132,7 +153,10 @@ def choose(corpus: Corpus, settings: ModelSettings) -> Tables:
                 f"The spectrum has a clear gap after {spectrum.gap} topics: "
                 f"the next eigenvalue is {spectrum.drops.max():.1f} times smaller."
             )
-            choice, sweep = Choice(spectrum.gap, "spectrum", verdict), pd.DataFrame(columns=SWEEP_COLUMNS)
+            n_topics = _with_mortal_topics(sample, settings, spectrum.gap)
+            if n_topics > spectrum.gap:
+                verdict += f" With those that are born or die there are {n_topics}."
+            choice, sweep = Choice(n_topics, "spectrum", verdict), pd.DataFrame(columns=SWEEP_COLUMNS)
             break
     else:
         choice, sweep = _sweep(corpus, settings, spectrum)

@@ -11,7 +11,7 @@ from chronotopics.compute.backends import Threads, all_in_threads
 from chronotopics.decompose.als import trial
 from chronotopics.decompose.stage import Decomposition
 from chronotopics.decompose.topics import onto_simplex
-from chronotopics.decompose.windows import merge_closest, time_windows
+from chronotopics.decompose.windows import by_era, merge_closest, time_windows
 from chronotopics.inference.refine import still_counts
 from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import NEGLIGIBLE_CHANGE, PooledMoments, pooled_moments
@@ -50,7 +50,7 @@ def lenient_weights(corpus: Corpus, pooled: PooledMoments, settings: ModelSettin
 def _candidates(corpus: Corpus, moments: PooledMoments, vectors: Floats, alpha0: float) -> Floats:
     """Counts of shape (n_topics, n_words). A tensor's topics are too noisy to be compared until EM has seen them."""
     topics = onto_simplex(moments.whitening.colouring @ vectors, moments.mean)
-    return still_counts(corpus, topics, moments.mean, alpha0)
+    return still_counts(corpus, topics, moments.mean, alpha0)[0]
 
 
 def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
@@ -102,8 +102,8 @@ def window_start(
     counts = np.concatenate([whole, *_window_candidates(sample, settings)])
     # The last merges are the doubtful ones, so they wait until the survivors have competed for the same text.
     counts = merge_closest(counts, round(SURPLUS * n_topics), pooled.mean)
-    counts = still_counts(sample, counts.T / counts.sum(1), pooled.mean, settings.alpha0)
-    counts = merge_closest(counts, n_topics, pooled.mean)
+    counts, by_period = still_counts(sample, counts.T / counts.sum(1), pooled.mean, settings.alpha0)
+    counts = merge_closest(counts, n_topics, pooled.mean, by_era(by_period))
     likeness = np.sqrt(whole / whole.sum(1, keepdims=True)) @ np.sqrt(counts / counts.sum(1, keepdims=True)).T
     counts = counts[linear_sum_assignment(likeness, maximize=True)[1]].astype(float)
     topics, shares = counts.T / counts.sum(1), counts.sum(1) / counts.sum()

@@ -159,14 +159,8 @@ def update_model(
     seen = batch.sum(word_counts)
     frequencies = counts.sum(0).sum(1) + seen
     smoother = with_steps(smoother_for(settings, knots, periods, tokens), knots, breaks)
-    whole = MStep(
-        knots,
-        smoother,
-        frequencies / frequencies.sum(),
-        n_topics,
-        batch.backend.n_threads,
-        settings.seed_columns,
-    )
+    grown = settings.model_copy(update={"n_topics": n_topics})
+    whole = MStep.of(batch, grown, knots, smoother, frequencies / frequencies.sum())
     start = topics_for(model, knots[touched], n_words)
     if newborn is not None:
         start.rates[..., n_topics - 1] = newborn

@@ -14,6 +14,7 @@ from chronotopics.compute.resident import beside, constant_beside, namespace, on
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts, expected_counts
 from chronotopics.knots import shares
+from chronotopics.settings import ModelSettings
 from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.smoothness import Probe, improve_variances
 
@@ -44,6 +45,15 @@ class MStep:
     n_threads: int = 1
     seeds: Sequence[Sequence[int]] = ()  # the words of the first topics
     living: Bools | None = None  # (n_knots, n_topics); other counts are erased
+
+    @classmethod
+    def of(
+        cls, corpus: Corpus, settings: ModelSettings, knots: Ints, smoother: Smoother, frequencies: Floats
+    ) -> "MStep":
+        """A fit, an update and a refit all come here, so a prior that has a setting enters once."""
+        return cls(
+            knots, smoother, frequencies, settings.n_topics, corpus.backend.n_threads, settings.seed_columns
+        )
 
     def within(self, alive: Bools | None, periods: Ints) -> "MStep":
         """Wording that ignores a dead topic's stray tokens. It would bend towards them, and then attract more."""

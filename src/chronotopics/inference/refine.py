@@ -1,7 +1,7 @@
 """The passes of EM that take the tensor's topics to a finished model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.knots import choose_knots
 from chronotopics.progress import track
-from chronotopics.settings import ModelSettings
+from chronotopics.settings import DEFAULT, ModelSettings
 from chronotopics.temporal.courses import Courses
 from chronotopics.temporal.lifetimes import alive_at, dirichlet_prior, find_lifetimes
 from chronotopics.temporal.prevalence import smooth_prevalence
@@ -24,9 +24,10 @@ START_BLUR = 0.4  # the share of word frequencies mixed into the start, so that 
 CONTRAST = 0.3  # pushes topics apart; it is a bias, so the last passes go without
 WORKING_KNOTS, FINAL_KNOTS = 17, 49  # the edges of the smoother's two finest scales
 MAX_TABLE_ENTRIES = 100_000_000  # 400 MB, and a fit holds two or three such arrays
-CANDIDATE_PASSES = 8
+CANDIDATE_PASSES = 8  # enough to clear a tensor's noise from a topic
+N_CLOSING = 4  # the passes that end every fit
 STILL_SHARE = 0.6  # of the passes before the closing ones, where topics have lifetimes
-PASSES_PER_PRIOR = 3
+PASSES_PER_PRIOR = 3  # smoothing the shares again costs about as much as a pass
 ALWAYS = np.zeros(1, np.int64)
 
 
@@ -45,20 +46,21 @@ def _blurred(knots: Ints, topics: Floats, frequencies: Floats) -> TopicTable:
     return TopicTable.of(knots, (1 - START_BLUR) * topics + START_BLUR * frequencies[:, None])
 
 
-def _still_pass(corpus: Corpus, frequencies: Floats, n_topics: int, alpha0: float) -> Pass:
+def _still_pass(corpus: Corpus, settings: ModelSettings, frequencies: Floats) -> Pass:
     """One wording for all time."""
     smoother = Smoother.on(ALWAYS, ALWAYS, np.ones(1), "rbf")
-    mixing = refinement_mixing(corpus.documents, n_topics, alpha0)._replace(iterations=QUICK_ITERATIONS)
-    mstep = MStep(ALWAYS, smoother, frequencies, n_topics, corpus.backend.n_threads)
-    return Pass(corpus, mixing, mstep, None, CONTRAST)
+    mixing = refinement_mixing(corpus.documents, settings.n_topics, settings.alpha0)
+    mstep = MStep.of(corpus, settings, ALWAYS, smoother, frequencies)
+    return Pass(corpus, mixing._replace(iterations=QUICK_ITERATIONS), mstep, None, CONTRAST)
 
 
-def still_counts(corpus: Corpus, topics: Floats, frequencies: Floats, alpha0: float) -> Floats:
-    """Positive expected counts, (n_topics, n_words), after a few still passes from `topics` (n_words, n_topics)."""
+def still_counts(corpus: Corpus, topics: Floats, frequencies: Floats, alpha0: float) -> tuple[Floats, Floats]:
+    """After a few still passes from `topics`: positive counts, (n_topics, n_words), and tokens by period and topic."""
     table, n_topics = _blurred(ALWAYS, topics[None], frequencies), topics.shape[1]
-    passes = [_still_pass(corpus, frequencies, n_topics, alpha0)] * CANDIDATE_PASSES
-    em = EM(table, first_variances(table.rates.shape[2])).run(passes)
-    return np.asarray(em.sums.counts[0, :, :n_topics].T + np.float32(1e-9))
+    settings = DEFAULT.model_copy(update={"n_topics": n_topics, "alpha0": alpha0})
+    passes = [_still_pass(corpus, settings, frequencies)] * CANDIDATE_PASSES
+    sums = EM(table, first_variances(table.rates.shape[2])).run(passes).sums
+    return sums.counts[0, :, :n_topics].T + np.float32(1e-9), sums.period_counts
 
 
 def _lifetimes(corpus: Corpus, table: TopicTable, even: Mixing, at: Ints) -> Bools:
@@ -70,6 +72,74 @@ def _lifetimes(corpus: Corpus, table: TopicTable, even: Mixing, at: Ints) -> Boo
         np.add.at(tokens, rows, weighted)
         np.add.at(squares, rows, weighted * found / np.maximum(documents.lengths, 1e-9)[:, None])
     return alive_at(find_lifetimes(n_documents, tokens, squares), periods, at)
+
+
+class _Plan:
+    """The passes of a first fit. It reads `em` between them.
+
+    All but the last hold few knots, which is quicker and leaves less room to memorise. All but the last two see
+    only a sample of a large corpus.
+    """
+
+    def __init__(self, em: Refinement, corpus: Corpus, settings: ModelSettings, frequencies: Floats) -> None:
+        self.em, self.corpus, self.settings, self.frequencies = em, corpus, settings, frequencies
+        self.sample, self.periods = corpus.sample(SAMPLE_TOKENS), np.unique(corpus.documents.periods)
+        self.even = refinement_mixing(corpus.documents, settings.n_topics, settings.alpha0)
+        most_knots = MAX_TABLE_ENTRIES // em.table.rates[0].size
+        self.working = self._mstep(min(WORKING_KNOTS, most_knots // 2))
+        self.final = self._mstep(min(FINAL_KNOTS, most_knots))
+
+    def passes(self, courses: Courses | None) -> Iterator[Pass]:
+        """Still passes, then the lifetimes, then passes in which wording moves. Free drift has only those."""
+        mixing, tuning = self.even, TUNING_PASSES
+        n_open = max(self.settings.max_iter - N_CLOSING, 0)
+        if self.settings.drift != "free" and len(self.periods) > 1:
+            n_still = int(STILL_SHARE * n_open)
+            yield from self._still(n_still, courses)
+            self.em.alive = _lifetimes(self.sample, self.em.table, self.even, self.periods)
+            flat = np.full(self.em.alive.shape, 1 / self.settings.n_topics)
+            mixing = self._gated(mixing, self.periods, self._latest_shares() if n_still else flat)
+            n_open, tuning = n_open - n_still, (0, *TUNING_PASSES)  # the topics have settled already
+        yield from self._moving(n_open, mixing, tuning)
+
+    def _still(self, n_passes: int, courses: Courses | None) -> Iterator[Pass]:
+        each = _still_pass(self.sample, self.settings, self.frequencies)
+        mixing = each.mixing if courses is None else self._gated(each.mixing, courses.periods, courses.shares)
+        for step in range(1, n_passes + 1):
+            yield each._replace(mixing=mixing)
+            if self.em.changes[-1] < self.settings.tol:
+                break
+            if step % PASSES_PER_PRIOR == 0:
+                mixing = self._gated(mixing, self.periods, self._latest_shares())
+
+    def _moving(self, n_open: int, mixing: Mixing, tuning: tuple[int, ...]) -> Iterator[Pass]:
+        working, final = (each.within(self.em.alive, self.periods) for each in (self.working, self.final))
+        coarse, quick = working.smoother.scales, mixing._replace(iterations=QUICK_ITERATIONS)
+        for step in range(n_open):
+            if step and self.em.changes[-1] < self.settings.tol:
+                break
+            yield Pass(self.sample, quick, working, coarse if step in tuning else None, CONTRAST)
+        yield from [
+            Pass(self.sample, mixing, working, coarse, CONTRAST),
+            Pass(self.sample, mixing, working, None, CONTRAST),
+            Pass(self.corpus, mixing, working),
+            Pass(self.corpus, mixing, final, np.tile(np.setdiff1d(final.smoother.scales, coarse), 2)),
+        ][-self.settings.max_iter :]
+
+    def _mstep(self, n_knots: int) -> MStep:
+        periods, tokens = self.corpus.documents.periods, self.corpus.documents.tokens
+        knots = choose_knots(periods, tokens, 2 if self.settings.drift == "none" else max(n_knots, 2))
+        smoother = smoother_for(self.settings, knots, periods, tokens)
+        return MStep.of(self.corpus, self.settings, knots, smoother, self.frequencies)
+
+    def _latest_shares(self) -> Floats:
+        return smooth_prevalence(
+            self.em.sums.periods, self.em.sums.period_counts, self.periods, self.settings.kernel
+        )
+
+    def _gated(self, mixing: Mixing, at: Ints, shares: Floats) -> Mixing:
+        alive = True if self.em.alive is None else self.em.alive
+        return mixing._replace(periods=at, alpha=dirichlet_prior(shares, self.settings.alpha0, alive))
 
 
 def refine(
@@ -84,81 +154,11 @@ def refine(
 
     Unless drift is free, still passes first settle what each topic is and when it lives, starting from its
     `courses`. Wording may then move only within a life, so an idle topic cannot take up another subject.
-
-    All passes but the last hold few knots, which is quicker and leaves less room to memorise. All but the last
-    two see only a sample of a large corpus.
     """
-    periods, tokens = corpus.documents.periods, corpus.documents.tokens
-    n_topics, distinct = start_topics.shape[2], np.unique(periods)
     table = _blurred(start_knots, start_topics, frequencies)
-
-    seeds = settings.seed_columns
-
-    def mstep_with(n_knots: int) -> MStep:
-        knots = choose_knots(periods, tokens, 2 if settings.drift == "none" else max(n_knots, 2))
-        smoother = smoother_for(settings, knots, periods, tokens)
-        return MStep(knots, smoother, frequencies, n_topics, corpus.backend.n_threads, seeds)
-
-    most_knots = MAX_TABLE_ENTRIES // table.rates[0].size
-    working, final = mstep_with(min(WORKING_KNOTS, most_knots // 2)), mstep_with(min(FINAL_KNOTS, most_knots))
-    even, sample = (
-        refinement_mixing(corpus.documents, n_topics, settings.alpha0),
-        corpus.sample(SAMPLE_TOKENS),
-    )
-    coarse = working.smoother.scales
-    closing = [
-        Pass(sample, even, working, coarse, CONTRAST),
-        Pass(sample, even, working, None, CONTRAST),
-        Pass(corpus, even, working),
-        Pass(corpus, even, final, np.tile(np.setdiff1d(final.smoother.scales, coarse), 2)),
-    ][-settings.max_iter :]
-    mortal = settings.drift != "free" and len(distinct) > 1
-    n_still = int(STILL_SHARE * (settings.max_iter - len(closing))) if mortal else 0
-    overall = start_topics[:, working.probe.words].mean(0)
-    em = Refinement(table, first_variances(table.rates.shape[2]), overall=overall)
+    em = Refinement(table, first_variances(table.rates.shape[2]))
     del table
-
-    def gated(mixing: Mixing, at: Ints, shares: Floats) -> Mixing:
-        alive = True if em.alive is None else em.alive
-        return mixing._replace(periods=at, alpha=dirichlet_prior(shares, settings.alpha0, alive))
-
-    def latest(mixing: Mixing) -> Mixing:
-        shares = smooth_prevalence(em.sums.periods, em.sums.period_counts, distinct, settings.kernel)
-        return gated(mixing, distinct, shares)
-
-    def still_passes() -> Iterator[Pass]:
-        each = _still_pass(sample, frequencies, n_topics, settings.alpha0)
-        each = each._replace(mstep=replace(each.mstep, seeds=seeds))
-        mixing = each.mixing if courses is None else gated(each.mixing, courses.periods, courses.shares)
-        for step in range(1, n_still + 1):
-            yield each._replace(mixing=mixing)
-            if em.changes[-1] < settings.tol:
-                break
-            if step % PASSES_PER_PRIOR == 0:
-                mixing = latest(mixing)
-
-    def passes() -> Iterator[Pass]:
-        careful, tuning = even, TUNING_PASSES
-        if mortal:
-            yield from still_passes()
-            em.alive = _lifetimes(sample, em.table, even, distinct)
-            flat = np.full(em.alive.shape, 1 / n_topics)
-            careful = latest(even) if n_still else gated(even, distinct, flat)
-            tuning = (0, *TUNING_PASSES)  # the topics have settled already
-        quick = careful._replace(iterations=QUICK_ITERATIONS)
-        for step in range(settings.max_iter - len(closing) - n_still):
-            if step and em.changes[-1] < settings.tol:
-                break
-            yield Pass(
-                sample,
-                quick,
-                working.within(em.alive, distinct),
-                coarse if step in tuning else None,
-                CONTRAST,
-            )
-        yield from (
-            each._replace(mixing=careful, mstep=each.mstep.within(em.alive, distinct)) for each in closing
-        )
-
-    em.run(track(passes(), "Refining", settings.max_iter))
+    plan = _Plan(em, corpus, settings, frequencies)
+    em.overall = start_topics[:, plan.working.probe.words].mean(0)
+    em.run(track(plan.passes(courses), "Refining", settings.max_iter))
     return em

@@ -28,15 +28,23 @@ def _band(middle: Floats, roots: Floats, deviations: Floats, level: float, n_poi
     return Band(middle, np.minimum(low, middle), np.maximum(high, middle))
 
 
+def _present_state(model: TopicModel, topic: int, periods: Ints) -> slice:
+    """The periods since the topic's last birth or death, if they are enough. The step says nothing of its pace."""
+    alive = model.alive_at(periods)
+    turns = [] if alive is None else np.flatnonzero(np.diff(alive[:, topic])) + 1
+    return slice(turns[-1] if len(turns) and len(periods) - turns[-1] >= MIN_PERIODS else 0, None)
+
+
 def forecast_prevalence(model: TopicModel, periods: Ints, level: float) -> Band:
     """(n_periods, n_topics): the share of each period's own text, so the band includes the noise of a period."""
     used = np.flatnonzero(model.period_counts.sum(1))[-MAX_POINTS:]
     times, tokens = model.periods[used].astype(float), model.period_counts[used].sum(1)
     usual, found = np.median(tokens) / tokens + 1 / SATURATION, []
-    for series in np.sqrt(model.period_counts[used] / tokens[:, None]).T:
-        noise = local_noise(series, usual) + 1e-12
+    for topic, series in enumerate(np.sqrt(model.period_counts[used] / tokens[:, None]).T):
+        since = _present_state(model, topic, model.periods[used])
+        noise = local_noise(series[since], usual[since]) + 1e-12
         future = float(np.median(noise[-RECENT:]))
-        found.append(extrapolate(times, series[:, None], noise, periods.astype(float), future))
+        found.append(extrapolate(times[since], series[since, None], noise, periods.astype(float), future))
     roots, deviations = np.concatenate(found, axis=2)
     middle = roots.clip(0) ** 2 + FLOOR
     return _band(middle / middle.sum(1, keepdims=True), roots, deviations, level, len(used))
@@ -59,6 +67,7 @@ def forecast_words(model: TopicModel, periods: Ints, words: Ints, level: float) 
     for topic, tokens in enumerate(model.expected_counts.sum(1, dtype=float).T + 1e-6):
         roots = np.sqrt(model.expected_counts[:, words[topic], topic] / tokens[:, None])
         noise = np.median(tokens) / tokens + 1 / SATURATION
-        found.append(extrapolate(times, roots, noise, periods.astype(float), 0))
+        since = _present_state(model, topic, model.knots)
+        found.append(extrapolate(times[since], roots[since], noise[since], periods.astype(float), 0))
     roots, deviations = np.stack(found, axis=2)
     return _band(middle, roots, deviations, level, len(times))

@@ -27,6 +27,12 @@ class Courses(NamedTuple):
     shares: Floats  # (len(periods), n_topics)
     objective: Floats  # Definition 5.1 at each iteration
 
+    def reordered(self, order: Ints, n_flat: int) -> "Courses":
+        """The first `n_flat` places have gone to other topics, whose courses are unknown."""
+        shares = self.shares[:, order]
+        shares[:, :n_flat] = shares[:, :n_flat].mean(0)
+        return self._replace(shares=shares)
+
 
 def frame_of(topics: Floats, weights: Floats) -> Floats:
     """The W that whitens M2 = Σ p_j β_j β_jᵀ and puts each of the topics (n_words, n_topics) on an axis."""

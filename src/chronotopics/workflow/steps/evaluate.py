@@ -19,7 +19,7 @@ from chronotopics.workflow.inputs import roles, whole_corpus
 from chronotopics.workflow.job import Job
 
 
-def _models(job: Job, train: Corpus) -> Iterator[tuple[str, TopicPaths]]:
+def _models(job: Job, train: Corpus) -> Iterator[tuple[str, TopicPaths | TopicModel]]:
     yield "Word frequencies alone", word_frequencies(train)
     pooled = read_record(PooledMoments, job.path("moments"))
     yield "Static tensor LDA", pooled_paths(pooled, read_record(Decomposition, job.path("decomposition")))
@@ -28,8 +28,7 @@ def _models(job: Job, train: Corpus) -> Iterator[tuple[str, TopicPaths]]:
         yield "Algorithm 1 as printed", read_record(TopicPaths, job.path("per_slice"))
         yield "Smoothing alone", read_record(TopicPaths, job.path("frozen"))
         yield "Algorithm 1 in the shared frame", read_record(TopicPaths, job.path("shared"))
-    refined = read_record(TopicModel, job.path("refined"))
-    yield "Refined", TopicPaths(refined.knots, refined.rates())
+    yield "Refined", read_record(TopicModel, job.path("refined"))
 
 
 def run(job: Job) -> None:

@@ -16,12 +16,14 @@ const SCORES = [
   { key: "npmi", title: "NPMI", format: score, best: d3.max },
   { key: "diversity", title: "Diversity", format: score },
   { key: "smoothness", title: "Smoothness", format: score },
+  { key: "echo", title: "Echo", format: score },
   { key: "note", title: "Note" },
 ];
 const SCORES_KEY =
   "Perplexity is how badly half of an unseen document is predicted from its other half: lower is better. A held-out " +
   "source has none of its documents in the fit. NPMI is how far a topic’s top words occur together, and diversity the share of top words that are " +
-  "distinct: higher is better. Smoothness is the share of top words that a topic keeps into the next period with documents. These models " +
+  "distinct: higher is better. Smoothness is the share of top words that a topic keeps into the next period with documents. Echo is the " +
+  "share of a topic’s text in eras when the words of its peak are hardly used: the lower, the truer its curve. These models " +
   "were fitted without the held-out text; the one in this report was fitted on everything.";
 const ROWS = {
   "Word frequencies alone": "A baseline with no topics: every document is predicted by the corpus’s word frequencies.",
