@@ -16,6 +16,7 @@ from chronotopics.errors import ChronotopicsWarning
 from chronotopics.evaluate.echo import echo
 from chronotopics.fitting import start
 from chronotopics.fitting.idle import idle_settings
+from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.settings import ModelSettings
 
 EVENTS = [PlantedEvent("birth", 0, 14), PlantedEvent("death", 1, 10)]
@@ -105,10 +106,19 @@ def test_a_birth_or_a_death_is_not_taken_for_drift():
     assert analysis.drift_test(fitted(), TRUTH.counts, times=TRUTH.times)["drifts"].all()
 
 
-def test_the_evaluations_echo_needs_no_labels_to_fail_free_drift():
-    corpus = Corpus.from_counts(TRUTH.counts, TRUTH.times)
-    held, free = (echo(corpus, *fitted(drift)._state.model.posterior()) for drift in ("auto", "free"))
-    assert held < free / 2
+def test_the_evaluations_echo_needs_no_labels_to_see_a_topic_that_changes_its_subject():
+    truth = plant_events(
+        [PlantedEvent("birth", 0, 12), PlantedEvent("death", 1, 12)], 3000, 500, 4, 24, drift=0
+    )
+    corpus, joined = Corpus.from_counts(truth.counts, truth.times), truth.topics[:, 1:].copy()
+    joined[12:, 0] = truth.topics[12:, 0]
+
+    def score(topics):
+        mixing = Mixing(PERIODS[:1], np.full((1, topics.shape[1]), 0.1))
+        return echo(corpus, TopicTable.of(PERIODS, topics.swapaxes(1, 2)), mixing)
+
+    assert score(truth.topics) < 0.02
+    assert score(joined) == pytest.approx(0.5 / 3, abs=0.06)  # half of one topic in three
 
 
 def test_of_two_equally_close_pairs_the_one_that_shares_its_time_is_merged():

@@ -45,7 +45,7 @@ def _design(shares: Floats, documents: Documents, n_waves: int, model: TopicMode
     alive = np.ones((len(clock), 1), bool) if alive is None else alive | ~alive.any(0)
     born, died = clock[alive.argmax(0)], clock[::-1][alive[::-1].argmax(0)]
     ages = ((clock[:, None] - born) / np.maximum(died - born, 1e-9)).clip(0, 1)
-    waves = np.cos(np.pi * ages[..., None] * np.arange(1, n_waves + 1)) * alive[..., None]
+    waves = np.cos(np.pi * ages[..., None] * np.arange(1, n_waves + 1))
     moving = shares[:, :, None] * waves[np.searchsorted(distinct, documents.periods)]
     return np.column_stack([moving.reshape(len(shares), -1), shares])
 

@@ -28,7 +28,7 @@ SWEEP_TOKENS, DOCUMENTS_PER_TOPIC = 3_000_000, 20
 TIE = 1.01  # perplexities within this ratio are as good as each other
 STABLE = 0.7
 BISECTIONS = 2
-DISTINCT = 0.25  # in planted corpora, two topics have a cosine under 0.2, and two eras of one topic over 0.27
+DISTINCT = 0.2  # in planted corpora, the cosine of two topics lies under this, and of two eras of one over it
 SWEEP_COLUMNS = ["n_topics", "perplexity", "npmi", "stability"]
 
 
