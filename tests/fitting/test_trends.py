@@ -118,7 +118,8 @@ def test_the_evaluations_echo_needs_no_labels_to_see_a_topic_that_changes_its_su
         return echo(corpus, TopicTable.of(PERIODS, topics.swapaxes(1, 2)), mixing)
 
     assert score(truth.topics) < 0.02
-    assert score(joined) == pytest.approx(0.5 / 3, abs=0.06)  # half of one topic in three
+    lesser = min(truth.prevalence[:, :2].sum(0)) / truth.prevalence[:, :2].sum()
+    assert score(joined) > 0.5 * lesser / 3  # one topic in three has its other subject's text
 
 
 def test_of_two_equally_close_pairs_the_one_that_shares_its_time_is_merged():

@@ -22,7 +22,6 @@ from chronotopics.inference.estep import shard_gamma
 from chronotopics.knots import stretch
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.pace import topic_at, usage_quantiles
-from chronotopics.model.topics import TopicModel
 from chronotopics.moments.outliers import screening_weights
 from chronotopics.progress import track
 
@@ -38,15 +37,11 @@ WORDS_PER_LEAK = 4  # so that most directions in the space of words stay in the 
 LISTED_WORDS = 6
 
 
-def _design(shares: Floats, documents: Documents, n_waves: int, model: TopicModel) -> Floats:
-    """Each topic's share times each wave over its own life, topic by topic; then the shares themselves."""
+def _design(shares: Floats, documents: Documents, n_waves: int) -> Floats:
+    """Each topic's share times each wave, topic by topic; then the shares themselves."""
     distinct, clock = stretch(documents.periods, documents.lengths)
-    alive = model.alive_at(distinct)
-    alive = np.ones((len(clock), 1), bool) if alive is None else alive | ~alive.any(0)
-    born, died = clock[alive.argmax(0)], clock[::-1][alive[::-1].argmax(0)]
-    ages = ((clock[:, None] - born) / np.maximum(died - born, 1e-9)).clip(0, 1)
-    waves = np.cos(np.pi * ages[..., None] * np.arange(1, n_waves + 1))
-    moving = shares[:, :, None] * waves[np.searchsorted(distinct, documents.periods)]
+    waves = np.cos(np.pi * np.outer(clock, np.arange(1, n_waves + 1)))
+    moving = shares[:, :, None] * waves[np.searchsorted(distinct, documents.periods)][:, None, :]
     return np.column_stack([moving.reshape(len(shares), -1), shares])
 
 
@@ -140,7 +135,7 @@ def drift(study: Study, *, false_alarms: float = 0.05) -> Tables:
     words = np.sort(np.argsort(-counts.sum(0), kind="stable")[:MAX_WORDS])
     gamma = corpus.gather(shard_gamma, *model.posterior()).astype(float)
     shares = gamma / gamma.sum(1, keepdims=True)
-    design = _design(shares, documents, n_waves, model)
+    design = _design(shares, documents, n_waves)
     regressions = [
         _Regression(counts[half][:, words], design[half], documents[half], sources[half] // 2 % MAX_BLOCKS)
         for half in halves(documents, 2, rng)
