@@ -8,3 +8,4 @@ best_first = ["Refined", "Algorithm 1 in the shared frame", "Static tensor LDA",
 for column in ("perplexity_documents", "perplexity_sources"):
     assert table.loc[best_first, column].is_monotonic_increasing, column
 assert (table.loc["Refined", ["npmi", "diversity", "smoothness"]] >= [0.14, 0.7, 0.95]).all()
+assert table.loc["Refined", "echo"] < 0.03 < table.loc["Algorithm 1 in the shared frame", "echo"]

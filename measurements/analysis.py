@@ -15,6 +15,7 @@ from chronotopics import ChronotopicsWarning, TemporalLDA, analysis
 from chronotopics.analysis.planted_sources import plant_sources
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.planted import plant
+from chronotopics.corpus.planted_events import PlantedEvent, plant_events
 from chronotopics.evaluate.recovery import match_topics
 
 SIZES = 6000, 1500, 8, 30  # documents, words, topics, periods
@@ -58,6 +59,21 @@ def n_topics(seeds):
         table = pd.DataFrame(rows, columns=["exact", "within one", "clear gap", "cost"])
         costs = {"median cost": table["cost"].median(), "greatest cost": table.pop("cost").max()}
         yield {"sources": n_sources, "corpora": len(table), **table.sum(), **costs}
+
+
+def mortal(seeds):
+    """The number of topics where two are born and one dies."""
+    events = [PlantedEvent("birth", 0, 20), PlantedEvent("death", 1, 15), PlantedEvent("birth", 2, 30)]
+    errors = []
+    for index, seed in enumerate(seeds(24)):
+        true = 6 + 2 * (index % 4)
+        corpus = plant_events(events, 6000, 1500, true, 40, seed=seed)
+        errors.append(TemporalLDA("auto", n_jobs=1).fit(corpus.counts, times=corpus.times).n_topics_ - true)
+    yield {
+        "corpora": len(errors),
+        "exact": errors.count(0),
+        "within one": sum(abs(each) <= 1 for each in errors),
+    }
 
 
 def half_life(seeds):
@@ -136,7 +152,7 @@ def shuffled(seeds, folder):
 
 
 def main():
-    planted = {study.__name__: study for study in (n_topics, half_life, bands, drift)}
+    planted = {study.__name__: study for study in (n_topics, mortal, half_life, bands, drift)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(planted), help=f"{', '.join(planted)} or shuffled")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of corpora")

@@ -1,4 +1,4 @@
-"""Events, breaks and group differences on planted corpora: the figures in docs/events.md.
+"""Events, breaks and group differences on planted corpora: the figures in docs/calibration.md.
 
 python measurements/events.py [events] [brief] [steps] [groups] [--first-seed N]
 """
@@ -41,20 +41,18 @@ def tally(planted: list[PlantedEvent], corpus: Planted, **options: object) -> Co
 
 
 def events(first: int) -> None:
-    merged = {"refine_from": "merged"}
-    for label, kinds, world, options in (
-        ("odds x3", KINDS, {"factor": 3}, {}),
-        ("odds x3, merged start", KINDS, {"factor": 3}, merged),
-        ("odds x2, half the wording jump, merged start", KINDS, {"factor": 2, "jump": 0.5}, merged),
-        ("odds x3, jitter 0.2, merged start", KINDS, {"factor": 3, "jitter": 0.2}, merged),
-        ("no events", (), {}, {}),
-        ("no events, jitter 0.2", (), {"jitter": 0.2}, {}),
+    for label, kinds, world in (
+        ("odds x3", KINDS, {"factor": 3}),
+        ("odds x2, half the wording jump", KINDS, {"factor": 2, "jump": 0.5}),
+        ("odds x3, jitter 0.2", KINDS, {"factor": 3, "jitter": 0.2}),
+        ("no events", (), {}),
+        ("no events, jitter 0.2", (), {"jitter": 0.2}),
     ):
         counts = Counter()
         for seed in range(first, first + 20):
             dates = np.random.default_rng(seed).integers(6, 35, len(kinds))
             planted = [PlantedEvent(kind, topic, int(dates[topic])) for topic, kind in enumerate(kinds)]
-            counts.update(tally(planted, plant_events(planted, *SIZES, seed=seed, **world), **options))
+            counts.update(tally(planted, plant_events(planted, *SIZES, seed=seed, **world)))
         print(f"{label}: {dict(counts)}", flush=True)
 
 

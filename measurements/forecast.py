@@ -1,4 +1,4 @@
-"""Forecasts and updates: the figures in docs/forecast.md.
+"""Forecasts and updates: the figures in docs/calibration.md.
 
 python measurements/forecast.py [bands] [novelty] [backtest] [update] [--dataset results/sotu/dataset]
 """

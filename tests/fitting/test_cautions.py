@@ -1,3 +1,4 @@
+import re
 import warnings
 from dataclasses import replace
 
@@ -6,8 +7,10 @@ import pytest
 import scipy.sparse as sp
 
 from chronotopics import ChronotopicsWarning, TemporalLDA
+from chronotopics.compute import Corpus
 from chronotopics.corpus.planted import plant
 from chronotopics.fitting import cautions
+from chronotopics.fitting.estimate import announce
 from chronotopics.model import tables
 
 PLANTED = plant(900, 120, 3, 6, length=40)
@@ -44,3 +47,13 @@ def test_a_peak_is_not_put_on_a_period_of_one_document(fitted):
     thinned = replace(fitted.model, period_documents=np.where(np.arange(6) == highest, 1, 150))
     peaks = [tables.topics(each)["peak"][0] for each in (fitted, replace(fitted, model=thinned))]
     assert peaks[0] == str(highest) != peaks[1]
+
+
+def test_only_a_long_fit_is_announced_with_its_time_and_memory(caplog):
+    planted = plant(200, 100, 3, 4)
+    small = Corpus.from_counts(planted.counts, planted.times)
+    with caplog.at_level("INFO", "chronotopics"):
+        announce(small, 3)
+        assert not caplog.text
+        announce(small.replace(lengths=np.full(200, 1e8)), 100)
+    assert re.search(r"about \d+ minutes, and 0.4 GB", caplog.text)

@@ -29,7 +29,6 @@ rule evaluate:
         moments=f"{RUN}/stages/train/moments.parquet",
         decomposition=f"{RUN}/stages/train/decomposition-{OPTIONS.method}.parquet",
         separate=f"{RUN}/stages/train/separate.parquet",
-        per_slice=f"{RUN}/stages/train/paths-per_slice.parquet",
         frozen=f"{RUN}/stages/train/paths-frozen.parquet",
         shared=f"{RUN}/stages/train/paths-shared.parquet",
         refined=f"{RUN}/stages/train/parameters.parquet",
@@ -46,10 +45,10 @@ rule evaluate:
         mem_mb=doubling(4000),
         runtime=doubling(30),
     params:
-        settings=settings(),
+        settings=settings("theta", "kernel", "length_scale", "prior_strength"),
         code=code_fingerprint("evaluate"),
     shell:
         "step evaluate {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
         " --split {input.split:q} --moments {input.moments:q} --decomposition {input.decomposition:q}"
-        " --separate {input.separate:q} --per_slice {input.per_slice:q} --frozen {input.frozen:q}"
+        " --separate {input.separate:q} --frozen {input.frozen:q}"
         " --shared {input.shared:q} --refined {input.refined:q} --out {output.out:q}"

@@ -1,5 +1,8 @@
 from chronotopics.fitting.stages import STAGES, TRACES, WILDCARDS
 
+# A small corpus's jobs are mostly start-up, so the model and its twin for the evaluation share the cores.
+SIDE_BY_SIDE = OPTIONS.evaluate and setup.is_small(OPTIONS.corpus)
+
 
 def results_for(stage):
     def paths(wildcards):
@@ -31,7 +34,7 @@ for stage in STAGES:
             **WILDCARDS,
         conda:
             ENVIRONMENT
-        threads: 8 if stage.passes else 1
+        threads: 8 if stage.passes and not SIDE_BY_SIDE else 1
         resources:
             mem_mb=doubling(6000 if stage.passes else 4000),
             runtime=doubling(60),

@@ -1,5 +1,7 @@
 """The `chronotopics` command. Modules here import the science only inside a command, to start quickly."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -46,7 +48,14 @@ def run_reporting_errors(app: Any) -> None:
         sys.exit(1)
 
 
+def collect_seldom() -> None:
+    """Imports make many objects and few cycles, and searching them for cycles is a tenth of a start-up."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    collect_seldom()
     from chronotopics.cli.app import app
 
     run_reporting_errors(app)

@@ -9,6 +9,7 @@ import numpy as np
 
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import one_blas_thread
+from chronotopics.fitting.estimate import announce
 from chronotopics.fitting.stages import STAGES, TRACES, stage_giving
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import DEFAULT, ModelSettings
@@ -23,6 +24,8 @@ def compute(name: str, corpus: Corpus, settings: ModelSettings, results: dict[st
     if name not in results:
         (stage, wildcard), function = stage_giving(name), function_giving(name)
         inputs = stage.inputs(settings)
+        if stage is STAGES[0]:
+            announce(corpus, settings.n_topics)
         for key in stage.needs:
             compute(inputs[key], corpus, settings, results)
         # A stage sees only the settings that it lists, so a cached result cannot go stale through another.

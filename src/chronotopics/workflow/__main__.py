@@ -9,7 +9,7 @@ from importlib import import_module
 
 from threadpoolctl import threadpool_limits
 
-from chronotopics.cli import describe, speak_on_stderr
+from chronotopics.cli import collect_seldom, describe, speak_on_stderr
 from chronotopics.errors import ChronotopicsError
 from chronotopics.progress import log
 from chronotopics.workflow import rebuilds
@@ -17,6 +17,7 @@ from chronotopics.workflow.job import Job
 
 
 def main() -> None:
+    collect_seldom()
     job = Job.parse(sys.argv[1:])
     speak_on_stderr()
     log.addHandler(logging.FileHandler(job.log, "w", encoding="utf-8"))

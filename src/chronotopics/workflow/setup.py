@@ -15,6 +15,7 @@ from chronotopics.settings import validate
 from chronotopics.storage.atomic import MANIFEST, check_replaceable
 from chronotopics.storage.small_files import read_mapping
 
+SMALL_BYTES = 50_000_000
 _locks: dict[Path, FileLock] = {}
 
 
@@ -72,6 +73,10 @@ def checked_config(values: Mapping[str, Any], results: str = "results") -> Workf
     except ChronotopicsError as error:
         _stop(error)
     return options
+
+
+def is_small(corpus: str) -> bool:
+    return corpus in ADDRESS_SOURCES or (Path(corpus).is_file() and Path(corpus).stat().st_size < SMALL_BYTES)
 
 
 def is_dataset(path: str) -> bool:

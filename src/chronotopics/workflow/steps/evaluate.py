@@ -13,9 +13,9 @@ from chronotopics.model.topics import TopicModel
 from chronotopics.moments.pooled import PooledMoments
 from chronotopics.storage.records import read_record
 from chronotopics.storage.tables import write_parquet
-from chronotopics.temporal.per_slice import SeparateSlices, independent_periods
+from chronotopics.temporal.per_slice import SeparateSlices, independent_periods, tie_slices
 from chronotopics.temporal.shared_frame import TopicPaths
-from chronotopics.workflow.inputs import roles, whole_corpus
+from chronotopics.workflow.inputs import model_settings, roles, whole_corpus
 from chronotopics.workflow.job import Job
 
 
@@ -24,8 +24,10 @@ def _models(job: Job, train: Corpus) -> Iterator[tuple[str, TopicPaths | TopicMo
     pooled = read_record(PooledMoments, job.path("moments"))
     yield "Static tensor LDA", pooled_paths(pooled, read_record(Decomposition, job.path("decomposition")))
     if np.ptp(train.documents.periods):
-        yield "Independent periods", independent_periods(read_record(SeparateSlices, job.path("separate")))
-        yield "Algorithm 1 as printed", read_record(TopicPaths, job.path("per_slice"))
+        separate = read_record(SeparateSlices, job.path("separate"))
+        yield "Independent periods", independent_periods(separate)
+        # Choosing this baseline's prior would double the workflow's time. The `thesis` target does choose it.
+        yield "Algorithm 1 as printed", tie_slices(separate, model_settings(job))
         yield "Smoothing alone", read_record(TopicPaths, job.path("frozen"))
         yield "Algorithm 1 in the shared frame", read_record(TopicPaths, job.path("shared"))
     yield "Refined", read_record(TopicModel, job.path("refined"))
