@@ -11,7 +11,7 @@ from chronotopics.decompose.windows import merge_closest, time_windows
 from chronotopics.moments.slices import slice_moments
 from chronotopics.settings import ModelSettings
 from chronotopics.temporal.courses import find_courses, frame_of
-from chronotopics.temporal.lifetimes import best_states, dirichlet_prior, find_lifetimes
+from chronotopics.temporal.lifetimes import best_states, dirichlet_prior, find_lifetimes, revived
 from chronotopics.temporal.prevalence import smooth_prevalence
 
 
@@ -76,3 +76,10 @@ def test_algorithm1_follows_the_shares_as_far_as_its_prior_allows():
 
     assert error("auto") < 0.05
     assert error(1000) > 0.12
+
+
+def test_a_topic_that_keeps_a_real_share_without_a_prior_has_not_died():
+    alive = np.arange(12)[:, None] < [6, 6, 12, 12]
+    tokens = np.where(alive, 2500.0, [1000, 100, 0, 0])
+    tokens[9, 1] = 450  # about a document more than the least share is no return
+    np.testing.assert_array_equal(revived(alive, tokens, 100), np.arange(12)[:, None] < [12, 6, 12, 12])

@@ -9,11 +9,12 @@ from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
+from chronotopics.inference.expected import period_topic_counts
 from chronotopics.knots import choose_knots
 from chronotopics.progress import track
 from chronotopics.settings import DEFAULT, ModelSettings
 from chronotopics.temporal.courses import Courses
-from chronotopics.temporal.lifetimes import alive_at, dirichlet_prior, find_lifetimes
+from chronotopics.temporal.lifetimes import alive_at, dirichlet_prior, find_lifetimes, revived
 from chronotopics.temporal.prevalence import smooth_prevalence
 from chronotopics.temporal.smoother import Smoother
 from chronotopics.temporal.smoothness import first_variances
@@ -98,7 +99,9 @@ class _Plan:
             yield from self._still(n_still, courses)
             self.em.alive = _lifetimes(self.sample, self.em.table, self.even, self.periods)
             flat = np.full(self.em.alive.shape, 1 / self.settings.n_topics)
-            mixing = self._gated(mixing, self.periods, self._latest_shares() if n_still else flat)
+            shares = self._latest_shares() if n_still else flat
+            self._revive(self._gated(mixing, self.periods, shares))
+            mixing = self._gated(mixing, self.periods, shares)
             n_open, tuning = n_open - n_still, (0, *TUNING_PASSES)  # the topics have settled already
         yield from self._moving(n_open, mixing, tuning)
 
@@ -111,6 +114,15 @@ class _Plan:
                 break
             if step % PASSES_PER_PRIOR == 0:
                 mixing = self._gated(mixing, self.periods, self._latest_shares())
+
+    def _revive(self, mixing: Mixing) -> None:
+        assert self.em.alive is not None
+        if not self.em.alive.all():
+            tokens, periods = np.zeros(self.em.alive.shape), np.unique(self.sample.documents.periods)
+            tokens[np.searchsorted(self.periods, periods)] = period_topic_counts(
+                self.sample, self.em.table, mixing
+            )
+            self.em.alive = revived(self.em.alive, tokens, self.sample.documents.tokens.mean())
 
     def _moving(self, n_open: int, mixing: Mixing, tuning: tuple[int, ...]) -> Iterator[Pass]:
         working, final = (each.within(self.em.alive, self.periods) for each in (self.working, self.final))

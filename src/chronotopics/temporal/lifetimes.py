@@ -16,6 +16,7 @@ from chronotopics.arrays import Bools, Floats, Ints
 FADED = 0.2  # of the topic's usual variance
 DIFFUSE = 0.55  # of its usual concentration
 VANISHED = 0.015  # of its usual variance: with so little text, concentration says nothing
+PRESENT = 0.25  # of an even share; with less, a dead topic's text is mostly its neighbours'
 SWITCH_COST = 1.0  # a birth or a death must explain this many documents' worth of the topic
 SHARE_DOCUMENTS = 30  # p is taken from runs of periods with this many documents
 MAX_ERAS, ERA_DOCUMENTS = 24, 60  # and what is usual, from longer ones
@@ -73,6 +74,16 @@ def find_lifetimes(n_documents: Ints, tokens: Floats, squares: Floats) -> Bools:
     alive[:, ~alive.any(0)] = True
     alive[~alive.any(1)] = True
     return alive
+
+
+def revived(alive: Bools, tokens: Floats, document: float) -> Bools:
+    """`alive`, and wherever a topic has a real share of `tokens`, (n_periods, n_topics), all the same.
+
+    A dead topic has no prior, so it gets only text that is plainly on its subject: one that is now raised in a
+    paragraph, where it once filled speeches, has not died. `document` is the usual number of tokens in one.
+    """
+    least = PRESENT / tokens.shape[1] * tokens.sum(1, keepdims=True)
+    return alive | best_states((tokens - least) / document, SWITCH_COST)
 
 
 def alive_at(alive: Bools, periods: Ints, at: Ints) -> Bools:
