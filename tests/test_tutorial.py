@@ -22,8 +22,8 @@ def test_the_tutorial_runs_and_tells_the_truth(tmp_path, monkeypatch):
     assert years["low"]["1838"] > years["high"].drop("1838").max()
 
     assert shares["raw"][["1930", "1935"]].max() < 0.04
-    assert shares["raw"][["1931", "1932"]].tolist() == pytest.approx([0.2, 0.2], abs=0.03)
-    assert shares["smooth"]["1929":"1935"].max() < 0.13
+    assert shares["raw"][["1931", "1932"]].tolist() == pytest.approx([0.19, 0.16], abs=0.02)
+    assert shares["smooth"]["1929":"1935"].max() < 0.1
     assert "Hoover" in seen["typical"]["source_id"]
     assert "Bank failures" in seen["passage"][:300]
 
@@ -33,4 +33,4 @@ def test_the_tutorial_runs_and_tells_the_truth(tmp_path, monkeypatch):
 
     tested = seen["parties"].dropna()
     assert tested.index.tolist() == ["Democratic", "Republican"]
-    assert tested["difference"].abs().max() < 0.02
+    assert tested["difference"].abs().max() < 0.015

@@ -168,3 +168,12 @@ def test_algorithm1s_settings_change_the_default_model_and_warn_where_they_canno
 )
 def test_idle_settings_are_named(settings, n_periods, idle):
     assert set(idle_settings(ModelSettings(**settings), n_periods)) == idle
+
+
+def test_a_word_leads_no_topic_before_its_first_use():
+    word = TRUTH.topics[-1, 2].argmax()
+    counts = TRUTH.counts.toarray()
+    counts[TRUTH.times < 20, word] = 0
+    topics = TemporalLDA(8, n_jobs=1).fit(counts, times=TRUTH.times).topics_at([19, 20])
+    assert topics[0, :, word].max() < 1.2 / 500 < 10 / 500 < topics[1, :, word].max()
+    np.testing.assert_allclose(topics.sum(2), 1, atol=1e-5)

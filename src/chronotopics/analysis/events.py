@@ -69,8 +69,8 @@ def _in_step(history: History, found: list[Change], ends: list[tuple[Change, boo
             if each.topic == end.topic and each.earliest - MIN_STRETCH <= end.at <= each.latest + MIN_STRETCH:
                 old, new = (shares[end.topic] for shares in changes.shares_around(history, each))
                 if (new > old) == is_birth:
-                    dates = {"earliest": min(each.earliest, end.at), "latest": max(each.latest, end.at)}
-                    found[place] = each._replace(at=end.at, **dates)
+                    earliest, latest = min(each.earliest, end.at), max(each.latest, end.at)
+                    found[place] = each._replace(at=end.at, earliest=earliest, latest=latest)
                     break
         else:
             found.append(end)

@@ -35,7 +35,7 @@ def _word_tasks(study: Study, per_topic: int, rng: np.random.Generator) -> Itera
     """At dates spread through each topic's own life. The intruder leads another topic at the same date."""
     model, words = study.fitted.model, study.fitted.words
     for topic, periods in enumerate(usage_quantiles(model, (np.arange(per_topic) + 0.5) / per_topic)):
-        for period, rates in zip(periods, model.topics_at(periods), strict=True):
+        for period, rates in zip(periods, study.fitted.topics_at(periods), strict=True):
             top = np.argsort(-rates, axis=1, kind="stable")[:, :OWN_WORDS]
             others = np.setdiff1d(top, top[topic])
             pool = others[np.argsort(rates[topic, others])[: min(INTRUDER_POOL, (len(others) + 1) // 2)]]
@@ -52,7 +52,7 @@ def _topic_tasks(study: Study, per_topic: int, rng: np.random.Generator) -> Iter
         [rng.permutation(np.flatnonzero(main == each))[:per_topic] for each in np.unique(main)]
     )
     for row, text in zip(rows, study.texts(rows) or [], strict=False):
-        order, rates = np.argsort(-study.shares[row]), model.topics_at(study.periods[[row]])[0]
+        order, rates = np.argsort(-study.shares[row]), study.fitted.topics_at(study.periods[[row]])[0]
         topics = [*order[:n_own], rng.choice(order[model.n_topics // 2 :])]
         choices = [" ".join(words[np.argsort(-rates[each])[:LABEL_WORDS]]) for each in topics]
         yield _Task(

@@ -194,7 +194,7 @@ class TemporalLDA(BaseLDA):
 
     def topics_at(self, times: Any) -> Floats:
         """(n_times, n_topics, n_words), at any times. Outside the corpus's span, those of its nearer end."""
-        return self._state.model.topics_at(self._state.periods_of(times))
+        return self._state.topics_at(self._state.periods_of(times))
 
     def prevalence_at(self, times: Any) -> Floats:
         """(n_times, n_topics): each topic's smoothed share of the text. Rows sum to 1."""

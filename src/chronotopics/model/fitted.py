@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from chronotopics import __version__
-from chronotopics.arrays import Ints
+from chronotopics.arrays import Floats, Ints
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.model.topics import TopicModel
@@ -65,6 +65,15 @@ class Fitted:
         first = np.full(self.model.n_words, self.model.periods[-1])
         np.minimum.at(first, self.word_counts["word_id"].to_numpy(), self.word_counts["period"].to_numpy())
         return first
+
+    def topics_at(self, periods: Ints) -> Floats:
+        """The model's, but smoothing leaves a word that is not yet in use no likelier than one drawn at random."""
+        topics, first_use = self.model.topics_at(periods), self.first_use
+        if first_use is not None and self.model.alive is not None and self.settings.drift == "auto":
+            for now, period in zip(topics, np.maximum(periods, self.model.periods[0]), strict=True):
+                np.minimum(now, 1 / len(first_use), out=now, where=first_use > period)
+                now /= now.sum(1, keepdims=True, dtype=float)
+        return topics
 
     def periods_of(self, times: Any) -> Ints:
         """A static model is the same at any time."""

@@ -31,7 +31,9 @@ def _band(middle: Floats, roots: Floats, deviations: Floats, level: float, n_poi
 def _present_state(model: TopicModel, topic: int, periods: Ints) -> slice:
     """The periods since the topic's last birth or death, if they are enough. The step says nothing of its pace."""
     alive = model.alive_at(periods)
-    turns = [] if alive is None else np.flatnonzero(np.diff(alive[:, topic])) + 1
+    if alive is None:
+        return slice(None)
+    turns = np.flatnonzero(np.diff(alive[:, topic])) + 1
     return slice(turns[-1] if len(turns) and len(periods) - turns[-1] >= MIN_PERIODS else 0, None)
 
 
