@@ -209,9 +209,9 @@ thesis:
 
 benchmarks:
   # Each is a job of its own.
-  cases: [sotu, decades, short, large, cores, documents, periods, startup]
+  cases: [wait, trends, sotu, decades, topics, short, large, cores, documents, periods, startup]
   # Those that are not installed are passed over.
-  peers: [tomotopy_lda, sklearn_lda, gensim_lda, tomotopy_dtm, gensim_dtm, blei_dtm]
+  peers: [tomotopy_lda, sklearn_lda, gensim_lda, tomotopy_dtm, gensim_dtm, blei_dtm, detm, bertopic, bertopic_kmeans]
   # Every solver gets this many.
   cores: 2
   # Seconds of fitting for each peer.
@@ -222,3 +222,7 @@ benchmarks:
   tuning: 0.08
   # Multiplies the sizes of the corpora.
   scale: 1.0
+  # For `wait`: sotu, or a CSV with a date and a column called text.
+  speeches: sotu
+  # For `trends`: planted, a CSV with label and text, or a copy of 20 Newsgroups.
+  labelled: planted

@@ -26,7 +26,7 @@ rule benchmarks:
 rule benchmark_corpus:
     """Draw or read a corpus, and hold out its test documents."""
     input:
-        source=lambda wildcards: ["data/sotu.parquet"] if wildcards.name == "sotu" else [],
+        source=benchmark_source,
     output:
         out=directory(f"{BENCHMARKS}/corpora/{{name}}"),
     log:
@@ -64,7 +64,7 @@ rule benchmark_case:
         mem_mb=doubling(12000),
         runtime=doubling(30 + int(max(OPTIONS.benchmarks.cap, OPTIONS.benchmarks.long_cap) / 4)),
     params:
-        settings=lambda wildcards: OPTIONS.benchmarks.model_dump_json(exclude={"cases"}),
+        settings=lambda wildcards: OPTIONS.benchmarks.model_dump_json(exclude={"cases", "speeches", "labelled"}),
         code=code_fingerprint("benchmark_case"),
     shell:
         "step benchmark_case {params.settings:q} {log:q} {threads} --case {wildcards.case:q}"

@@ -71,6 +71,12 @@ def thesis_corpus_contents(wildcards):
     return " ".join(map(source_fingerprint, given_paths(OPTIONS.thesis, wildcards.corpus)))
 
 
+def benchmark_source(wildcards):
+    if given := OPTIONS.benchmarks.given(wildcards.name):
+        return [local(given)]
+    return ["data/sotu.parquet"] if wildcards.name in ("sotu", "speeches") else []
+
+
 def benchmark_corpus_for(wildcards):
     name = CORPUS_OF_CASE[wildcards.case]
     return [f"{BENCHMARKS}/corpora/{name}"] if name else []

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 from chronotopics.benchmarks import solvers
-from chronotopics.benchmarks.corpora import Sample, Split
+from chronotopics.benchmarks.corpora import SPEECHES, Sample, Split
 from chronotopics.benchmarks.runner import Bench, Run
 from chronotopics.benchmarks.settings import BenchmarkSettings
 from chronotopics.corpus.dataset import write_counts
@@ -25,7 +25,18 @@ from chronotopics.corpus.spool import SHARD_NONZEROS
 FORMAT_VERSION = 1
 MAX_BATCH_ENTRIES = 10_000_000  # batch EM may win on the tuning sample, and then not finish one pass
 LOOP_STEPS = 10_000_000
-_LIBRARIES = ("chronotopics", "numpy", "scipy", "numba", "scikit-learn", "tomotopy", "gensim")
+_LIBRARIES = (
+    "chronotopics",
+    "numpy",
+    "scipy",
+    "numba",
+    "scikit-learn",
+    "tomotopy",
+    "gensim",
+    "bertopic",
+    "topmost",
+    "torch",
+)
 
 
 def _peers(bench: Bench, settings: BenchmarkSettings, names: tuple[str, ...], cap: float) -> Iterator[Run]:
@@ -41,6 +52,17 @@ def _named(run: Run, suffix: str) -> Run:
     return replace(run, solver=f"{run.solver}, {suffix}")
 
 
+def _wait(bench: Bench, settings: BenchmarkSettings) -> Iterator[Run]:
+    fits = solvers.FIRST_FIT, solvers.SECOND_FIT, solvers.OTHER_FIT
+    yield from map(bench.run, (solvers.READING, *fits, solvers.FIRST_WORKFLOW, solvers.WORKFLOW))
+
+
+def _trends(bench: Bench, settings: BenchmarkSettings) -> Iterator[Run]:
+    yield from map(bench.run, (solvers.TEMPORAL, solvers.NO_DRIFT, solvers.FREE_DRIFT))
+    yield from _peers(bench, settings, solvers.STATIC_PEERS + solvers.TEXT_PEERS, settings.cap)
+    yield from _peers(bench, settings, solvers.DYNAMIC_PEERS, settings.long_cap)
+
+
 def _sotu(bench: Bench, settings: BenchmarkSettings) -> Iterator[Run]:
     yield from map(bench.run, (solvers.TEMPORAL, solvers.MOMENTS, solvers.TENSOR))
     yield from _peers(bench, settings, solvers.STATIC_PEERS, settings.cap)
@@ -51,6 +73,13 @@ def _decades(bench: Bench, settings: BenchmarkSettings) -> Iterator[Run]:
     with Bench.of(bench.split.coarser(10), bench.scratch, bench.cores) as decades:
         yield from map(decades.run, (solvers.TEMPORAL, solvers.MOMENTS))
         yield from _peers(decades, settings, solvers.DYNAMIC_PEERS, settings.long_cap)
+
+
+def _topics(bench: Bench, settings: BenchmarkSettings) -> Iterator[Run]:
+    assert bench.split
+    for n_topics in (20, 200):
+        each = replace(bench, split=replace(bench.split, n_topics=n_topics))
+        yield _named(each.run(solvers.TEMPORAL), f"{n_topics} topics")
 
 
 def _short(bench: Bench, settings: BenchmarkSettings) -> Iterator[Run]:
@@ -107,8 +136,11 @@ def _startup(bench: Bench, settings: BenchmarkSettings) -> Iterator[Run]:
 
 
 CASES: dict[str, Callable[[Bench, BenchmarkSettings], Iterator[Run]]] = {
+    "wait": _wait,
+    "trends": _trends,
     "sotu": _sotu,
     "decades": _decades,
+    "topics": _topics,
     "short": _short,
     "large": _large,
     "cores": _cores,
@@ -139,10 +171,12 @@ def machine() -> dict[str, str]:
 def run_case(
     name: str, corpus: Path | None, settings: BenchmarkSettings, cores: int, scratch: Path
 ) -> dict[str, Any]:
-    """The case's record, ready for JSON. `corpus` is a folder that `Split.save` wrote."""
-    split, load = Split.open(corpus) if corpus else None, psutil.cpu_percent(0.3)
-    bench = Bench(split, (corpus or scratch) / "train.npz", scratch, min(cores, settings.cores))
+    """The case's record, ready for JSON. `corpus` is a folder that `Split.save` wrote, or one with the speeches."""
+    split, load = Split.open(corpus) if corpus and name != "wait" else None, psutil.cpu_percent(0.3)
+    data = (corpus or scratch) / (SPEECHES if name == "wait" else "train.npz")
+    bench = Bench(split, data, scratch, min(cores, settings.cores))
     described = (split.coarser(10) if name == "decades" else split).describe() if split else {}
+    described |= {"bytes": data.stat().st_size} if name == "wait" else {}
     return {
         "format_version": FORMAT_VERSION,
         "case": name,

@@ -36,10 +36,12 @@ def static(topics: Floats) -> Topics:
 
 
 class Clock:
-    def __init__(self, folder: Path, cap: float | None, limit: float | None = None) -> None:
+    def __init__(self, folder: Path, cap: float | None, limit: float | None, keeps_mixtures: bool) -> None:
         self.folder, self.cap, self.limit = folder, cap, limit  # in seconds, and in iterations
         self._elapsed = self._saved_at = self._resumed_at = 0.0
-        self._n_saved = 0
+        self._n_saved, self._keeps_mixtures = 0, keeps_mixtures
+        # A solver sets this if it has its own way to the training documents' mixtures.
+        self.mixtures: Callable[[], Floats] | None = None
 
     def start(self) -> None:
         """Call once the documents are in the solver's own format."""
@@ -67,6 +69,8 @@ class Clock:
         stem = self.folder / f"checkpoint-{self._n_saved:04d}"
         if topics:
             np.savez(stem, *topics())
+        if self.mixtures and self._keeps_mixtures:
+            np.save(stem, self.mixtures())
         with atomic_file(stem.with_suffix(".json")) as scratch:
             scratch.write_text(json.dumps(facts))
         self._n_saved += 1

@@ -1,5 +1,6 @@
 """The corpora of the benchmarks, split once so that every solver sees the same documents."""
 
+import json
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from chronotopics.storage.atomic import atomic_file
 HELD_SHARE, MAX_HELD = 0.1, 3000
 TUNING_TOKENS = 3_000_000
 DAYS_AN_ERA = 73  # the topics of the daily corpus move in 50 steps
+TEXTS, SPEECHES = "texts.json", "speeches.csv"  # in a corpus's folder
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Split:
     test: Sample
     n_topics: int
     truth: Floats | None = None  # (n_periods, n_topics, n_words)
+    subjects: Floats | None = None  # the training documents' true shares, (n_docs, n_subjects)
+    texts: list[str] | None = None  # theirs too
 
     @classmethod
     def of(cls, whole: Sample, n_topics: int, n_held: int | None = None) -> "Split":
@@ -77,14 +81,16 @@ class Split:
     def save(self, folder: Path) -> None:
         self.train.save(folder / "train.npz")
         self.test.save(folder / "test.npz")
-        np.savez(folder / "facts.npz", n_topics=self.n_topics, truth=[] if self.truth is None else self.truth)
+        facts = {"n_topics": self.n_topics, "truth": self.truth, "subjects": self.subjects}
+        np.savez(folder / "facts.npz", **{name: fact for name, fact in facts.items() if fact is not None})
+        (folder / TEXTS).write_text(json.dumps(self.texts), encoding="utf-8")
 
     @classmethod
     def open(cls, folder: Path) -> "Split":
         with np.load(folder / "facts.npz") as facts:
-            n_topics, truth = int(facts["n_topics"]), facts["truth"]
+            n_topics, truth, subjects = int(facts["n_topics"]), facts.get("truth"), facts.get("subjects")
         train, test = (Sample.open(folder / f"{name}.npz") for name in ("train", "test"))
-        return cls(train, test, n_topics, truth if truth.size else None)
+        return cls(train, test, n_topics, truth, subjects, json.loads((folder / TEXTS).read_text("utf-8")))
 
 
 def addresses(table: Path, scale: float) -> Split:

@@ -15,12 +15,14 @@ from typing import Any
 import numpy as np
 import psutil
 
+from chronotopics.arrays import Floats
 from chronotopics.benchmarks.clock import Topics
 from chronotopics.benchmarks.corpora import Sample, Split
 from chronotopics.benchmarks.solvers import Solver
 from chronotopics.compute import Corpus
-from chronotopics.evaluate.metrics import perplexity, word_scores
+from chronotopics.evaluate.metrics import common_mixtures, perplexity, word_scores
 from chronotopics.evaluate.recovery import match_topics
+from chronotopics.evaluate.trends import trend_scores
 from chronotopics.knots import interpolate
 from chronotopics.progress import log
 
@@ -32,7 +34,7 @@ _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 @dataclass(frozen=True)
 class Run:
     solver: str
-    status: str  # finished, capped, not installed, or failed with its cause
+    status: str  # finished, capped, not installed, needs text, or failed with its cause
     cores: int
     cap: float | None = None
     options: dict[str, Any] = field(default_factory=dict)
@@ -88,7 +90,7 @@ def _read_topics(path: Path) -> Topics:
     return knots, weights.astype(np.float32, copy=False)
 
 
-def _scores(split: Split, topics: Topics, with_words: bool) -> dict[str, float]:
+def _scores(split: Split, topics: Topics, mixtures: Floats | None, with_words: bool) -> dict[str, float]:
     knots, weights = topics
     if not np.isfinite(weights).all():  # it diverged
         return {}
@@ -96,6 +98,10 @@ def _scores(split: Split, topics: Topics, with_words: bool) -> dict[str, float]:
     if split.truth is not None:
         found = interpolate(weights, knots, np.arange(len(split.truth))).swapaxes(1, 2)
         scores["recovery_error"] = match_topics(split.truth, found)[1]
+    if split.subjects is not None:
+        train = split.train
+        mixtures = common_mixtures(_corpus(train), knots, weights) if mixtures is None else mixtures
+        scores |= trend_scores(split.subjects, mixtures, train.periods, train.counts.sum(1))
     return scores | (
         word_scores(_corpus(split.train[:WORD_SCORE_DOCUMENTS]), knots, weights) if with_words else {}
     )
@@ -127,12 +133,15 @@ class Bench:
     ) -> Run:
         if not solver.installed:
             return Run(solver.label, "not installed", self.cores)
+        if solver.reads_text and not (self.split and self.split.texts):
+            return Run(solver.label, "needs text", self.cores)
         options = solver.candidates[0] if options is None else options
         task = {
             "function": solver.function,
             "data": str(self.data.resolve()),
             "cores": self.cores,
             "cap": cap,
+            "keeps_mixtures": self.split is not None and self.split.subjects is not None,
         }
         task |= {"n_topics": self.split.n_topics if self.split else 0, "options": options, "limit": limit}
         with tempfile.TemporaryDirectory(dir=self.scratch) as name:
@@ -144,7 +153,8 @@ class Bench:
                 facts, stored = json.loads(file.read_text("utf-8")), file.with_suffix(".npz")
                 peak = max(peak, facts.pop("peak_mb"))
                 if self.split and stored.exists():
-                    facts |= _scores(self.split, _read_topics(stored), file == files[-1] and not trial)
+                    own = np.load(path) if (path := file.with_suffix(".npy")).exists() else None
+                    facts |= _scores(self.split, _read_topics(stored), own, file == files[-1] and not trial)
                 checkpoints.append(facts)
         last = {name: round(value, 3) for name, value in checkpoints[-1].items()} if checkpoints else ""
         log.info("%s%s %s: %s %s", "Trying " if trial else "", solver.label, options, status, last)
@@ -152,6 +162,8 @@ class Bench:
 
     def tuned(self, solver: Solver, cap: float, share: float) -> Run:
         """Try each candidate for `share` of the cap without the test documents, then run the best afresh."""
+        if solver.reads_text:
+            return self.run(solver)  # it has no checkpoints, so a cap would leave nothing
         if not share or not solver.installed or not self.split:
             return self.run(solver, cap)
         trials: list[dict[str, Any]] = []

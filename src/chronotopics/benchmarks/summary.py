@@ -15,14 +15,36 @@ from chronotopics.storage.tables import write_csv
 Record = dict[str, Any]
 
 PLOTTED = {
-    "sotu": "State of the Union, by year",
-    "decades": "State of the Union, by decade",
-    "short": "Planted, 12 tokens a document",
-    "large": "Planted, large",
+    "trends": ("Subjects that are born and die", "curve_error"),
+    "sotu": ("State of the Union, by year", "perplexity"),
+    "decades": ("State of the Union, by decade", "perplexity"),
+    "short": ("Planted, 12 tokens a document", "recovery_error"),
+    "large": ("Planted, large", "perplexity"),
 }
-SCORES = ["perplexity", "recovery_error", "npmi", "diversity", "smoothness"]
-_OURS = [solvers.TEMPORAL, solvers.MOMENTS, solvers.TENSOR, solvers.ON_GPU]
-_MARKERS = {solver.label: marker for solver, marker in zip(_OURS, "*DsP", strict=True)}
+_AXES = {
+    "curve_error": "Distance to the true curves",
+    "perplexity": "Held-out perplexity",
+    "recovery_error": "Distance to the planted topics",
+}
+SCORES = [
+    "perplexity",
+    "recovery_error",
+    "misdated",
+    "curve_error",
+    "overlap",
+    "npmi",
+    "diversity",
+    "smoothness",
+]
+_OURS = [
+    solvers.TEMPORAL,
+    solvers.MOMENTS,
+    solvers.TENSOR,
+    solvers.ON_GPU,
+    solvers.NO_DRIFT,
+    solvers.FREE_DRIFT,
+]
+_MARKERS = {solver.label: marker for solver, marker in zip(_OURS, "*DsPvx", strict=True)}
 _COLOURS = {peer.label: f"C{number}" for number, peer in enumerate(solvers.PEERS.values())}
 
 
@@ -88,7 +110,7 @@ def plot(records: list[Record]) -> Figure:
     )
     for position, record in enumerate(shown, 1):
         axes = figure.add_subplot(n_rows, n_columns, position)
-        score = "recovery_error" if record["case"] == "short" else "perplexity"
+        title, score = PLOTTED[record["case"]]
         for run in record["runs"]:
             name, points = (
                 run["solver"],
@@ -103,13 +125,12 @@ def plot(records: list[Record]) -> Figure:
                     ms=11 if name == _OURS[0].label else 6,
                     label=label,
                 )
-            elif name in _COLOURS and run["status"] != "not installed":
+            elif name in _COLOURS and run["peak_mb"] is not None:
                 label += "" if points else ", no result"
                 axes.plot(
                     [x for x, _ in points], [y for _, y in points], ".-", color=_COLOURS[name], label=label
                 )
-        label = "Held-out perplexity" if score == "perplexity" else "Distance to the planted topics"
-        axes.set(title=PLOTTED[record["case"]], xlabel="Seconds of fitting", ylabel=label, xscale="log")
+        axes.set(title=title, xlabel="Seconds of fitting", ylabel=_AXES[score], xscale="log")
         axes.xaxis.set(major_locator=LogLocator(subs=(1, 3)), major_formatter=FormatStrFormatter("%g"))
         axes.xaxis.set_minor_formatter(NullFormatter())
         if score == "perplexity":

@@ -1,4 +1,4 @@
-"""The project's targets for speed, each worked out from the runs of one case."""
+"""The project's targets for speed and trends, each worked out from the runs of one case."""
 
 import math
 import operator
@@ -53,6 +53,28 @@ def seconds_to(run: Run, perplexity: float) -> float | None:
     )
 
 
+def _wait(runs: Runs) -> Iterator[Target]:
+    reading = runs.last(solvers.READING.label)
+    goals = (solvers.FIRST_FIT, 6), (solvers.SECOND_FIT, 3), (solvers.OTHER_FIT, 3.5), (solvers.WORKFLOW, 12)
+    for solver, goal in goals:
+        seconds = runs.last(solver.label)
+        note = f"{seconds:.3g} s; a reading is {reading:.3g} s"
+        yield Target(f"{solver.label}, in readings", seconds / reading, "at most", goal, note)
+
+
+def _trends(runs: Runs) -> Iterator[Target]:
+    peers = [run.solver for run in runs.peers if runs.last(run.solver, "iterations") > 0]  # no static starts
+    for measure, score, rivals, goal in [
+        ("Misdated text, as a share of that with free drift", "misdated", [solvers.FREE_DRIFT.label], 0.5),
+        ("Misdated text, as a share of the best peer's", "misdated", peers, 1),
+        ("Curve error, as a share of the best peer's", "curve_error", peers, 1),
+    ]:
+        scored = [(value, name) for name in rivals if not math.isnan(value := runs.last(name, score))]
+        ours, (theirs, name) = runs.last(_TEMPORAL, score), min(scored, default=(math.nan, ""))
+        note = f"{ours:.3f} against {theirs:.3f} for {name}" if scored else "nothing to compare with"
+        yield Target(measure, ours / theirs if theirs else math.inf, "under", goal, note)
+
+
 def _sotu(runs: Runs) -> Iterator[Target]:
     ours, theirs = (runs.last(name, "perplexity") for name in (_TEMPORAL, _GIBBS))
     done = runs.last(_GIBBS, "iterations")
@@ -79,6 +101,13 @@ def _decades(runs: Runs) -> Iterator[Target]:
     seconds, name = min(reached, default=(math.inf, ""))
     note += f"; {name} passed that in {seconds:.3g} s" if reached else "; no fit of ours did"
     yield Target(measure, best["seconds"] / seconds, "at least", 100, note)
+
+
+def _topics(runs: Runs) -> Iterator[Target]:
+    few, many = (runs.last(f"{_TEMPORAL}, {n_topics} topics") for n_topics in (20, 200))
+    yield Target(
+        "Time of 200 topics over that of 20", many / few, "at most", 12, f"{few:.3g} s, then {many:.3g} s"
+    )
 
 
 def _short(runs: Runs) -> Iterator[Target]:
@@ -111,8 +140,8 @@ def _large(runs: Runs) -> Iterator[Target]:
     unit, gpu = runs.last(solvers.UNIT.label), solvers.ON_GPU.label
     yield Target("TensorLDA, in units", runs.last(_TENSOR) / unit, "at most", 4, f"a unit is {unit:.3g} s")
     yield _against_static_peers(runs)
-    yield Target("TemporalLDA, in units", runs.last(_TEMPORAL) / unit, "at most", 12)
-    yield Target("TemporalLDA, peak GB", runs.memory(_TEMPORAL) / 1000, "under", 4)
+    yield Target("TemporalLDA, in units", runs.last(_TEMPORAL) / unit, "at most", 4)
+    yield Target("TemporalLDA, peak GB", runs.memory(_TEMPORAL) / 1000, "at most", 2.5)
     yield Target("TemporalLDA on a GPU, seconds", runs.last(gpu), "at most", 2)
     gap = abs(runs.last(gpu, "perplexity") / runs.last(_TEMPORAL, "perplexity") - 1)
     yield Target("Its perplexity's distance from the CPU's, in percent", 100 * gap, "at most", 1)
@@ -155,8 +184,11 @@ def _startup(runs: Runs) -> Iterator[Target]:
 
 
 _OF_CASE: dict[str, Callable[[Runs], Iterator[Target]]] = {
+    "wait": _wait,
+    "trends": _trends,
     "sotu": _sotu,
     "decades": _decades,
+    "topics": _topics,
     "short": _short,
     "large": _large,
     "cores": _cores,

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.inference.completion import completion_log_likelihood
-from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.estep import Mixing, TopicTable, infer_gamma
 from chronotopics.knots import interpolate
 
 TOP_WORDS = 10
@@ -17,10 +17,18 @@ NEAR_SHARE = 0.2
 ALPHA = 0.1  # the same symmetric prior for every model
 
 
+def _common(knots: Ints, topics: Floats) -> tuple[TopicTable, Mixing]:
+    return TopicTable.of(knots, topics), Mixing(knots[:1], np.full((1, topics.shape[2]), ALPHA), discount=0)
+
+
+def common_mixtures(corpus: Corpus, knots: Ints, topics: Floats) -> Floats:
+    gamma = infer_gamma(corpus, *_common(knots, topics))
+    return np.asarray(gamma / gamma.sum(1, keepdims=True))
+
+
 def perplexity(held_out: Corpus, knots: Ints, topics: Floats) -> float:
     """By document completion, for topics of shape (n_knots, n_words, n_topics)."""
-    mixing = Mixing(knots[:1], np.full((1, topics.shape[2]), ALPHA), discount=0)
-    return float(np.exp(-completion_log_likelihood(held_out, TopicTable.of(knots, topics), mixing)))
+    return float(np.exp(-completion_log_likelihood(held_out, *_common(knots, topics))))
 
 
 def top_words(knots: Ints, topics: Floats, periods: Ints) -> Ints:

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Any
 from chronotopics.benchmarks.corpora import Sample
 
 if TYPE_CHECKING:  # they load by name in a solver's process, and this lets the rule's fingerprint find them
-    from chronotopics.benchmarks.solvers import blei, controls, gensim_models, ours, sklearn_models  # noqa: F401
+    from chronotopics.benchmarks.solvers import (  # noqa: F401
+        bertopic_models,
+        blei,
+        commands,
+        controls,
+        gensim_models,
+        ours,
+        sklearn_models,
+        topmost_models,
+    )
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Solver:
     candidates: tuple[dict[str, Any], ...] = ({},)
     library: str | None = None
     program: str | None = None
+    reads_text: bool = False
 
     @property
     def installed(self) -> bool:
@@ -79,11 +89,25 @@ PEERS = {
     "blei_dtm": Solver(
         "Blei's DTM", "blei.dtm", ({"top_chain_var": 0.005}, {"top_chain_var": 0.05}), "tomotopy", "dtm"
     ),
+    "detm": Solver("TopMost DETM", "topmost_models.detm", ({"lr": 0.002}, {"lr": 0.01}), "topmost"),
+    "bertopic": Solver(
+        "BERTopic", "bertopic_models.clusters", ({"clusters": "HDBSCAN"},), "bertopic", reads_text=True
+    ),
+    "bertopic_kmeans": Solver(
+        "BERTopic, k-means",
+        "bertopic_models.clusters",
+        ({"clusters": "k-means"},),
+        "bertopic",
+        reads_text=True,
+    ),
 }
 STATIC_PEERS = ("tomotopy_lda", "sklearn_lda", "gensim_lda")
-DYNAMIC_PEERS = ("tomotopy_dtm", "gensim_dtm", "blei_dtm")
+DYNAMIC_PEERS = ("tomotopy_dtm", "gensim_dtm", "blei_dtm", "detm")
+TEXT_PEERS = ("bertopic", "bertopic_kmeans")
 
 TEMPORAL = Solver("TemporalLDA", "ours.temporal")
+NO_DRIFT = Solver("TemporalLDA, drift=none", "ours.temporal", ({"drift": "none"},))
+FREE_DRIFT = Solver("TemporalLDA, drift=free", "ours.temporal", ({"drift": "free"},))
 MOMENTS = Solver("TemporalLDA, refine=False", "ours.temporal", ({"refine": False},))
 ON_GPU = Solver("TemporalLDA, gpu", "ours.temporal", ({"backend": "gpu"},), "cupy")
 TENSOR = Solver("TensorLDA", "ours.tensor")
@@ -91,3 +115,9 @@ STREAMED = Solver("From Parquet", "ours.streamed")
 UNIT = Solver("One unit", "controls.unit")
 PLAIN_LOOP = Solver("Plain loop", "controls.plain_loop")
 HELP = Solver("chronotopics --help", "controls.help_page")
+READING = Solver("One reading", "commands.reading")
+FIRST_FIT = Solver("chronotopics fit, first run", "commands.fit", ({"topics": 20},))
+SECOND_FIT = Solver("chronotopics fit, again", "commands.fit", ({"topics": 20},))
+OTHER_FIT = Solver("chronotopics fit, then with 30 topics", "commands.fit", ({"topics": 30},))
+FIRST_WORKFLOW = Solver("The default workflow, compiling its other kernels", "commands.workflow")
+WORKFLOW = Solver("The default workflow, kernels cached", "commands.workflow")

@@ -17,7 +17,7 @@ def main(folder: Path) -> None:
     module, name = given["function"].split(".")
     solve = getattr(import_module(f"chronotopics.benchmarks.solvers.{module}"), name)
     task = Task(folder, Path(given["data"]), given["n_topics"], given["cores"], given["options"])
-    solve(task, Clock(folder, given["cap"], given["limit"]))
+    solve(task, Clock(folder, given["cap"], given["limit"], given["keeps_mixtures"]))
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ def _train(
     model: Any, task: Task, clock: Clock, limit: int, tokens: int, topics: Callable[[], Topics]
 ) -> None:
     warnings.filterwarnings("ignore", "The training result may differ")
+    clock.mixtures = lambda: np.array([document.get_topic_dist() for document in model.docs])
     clock.start()
     while model.global_step < limit:
         step = min(max(TOKENS_A_STEP // tokens, 1), 10, limit - model.global_step)
