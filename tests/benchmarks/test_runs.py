@@ -19,6 +19,7 @@ from chronotopics.corpus.planted import plant
 PLANTED = plant(330, 60, 3, 4, length=40, drift=0.3, alpha0=0.3)
 WHOLE = Sample(PLANTED.counts, 2 * PLANTED.times, np.arange(330))  # the odd periods are empty
 SPLIT = replace(Split.of(WHOLE, 3), truth=np.repeat(PLANTED.topics, 2, axis=0))
+NEURAL = ("detm", *solvers.TEXT_PEERS)  # too slow for the tests, and BERTopic downloads a model
 
 # It reads its input as the real program does, and writes its starting topics for every period.
 FAKE_DTM = """
@@ -42,7 +43,8 @@ def bench(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "error"), [(name, 0.6 if name == "tomotopy_dtm" else 0.3) for name in solvers.PEERS]
+    ("name", "error"),
+    [(name, 0.6 if name == "tomotopy_dtm" else 0.3) for name in solvers.PEERS if name not in NEURAL],
 )
 def test_a_peers_topics_come_back_in_our_order_of_words(bench, name, error, tmp_path, monkeypatch):
     (tmp_path / "dtm").write_text(f"#!{sys.executable}{FAKE_DTM}")
@@ -71,6 +73,7 @@ def test_a_failure_and_a_missing_peer_are_reported_and_stop_nothing(bench):
         bench.tuned(replace(solvers.PEERS["blei_dtm"], program="no-dtm-here"), 1, 0.1).status
         == "not installed"
     )
+    assert bench.tuned(replace(solvers.PEERS["bertopic"], library=None), 1, 0.1).status == "needs text"
 
 
 def test_tuning_takes_the_best_trial_and_never_sees_the_test_documents(bench, monkeypatch):

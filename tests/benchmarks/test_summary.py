@@ -5,6 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 import pytest
 
+from chronotopics.benchmarks import solvers
 from chronotopics.benchmarks.runner import Run
 from chronotopics.benchmarks.summary import write_summary
 from chronotopics.benchmarks.targets import targets
@@ -59,11 +60,33 @@ def test_a_static_start_never_counts_as_a_dynamic_model(tmp_path):
         assert table["solver"][[2300, 2500]].tolist() == ["Static start of Blei's DTM", "tomotopy DTModel"]
 
 
+def test_the_wait_is_counted_in_readings():
+    times = [(solvers.READING, 4), (solvers.FIRST_FIT, 20), (solvers.SECOND_FIT, 16)]
+    times += [(solvers.OTHER_FIT, 14), (solvers.FIRST_WORKFLOW, 90), (solvers.WORKFLOW, 40)]
+    found = verdicts("wait", *(run(solver.label, (time, 1)) for solver, time in times))
+    assert found == [(5, "met"), (4, "missed"), (3.5, "met"), (10, "met")]
+
+
+def test_trends_are_judged_by_the_best_peer_that_is_no_static_start():
+    def scored(name, misdated, error, iterations=1):
+        scores = {"iterations": iterations, "misdated": misdated, "curve_error": error}
+        return run(name) | {"checkpoints": [scores]}
+
+    ours = scored("TemporalLDA", 0.1, 0.2), scored("TemporalLDA, drift=free", 0.4, 0.5)
+    peers = (
+        scored("BERTopic", 0.8, 0.1),
+        scored("TopMost DETM", 0.2, 0.4),
+        scored("Blei's DTM", 0.01, 0.01, 0),
+    )
+    assert verdicts("trends", *ours, *peers) == [(0.25, "met"), (0.5, "met"), (2, "missed")]
+    assert [verdict for _, verdict in verdicts("trends", *ours)] == ["met", "not measured", "not measured"]
+
+
 def test_the_large_corpus_is_judged_in_units_and_by_the_quickest_peer():
     runs = [run("One unit", (2, 0)), run("TensorLDA", (6, 900)), run("TemporalLDA", (30, 800), peak=3000)]
     capped = run("gensim LdaMulticore", (50, 2000), status="capped", cap=54)
     found = verdicts("large", *runs, capped)
-    assert found[:4] == [(3, "met"), (9, "undecided"), (15, "missed"), (3, "met")]
+    assert found[:4] == [(3, "met"), (9, "undecided"), (15, "missed"), (3, "missed")]
     assert found[4][1] == found[5][1] == "not measured"
     quick = run("tomotopy LDAModel", (12, 1000), (30, 899), (50, 850))
     assert verdicts("large", *runs, capped, quick)[1] == (5, "missed")
