@@ -35,7 +35,7 @@ def test_the_trends_case_tells_lifetimes_from_free_drift(tmp_path):
         "trends", tmp_path, BenchmarkSettings(peers=["sklearn_lda"], cap=1, tuning=0), 1, tmp_path
     )
     auto, none, free = (run["checkpoints"][-1] for run in record["runs"][:3])
-    assert max(auto["misdated"], none["misdated"]) < 0.1 < free["misdated"]
+    assert max(auto["misdated"], none["misdated"]) < 0.01 < free["misdated"]
     assert targets(json.loads(json.dumps(record)))[0].verdict == "met"
 
 

@@ -11,9 +11,9 @@ LENGTHS = np.array([10, 30, 10, 10])
 
 
 def test_the_truth_is_perfect_in_any_order_and_beside_unused_topics_or_subjects():
-    padded = np.pad(SUBJECTS, ((0, 0), (0, 1)))
+    padded = np.pad((SUBJECTS + np.eye(3)[0]) / 2, ((0, 0), (0, 1)))
     scores = trend_scores(padded, padded[:, ::-1], PERIODS, LENGTHS)
-    assert scores == {"overlap": 1, "curve_error": 0, "misdated": 0}
+    assert scores == pytest.approx({"overlap": 1, "curve_error": 0, "misdated": 0})
 
 
 def test_a_topic_that_turns_into_another_subject_is_false_of_both():

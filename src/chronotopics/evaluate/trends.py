@@ -25,7 +25,8 @@ def trend_scores(subjects: Floats, mixtures: Floats, periods: Ints, lengths: Flo
     - `misdated`: the share that lies before the subject's birth or after its death, for subjects that have either.
     """
     true, found = (shares * lengths[:, None] for shares in (subjects[:, subjects.any(0)], mixtures))
-    overlap = 2 * (true.T @ mixtures) / np.add.outer(true.sum(0), found.sum(0))
+    shared = np.stack([np.minimum(subject[:, None], found).sum(0) for subject in true.T])
+    overlap = 2 * shared / np.add.outer(true.sum(0), found.sum(0))
     wanted, shown = _over_time(true, periods), _over_time(found[:, overlap.argmax(1)], periods)
     outside = (wanted.cumsum(0) < TRACE) | (wanted[::-1].cumsum(0)[::-1] < TRACE)
     mortal = outside.any(0)
