@@ -64,7 +64,9 @@ rule benchmark_case:
         mem_mb=doubling(12000),
         runtime=doubling(30 + int(max(OPTIONS.benchmarks.cap, OPTIONS.benchmarks.long_cap) / 4)),
     params:
-        settings=lambda wildcards: OPTIONS.benchmarks.model_dump_json(exclude={"cases", "speeches", "labelled"}),
+        settings=lambda wildcards: OPTIONS.benchmarks.model_dump_json(
+            exclude={"cases", "speeches", "labelled"}
+        ),
         code=code_fingerprint("benchmark_case"),
     shell:
         "step benchmark_case {params.settings:q} {log:q} {threads} --case {wildcards.case:q}"

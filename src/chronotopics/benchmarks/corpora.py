@@ -4,6 +4,7 @@ import json
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -81,7 +82,7 @@ class Split:
     def save(self, folder: Path) -> None:
         self.train.save(folder / "train.npz")
         self.test.save(folder / "test.npz")
-        facts = {"n_topics": self.n_topics, "truth": self.truth, "subjects": self.subjects}
+        facts: dict[str, Any] = {"n_topics": self.n_topics, "truth": self.truth, "subjects": self.subjects}
         np.savez(folder / "facts.npz", **{name: fact for name, fact in facts.items() if fact is not None})
         (folder / TEXTS).write_text(json.dumps(self.texts), encoding="utf-8")
 
