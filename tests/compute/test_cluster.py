@@ -82,7 +82,7 @@ def test_a_fit_matches_the_local_one_and_sends_the_counts_once(client, expected)
     model = fit_model(corpus, SETTINGS)
     np.testing.assert_allclose(model.topics, expected.topics, atol=1e-5)
     np.testing.assert_allclose(model.gamma(corpus), expected.gamma(sharded(None)), atol=0.05)
-    assert [backend._counts.get(block) for block in corpus.blocks] == sent  # windows of time are sent besides
+    assert [backend._counts.get(block) for block in corpus.blocks] == sent
     assert len({held.worker for held in backend._counts.values()}) == 2
 
     block = np.ones((200, 8))

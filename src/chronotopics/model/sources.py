@@ -35,4 +35,4 @@ def sources_table(documents: pd.DataFrame, n_topics: int) -> pd.DataFrame:
         columns[name] = documents[name].iloc[first].reset_index(drop=True).where(agreed)
     tokens = pd.Series(np.bincount(which, lengths)).round().astype("Int64")
     shares = {name: np.bincount(which, weights * documents[name].to_numpy()) for name in topics}
-    return pd.DataFrame(columns | {"n_tokens": tokens} | shares)
+    return pd.DataFrame(columns | {"n_tokens": tokens} | shares, copy=False)
