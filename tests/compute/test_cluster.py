@@ -96,9 +96,10 @@ def test_workers_read_parquet_shards_for_themselves(client, expected, tmp_path):
     backend = choose_backend(1, "dask")
     corpus = streamed_corpus(parquet_shards(tmp_path), PLANTED.times, None, backend, tmp_path)
     assert backend.traffic[0].shards < 10_000
+    np.testing.assert_allclose(fit_model(corpus, SETTINGS).topics, expected.topics, atol=1e-5)
     for path in tmp_path.iterdir():
         path.unlink()  # they have read them, and keep them
-    np.testing.assert_allclose(fit_model(corpus, SETTINGS).topics, expected.topics, atol=1e-5)
+    np.testing.assert_array_equal(corpus.sum(word_counts), PLANTED.counts.sum(0))
     with pytest.raises(ChronotopicsError, match="disk that all workers share"):
         streamed_corpus([CountShard(tmp_path / "gone", 0, 1, 200, 0)], None, None, backend, tmp_path)
 

@@ -48,7 +48,9 @@ def test_a_block_of_low_rank_gets_a_whole_basis():
 class Strict(Threads):
     """The passes are the host's, and everything between them gets strict arrays."""
 
-    n_strict_passes = 0
+    def __init__(self):
+        super().__init__(1)
+        self.strict_tasks = set()
 
     def put(self, array):
         return strict.asarray(array)
@@ -70,12 +72,12 @@ class Strict(Threads):
         results, first = self.map(task, parts, arguments), getattr(arguments[0], "rates", arguments[0])
         if on_host(first):
             return results
-        self.n_strict_passes += 1
+        self.strict_tasks.add(task.__name__)
         return map(raised, results)
 
 
 def test_a_whole_fit_matches():
-    planted, backend = plant(600, 150, 4, 8, length=50), Strict(1)
+    planted, backend = plant(600, 150, 4, 8, length=50), Strict()
     found, wanted = (
         fit_model(
             Corpus.from_counts(planted.counts, planted.times, None, each, 3),
@@ -83,7 +85,7 @@ def test_a_whole_fit_matches():
         )
         for each in (backend, None)
     )
-    assert backend.n_strict_passes > 50
+    assert backend.strict_tasks == {"outer_products", "shard_expected_counts"}
     np.testing.assert_allclose(found.topics, wanted.topics, atol=1e-4)
     np.testing.assert_allclose(found.variances, wanted.variances, rtol=0.02)
     np.testing.assert_allclose(
