@@ -4,6 +4,7 @@ import itertools
 import os
 import signal
 import socket
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ import chronotopics
 from chronotopics import TemporalLDA
 from chronotopics.compute import Corpus
 from chronotopics.corpus import spool
-from chronotopics.corpus.dataset import CountShard, write_counts
+from chronotopics.corpus.dataset import CountShard, Dataset, write_counts
 from chronotopics.corpus.planted import plant
 from chronotopics.corpus.text.tokens import Tokenizer
 from chronotopics.errors import ChronotopicsError
@@ -26,6 +27,7 @@ from chronotopics.moments import outliers
 from chronotopics.moments.pooled import word_counts
 from chronotopics.moments.second import outer_products
 from chronotopics.settings import ModelSettings
+from chronotopics.workflow.steps import dataset as dataset_step
 
 distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
 cluster = pytest.importorskip("chronotopics.compute.cluster")
@@ -149,6 +151,15 @@ def test_workers_find_near_copies_and_send_only_the_pairs(client, monkeypatch):
     np.testing.assert_array_equal(outliers.copy_weights(with_copies(backend)), wanted)
     assert wanted.sum() == pytest.approx(900)
     assert backend.traffic[-1].results < 900 * 48 / 5  # the size of the signatures
+
+
+def test_the_workflow_tokenises_on_a_schedulers_workers(client, monkeypatch, tmp_path):
+    pd.DataFrame({"text": ["apple pear", "plum fig"], "year": [2000, 2001]}).to_csv(tmp_path / "source.csv")
+    paths = {"source": tmp_path / "source.csv", "out": tmp_path / "out"}
+    monkeypatch.setenv("CHRONOTOPICS_BACKEND", client.scheduler.address)
+    monkeypatch.delattr(Tokenizer, "split")
+    dataset_step.run(SimpleNamespace(path=paths.get, settings={"max_df": 1.0}, threads=1))
+    assert Dataset.open(paths["out"]).vocabulary == ["apple", "fig", "pear", "plum"]
 
 
 def test_an_estimator_takes_a_schedulers_address(client):
