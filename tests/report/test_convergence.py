@@ -56,6 +56,10 @@ def test_the_lines_are_the_real_iterates_and_the_real_years(reader, fitted, late
     heights = [[float(point.split(",")[1]) for point in path[1:].split("L")] for path in paths]
     assert np.corrcoef(np.ravel(heights), np.sqrt(values).to_numpy().ravel())[0, 1] < -0.9999
 
+    reader.open(f"view=convergence&period=1905&axes=0-{late_topic}-1")
+    paths = page.locator(".series .line").evaluate_all("lines => lines.map(line => line.getAttribute('d'))")
+    assert {path.count("L") for path in paths} == {1}  # a dormant axis does not cut its neighbours apart
+
     reader.open(f"view=convergence&play=time&axes={late_topic}")
     expect(page.locator("figcaption")).to_contain_text("0 of 0 words")
 

@@ -18,7 +18,6 @@ export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
   const x = (place) => box.left + (place + 0.5) * spacing;
   const y = d3.scaleSqrt([0, ceiling], [box.bottom, box.top]).clamp(true);
   const hue = (topic) => d3.sort(axes).indexOf(topic);
-  const shades = add(svg, "g");
   const grid = add(svg, "g", { class: "grid" });
   let lastY = Infinity;
   for (const tick of [0, 0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1]) {
@@ -29,7 +28,7 @@ export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
   }
 
   let frame, groups, words;
-  const [lineHolder, wordHolder] = [add(svg, "g"), add(svg, "g")];
+  const [lineHolder, shades, wordHolder] = [add(svg, "g"), add(svg, "g"), add(svg, "g")];
 
   const columns = add(svg, "g").selectAll("g").data(axes).join("g").attr("transform", (_, place) => `translate(${x(place)},0)`);
   add(add(columns, "g", { class: "axis" }), "path", { d: `M0,${box.top - 6}V${box.bottom}` });
@@ -78,7 +77,9 @@ export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
         const [low, high] = ranges.get(topic) ?? [0, 1];
         return frame.values[index][place] < low || frame.values[index][place] > high;
       });
-    const paths = frame.values.map(d3.line((_, place) => x(place), y).defined(Number.isFinite).digits(1));
+    // Lines pass behind a dormant axis. Were they cut there, its neighbour could be left with none.
+    const through = d3.line(([place]) => x(place), ([, value]) => y(value)).digits(1);
+    const paths = frame.values.map((values) => through([...values.entries()].filter(([, value]) => Number.isFinite(value))));
     groups = lineHolder.selectChildren().data(lines, (line) => line.word).join(newLine)
       .attr("aria-label", (line) => `${line.word}, of ${model.titleOf(line.topic)}`).classed("excluded", isLeftOut);
     groups.select(".line").attr("d", (_, index) => paths[index])

@@ -14,7 +14,8 @@ function drawPanel(panel, model, rows, box) {
   const [{ topic }, last] = [rows[0], model.nPeriods - 1];
   const past = d3.range(Math.max(last - Math.max(4 * rows.length, 20), 0), last + 1);
   const [raw, smooth] = [model.raw(topic), model.smooth(topic)];
-  const ceiling = d3.max([...past.flatMap((period) => [raw[period], smooth[period]]), ...rows.map((row) => row.high)]);
+  // The scale reaches at least an even share, or a dead topic's traces would fill the panel.
+  const ceiling = d3.max([1 / model.topics.length, ...past.flatMap((period) => [raw[period], smooth[period]]), ...rows.map((row) => row.high)]);
   const x = d3.scaleLinear([past[0] - 0.5, last + rows.length + 0.5], [box.left, box.right]);
   const y = d3.scaleLinear([0, 1.1 * ceiling], [box.bottom, box.top]);
   add(panel, "path", { class: "smooth", d: d3.line(x, (period) => y(smooth[period]))(past) });
@@ -49,8 +50,9 @@ function panels(model) {
         const panel = add(svg, "a", { class: "panel", href: address({ view: "topic", topic }), "aria-label": model.titleOf(topic) });
         add(panel, "text", { class: "label", x: left, y: top + 14 }).text(shorten(model.titleOf(topic), panelWidth));
         const isAlive = !model.isDormant(topic, model.nPeriods - 1);
-        const coming = ((isAlive && words.get(topic)) || []).map((row) => row.word).join(", ");
-        add(panel, "text", { class: "aside", x: left, y: top + 29 }).text(shorten(coming && `Next: ${coming}`, panelWidth, 11));
+        const coming = (words.get(topic) ?? []).map((row) => row.word).join(", ");
+        const aside = isAlive ? coming && `Next: ${coming}` : "Dormant";
+        add(panel, "text", { class: "aside", x: left, y: top + 29 }).text(shorten(aside, panelWidth, 11));
         drawPanel(panel, model, rows, { left, right: left + panelWidth, top: top + 46, bottom: top + PANEL_HEIGHT - 36 });
       }
       return Math.ceil(model.topics.length / nColumns) * PANEL_HEIGHT - 12;
