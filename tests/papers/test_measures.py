@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chronotopics.papers.deviation import CellMoments
+from chronotopics.papers.experiments.same_stems import shared_stems
 from chronotopics.papers.measures import (
     as_root_n,
     interval,
@@ -49,6 +50,10 @@ def test_the_truth_is_each_classs_word_frequencies_in_a_fold_that_was_not_learnt
 def test_topics_are_matched_before_they_are_scored():
     error, matched = l2_error(np.eye(3), np.array([[0, 1, 0], [0, 0, 0.7], [1, 0, 0]]))
     assert (error, matched.tolist()) == (pytest.approx(0.1), [2, 0, 1])
+
+
+def test_stems_are_compared_between_matched_topics():
+    assert shared_stems(np.array([[0, 1], [2, 3]]), np.array([[3, 9], [1, 0]])) == 0.75
 
 
 def test_a_class_that_shares_its_topic_with_a_larger_one_is_not_recovered():

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from oracles import as_articles
 
 from chronotopics.corpus.build import build_dataset
@@ -28,7 +29,7 @@ from chronotopics.storage.atomic import atomic_folder
 pytestmark = pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
 STORED = Path(__file__).parent.parent / "stored" / "papers-v1"
 # What each must find where the documents are drawn from the model. The others state no claim that planting settles.
-HELD = {"gradient_time", "lda_recommendation", "matrix_normal", "wrong_k", "als_stages"}
+HELD = {"gradient_time", "lda_recommendation", "matrix_normal", "wrong_k", "als_stages", "same_stems"}
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def study(tmp_path_factory):
 def test_each_experiment_runs_on_the_corpora_that_it_declares(name, study):
     declared = {key: path for key, path in study.folders.items() if key in CATALOGUE[name].corpora}
     outcome = import_module(f"chronotopics.papers.experiments.{name}").run(replace(study, folders=declared))
-    assert "nan" not in outcome.finding.split()
+    assert not re.search(r"\b(nan|inf)\b", outcome.finding)
     assert outcome.plots or outcome.tables
     assert not any(
         each.data.empty or each.data.isna().any(axis=None) for each in outcome.plots + outcome.tables
@@ -78,8 +79,13 @@ def test_each_experiment_runs_on_the_corpora_that_it_declares(name, study):
         distances = outcome.tables[0].data.set_index("method")["distance to the planted topics"]
         assert distances[REPAIRED] < distances[FROZEN] < distances[STATIC] < distances[PRINTED]
     for plot in outcome.plots:
-        assert plot.figure.get_figwidth() <= TEXT_WIDTH
+        plot.figure.draw_without_rendering()
+        drawn = plot.figure.get_tightbbox()
+        assert -0.01 < drawn.x0 < drawn.x1 - 0.01 < plot.figure.get_figwidth() <= TEXT_WIDTH, plot.name
         assert not any("_" in text.get_text() for legend in plot.figure.legends for text in legend.texts)
+        named = {to_hex(line.get_color()) for legend in plot.figure.legends for line in legend.get_lines()}
+        crowded = [axes for axes in plot.figure.axes if len(axes.lines) > 1]
+        assert {to_hex(line.get_color()) for axes in crowded for line in axes.lines} <= named
 
 
 def test_appendix_e_holds_with_the_reports_own_estimator(real_data, tmp_path):

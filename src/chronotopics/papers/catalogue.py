@@ -142,22 +142,41 @@ CATALOGUE = {
         "On 20 Newsgroups the two values of k give fairly similar topics.",
         _CLASSES,
     ),
+    "same_stems": Entry(
+        "Report, appendix E",
+        "Whether the methods agree",
+        "The simultaneous power method, the SVD method and deflation give very similar topics.",
+        _CLASSES,
+    ),
 }
 
 # What else the papers show or ask for, and why it has no result.
 LEFT_OUT = {
+    "Thesis, chapter 2 and appendix A": "Definitions, with nothing to measure.",
+    "Thesis 4.3": "Whitening from random projections, which it cites and does not test. Here too M2 is never formed: "
+    "it multiplies a thin block that starts at random.",
+    "Thesis 4.5": "That random gradients escape saddle points, a theorem of Ge and others (2015). That θ encourages "
+    "orthogonality: by its own equation 21, θ only shrinks the components, so no run is needed.",
     "Thesis 4.7.1": "The release of its C++ code, which is not run here.",
-    "Thesis 5, 5.1": "The general decomposition with correlated parameters has no experiment in the thesis. "
+    "Thesis 4.7.2": "The order of the error of central differences, which is Taylor's theorem. Figure 3 reports how "
+    "well they agree with the exact gradient.",
+    "Thesis 5 to 5.2": "The general decomposition with correlated parameters has no experiment in the thesis. "
     "CorrelatedCP implements it.",
+    "Thesis 5.3.1": "Gaussian priors on the Dirichlet parameters or on the topics themselves, which it sets aside as "
+    "out of reach. Algorithm 1 runs here on full gradients, which its Remark 4.1 allows, and not on samples.",
     "Thesis, chapter 6": "The dataset has its own target, dataset, which compares it with the published one.",
     "Thesis, Figure 5": "It is from a user study by Demiralp, Bernstein and Heer (2014).",
+    "Thesis 7.2.1": "That Emscripten's JavaScript is ten times slower than C++: it is a fact about that code and the "
+    "browsers of 2016.",
     "Thesis 7.2.2": "The interactive parallel coordinates are in the explorer. Figures 6 and 7 are stills of them.",
-    "Report, section 5": "The bounds' dependence on α0, the smallest weight and σ_k, and their probability of 3/4: "
-    "the constants are not given, so no run can break them.",
-    "Report, section 7": "The comparison with MCMC: the benchmark target has Gibbs samplers. The rank of M2 as a "
-    "guide to K: n_topics=auto reads its spectrum. The example of two subtopics that hide a main one: it is an "
-    "argument, and too few topics are tried here on other corpora.",
+    "Thesis, chapter 8": "The LDA-C program itself. The comparison is with our implementation of its variational EM.",
+    "Report 4.3": "A guarantee for the simultaneous power method, which it leaves open. That needs a proof.",
+    "Report, section 5": "The bounds on the whitening and the whitened tensor, which are steps of the proof. How the "
+    "topics' bounds depend on α0, the smallest weight and σ_k: the constants are not given, so no run can break them.",
+    "Report 6.2": "Its one division into three folds. Here each seed deals the folds afresh, to give intervals.",
+    "Report, section 7": "The comparison with MCMC: the benchmarks target has Gibbs samplers. The rank of M2 as a "
+    "guide to K: n_topics=auto reads its spectrum. Wrong labels as a cause of error: the simulation of Figure 3 has "
+    "none. The example of two subtopics that hide a main one: it is an argument, and too few topics are tried here on "
+    "other corpora.",
     "Report, appendix C": "The report does not run these three methods. They are among the eight here.",
-    "Report, appendix E": "That the three methods give similar stems: the report shows one method's, and so does "
-    "this page. Figures 2 and 3 compare their errors.",
 }

@@ -3,12 +3,12 @@
 Colours are Okabe and Ito's, and markers tell the lines apart without them.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 TEXT_WIDTH = 6.3  # inches: A4 with margins of 25 mm
 POINTS = 8
@@ -56,14 +56,19 @@ def style(name: str, number: int = 0) -> Style:
 
 
 def panels(
-    n_columns: int = 1, n_rows: int = 1, *, width: float = TEXT_WIDTH, height: float = 2.5
+    n_columns: int = 1,
+    n_rows: int = 1,
+    *,
+    width: float = TEXT_WIDTH,
+    height: float = 2.5,
+    one_scale: Literal["none", "all", "row", "col"] = "none",
 ) -> tuple[Figure, list[Axes]]:
-    """`width` is the whole figure's, and `height` a row's, in inches."""
+    """`width` is the whole figure's, and `height` a row's, in inches. `one_scale` says which panels share y."""
     figure = Figure(figsize=(width, height * n_rows), layout="constrained")
-    axes = list(figure.subplots(n_rows, n_columns, squeeze=False).flat)
+    axes = list(figure.subplots(n_rows, n_columns, sharey=one_scale, squeeze=False).flat)
     for each in axes:
         each.spines[["top", "right"]].set_visible(False)
-        each.tick_params(labelsize=POINTS)
+        each.tick_params(labelsize=POINTS, labelleft=True)
     return figure, axes
 
 
@@ -115,7 +120,8 @@ def label(axes: Axes, title: str, x: str, y: str, *, log: str = "", whole: str =
             low, high = axis.get_view_interval()
             marks = next(marks for ratio, marks in LOG_MARKS if high >= ratio * low)
             axis.set_major_locator(LogLocator(subs=marks))
-            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.8f}".rstrip("0").rstrip(".")))
+            if low > 1e-4 and high < 1e6:  # beyond that, powers of ten are easier to read
+                axis.set_major_formatter("{x:,g}")
             axis.set_minor_formatter(NullFormatter())
         if name in whole:
             axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))

@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from scipy.stats import t as student
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.decompose.base import Problem
+from chronotopics.decompose.power import power
 from chronotopics.decompose.stage import Decomposition, decompose
 from chronotopics.decompose.svd import svd
 from chronotopics.errors import ChronotopicsWarning
@@ -30,6 +32,12 @@ COHERENCE_TOKENS = 1_000_000
 # Between "as 1/√N", whose slope is -1/2, and the report's "not quite". No slope can pass for both.
 SLOPE_BOUNDARY = -0.45
 CONFIDENCE = 0.9
+# The report draws one projection, or one start for each component, where ours keep the best of several.
+ONE_DRAW: dict[str, Callable[..., Floats]] = {
+    "svd": partial(svd, n_projections=1),
+    "power": partial(power, n_restarts=1),
+}
+N_DRAWS, CHANCE = 13, 0.75  # its bounds hold with this probability over that draw
 
 
 def timed(function: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
@@ -41,15 +49,12 @@ def timed(function: Callable[..., Result], *arguments: object) -> tuple[Result, 
 def decompose_by(
     method: str, corpus: Corpus, pooled: PooledMoments, settings: ModelSettings
 ) -> Decomposition:
-    """Without the warning about a small gap: these experiments measure what the gap costs.
-
-    The report's SVD method takes one projection, where ours keeps the best of several.
-    """
+    """Without the warning about a small gap: these experiments measure what the gap costs."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* projections, and the best has", ChronotopicsWarning)
-        if method == "svd" and settings.plain:
+        if method in ONE_DRAW and settings.plain:
             problem = Problem(pooled.tensor, pooled.whitening)
-            vectors = svd(problem, settings.generator("decompose"), n_projections=1)
+            vectors = ONE_DRAW[method](problem, settings.generator("decompose"))
             return Decomposition(method, vectors, np.zeros(1, int), vectors[None])
         return decompose(corpus, pooled, settings.model_copy(update={"method": method}))
 
@@ -69,6 +74,18 @@ def l2_error(truth: Floats, found: Floats) -> tuple[float, Ints]:
     distances = cdist(truth, found)
     rows, columns = linear_sum_assignment(distances)
     return float(distances[rows, columns].mean()), columns
+
+
+def likely_error(
+    truth: Floats, method: str, corpus: Corpus, pooled: PooledMoments, settings: ModelSettings
+) -> float:
+    """The error that the report's section 5 bounds: three quarters of the method's random draws do no worse."""
+    seeds = settings.generator("draws").integers(2**31, size=N_DRAWS if settings.plain else 1)
+    draws = (settings.model_copy(update={"random_state": int(seed)}) for seed in seeds)
+    errors = [
+        l2_error(truth, topics_of(pooled, decompose_by(method, corpus, pooled, each)))[0] for each in draws
+    ]
+    return float(np.quantile(errors, CHANCE))
 
 
 def likeliest_topic(documents: Labelled, topics: Floats) -> Ints:
@@ -143,7 +160,7 @@ def slopes(runs: pd.DataFrame, by: list[str], error: str = "error") -> pd.DataFr
 
 
 def told(mean: float, low: float, high: float) -> str:
-    return f"{mean:.2f} ({low:.2f} to {high:.2f})"
+    return f"{mean:z.2f} ({low:z.2f} to {high:z.2f})"
 
 
 def sample_sizes(n_docs: int, n_sizes: int) -> Ints:

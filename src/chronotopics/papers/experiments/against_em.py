@@ -52,7 +52,7 @@ def _fits(corpus: Corpus, settings: ModelSettings, n_passes: int) -> Iterator[tu
 
 
 def _draw(data: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels(height=3.8)
+    figure, (axes,) = panels(height=4)
     for method, group in data.groupby("method", sort=False):
         text, colour, marker, line = style(str(method))
         look: dict[str, Any] = {
@@ -63,7 +63,7 @@ def _draw(data: pd.DataFrame) -> Figure:
         }
         axes.plot(group["seconds"], group["perplexity"], color=colour, label=text, **look)
     label(axes, "State of the Union", "CPU seconds", "Held-out perplexity (lower is better)", log="x")
-    legend_below(figure)
+    legend_below(figure, 3)
     return figure
 
 

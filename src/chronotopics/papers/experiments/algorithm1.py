@@ -44,15 +44,15 @@ def _runs(study: Study, corpus: Corpus, n_topics: int, score: Callable[[TopicPat
 
 
 def _losses(runs: dict[str, Runs]) -> Plot:
-    figure, axes = panels(2, 2, height=2)
+    figure, axes = panels(2, 2, height=2.1)
     panel, parts = iter(axes), []
     for corpus, each in runs.items():
         for name, paths in each.shown.items():
             now = next(panel)
             now.plot(paths.objective, color="black", lw=1)
-            title = f"{corpus}, {SHOWN[name]}, 1/ρ = {paths.prior_strength:g}"
+            title = f"{corpus}\n{SHOWN[name].capitalize()}, 1/ρ = {paths.prior_strength:g}"
             label(now, title, "Iteration", "Loss", whole="x")
-            now.ticklabel_format(axis="y", style="plain", useOffset=False)
+            now.yaxis.set_major_formatter("{x:,g}")
             losses = pd.DataFrame({"iteration": range(len(paths.objective)), "loss": paths.objective})
             parts.append(losses.assign(corpus=corpus, method=SHOWN[name]))
     caption = "Definition 5.1 at each iteration. The two forms fit different tensors, so their losses do not compare."
@@ -70,8 +70,7 @@ def _through_time(
     reference = found[REPAIRED] if truth is None else truth
     topic = reference[..., np.abs(reference[0] - reference[-1]).sum(0).argmax()]
     words = best_words(topic.max(0), N_LINES)
-    figure, axes = panels(2, height=2.7)
-    axes[1].sharey(axes[0])
+    figure, axes = panels(2, height=2.7, one_scale="all")
     parts = []
     for each, (key, topics) in zip(axes, found.items(), strict=True):
         nearest = np.abs(topics.mean(0) - topic.mean(0)[:, None]).sum(0).argmin()
@@ -140,7 +139,8 @@ def run(study: Study) -> Outcome:
             _losses(runs),
             _through_time(
                 "addresses-through-time",
-                f"{REAL}: the repaired topic that moves most, and the printed form's nearest to it.",
+                f"{REAL}: the repaired topic that moves most, and the printed form's nearest to it. "
+                "Algorithm 1 gives topics no lifetimes, so one can pass from a subject to another.",
                 runs[REAL],
                 years,
                 vocabulary,

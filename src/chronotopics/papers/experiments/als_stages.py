@@ -39,6 +39,10 @@ def _draw(axes: Axes, topics: Floats, words: dict[int, Ints], vocabulary: list[s
         )
         drawn[0].set_label(f"Topic {topic}: {', '.join(vocabulary[word] for word in chosen)}")
         rows += [(vocabulary[w], topic, axis, topics[axis, w]) for w in chosen for axis in range(len(topics))]
+    axes.set_yscale(
+        "function", functions=(lambda y: np.sign(y) * np.sqrt(np.abs(y)), lambda y: y * np.abs(y))
+    )
+    axes.set_yticks([0, 0.01, 0.04, 0.1, 0.2, 0.4, 0.7, 1])
     axes.set_xticks(range(0, len(topics), 2))
     axes.set_xticks(range(len(topics)), minor=True)
     return pd.DataFrame(rows, columns=["word", "chosen for", "topic", "probability"])
@@ -60,6 +64,7 @@ def run(study: Study) -> Outcome:
 
     overview, (single,) = panels(height=3.8)
     last = _draw(single, stages[-1], words, vocabulary)
+    single.set_ylim(0, 1.1 * last["probability"].max())
     label(single, f"{title}, k = {settings.n_topics}", "Topic", "P(word | topic)")
     steps, axes = panels(2, 2)
     parts = []
@@ -68,7 +73,7 @@ def run(study: Study) -> Outcome:
         name = f"Iteration {frame:,}" if frame else "Random start"
         residual = relative_residual(pooled.tensor, iterates[frame])
         label(each, f"{name}: residual {residual:.2f}", "Topic", "P(word | topic)")
-        each.set_ylim(0, 1.05 * stages[..., np.concatenate(list(words.values()))].max())
+        each.set_ylim(0, 1.1 * stages[..., np.concatenate(list(words.values()))].max())
     for figure in (overview, steps):
         legend_below(figure, 1)
     ours = topics_by_method(corpus, study.settings(settings.n_topics, OURS), ["als"])["als"]
@@ -76,12 +81,13 @@ def run(study: Study) -> Outcome:
     return Outcome(
         verdict_of(final > max(first, total / 2)),
         f"{title}: of the {total} words, {first} peak on their own topic's axis at the start, and {final} after "
-        f"{frames[-1]:,} iterations of ALS, which stops at {MAX_ITERATIONS:,} or when nothing moves. With our "
+        f"{frames[-1]:,} iterations of ALS, which stops at {MAX_ITERATIONS:,} or when nothing moves. The claim "
+        "needs over half. With our "
         f"estimator, {_peaks(ours, _choose(ours, coherence(corpus, ours)))} of its {total} do.",
         [
             Plot(
                 "figure-6",
-                "The top ten words of five coherent topics, on every topic.",
+                "The top ten words of five coherent topics, on every topic. The scale is the square root.",
                 overview,
                 last,
             ),

@@ -16,7 +16,7 @@ PLAIN, TENSOR, EM = "als, plain", "als, refined", "variational EM"
 def run(study: Study) -> Outcome:
     addresses = study.dataset("sotu")
     halves = (addresses.documents["time"].dt.year.clip(1800, 1999) // 50).to_numpy()
-    corpora = [*study.classes(4), study.labelled("Addresses by half-century", addresses, halves)]
+    corpora = [*study.classes(4), study.labelled("Addresses by era", addresses, halves)]
     n_topics, tables = study.sized(20, 8), []
     figure, axes = panels(len(corpora), height=2.8)
     for each, documents in zip(axes, corpora, strict=True):
@@ -60,7 +60,7 @@ def run(study: Study) -> Outcome:
         [
             Table(
                 "accuracies",
-                "Accuracy by features. 20 Newsgroups is in six classes.",
+                "Accuracy by features. 20 Newsgroups is in six classes, and an era is half a century.",
                 table.rename(columns={"n_labelled": "labelled"}),
             )
         ],

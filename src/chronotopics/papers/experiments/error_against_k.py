@@ -12,11 +12,10 @@ from chronotopics.papers.drawing import label, legend_below, lines, panels
 from chronotopics.papers.measures import (
     decompose_by,
     interval,
-    l2_error,
+    likely_error,
     seed_slopes,
     timed,
     told,
-    topics_of,
     within,
 )
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
@@ -34,12 +33,9 @@ def run(study: Study) -> Outcome:
         corpus = Corpus.from_counts(planted.counts, backend=Threads(1))
         pooled = take_moments(corpus, each.settings(size, alpha0=0.0))
         for name, method, estimator in RUNS:
-            found, seconds = timed(
-                decompose_by, method, corpus, pooled, each.settings(size, estimator, alpha0=0.0)
-            )
-            rows.append(
-                (each.seed, size, name, l2_error(planted.topics[0], topics_of(pooled, found))[0], seconds)
-            )
+            fit = method, corpus, pooled, each.settings(size, estimator, alpha0=0.0)
+            error = likely_error(planted.topics[0], *fit)
+            rows.append((each.seed, size, name, error, timed(decompose_by, *fit)[1]))
     data = pd.DataFrame(rows, columns=["seed", "topics", "method", "error", "seconds"])
     figure, axes = panels(2, height=2.8)
     for panel, y, name in zip(
@@ -47,6 +43,8 @@ def run(study: Study) -> Outcome:
     ):
         lines(panel, data, "topics", y, "method", spread=True)
         label(panel, "Accuracy" if y == "error" else "Cost of the decomposition", "Topics, K", name, log="xy")
+        panel.set_xticks(data["topics"].unique())
+        panel.set_xticks([], minor=True)
     legend_below(figure)
     errors = data.pivot(index=["seed", "topics"], columns="method", values="error")
     ratios = errors.div(errors["power"], axis=0).reset_index()
@@ -61,7 +59,8 @@ def run(study: Study) -> Outcome:
             Plot(
                 "error-against-k",
                 f"K planted topics with {DOCUMENTS_PER_TOPIC} documents each, α0 = 0, and the papers' moments. "
-                "The mean and range of the seeds.",
+                "The mean and range of the seeds. The papers' error is the upper quartile over random starts or "
+                "projections, which is what the report bounds.",
                 figure,
                 data,
             )

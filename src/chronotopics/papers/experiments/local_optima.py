@@ -1,39 +1,47 @@
 """Report, section 7: the tensor power method and variational EM, from several seeds, against labelled truth."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
+from chronotopics.arrays import Floats
 from chronotopics.estimators.tensor import TensorLDA
 from chronotopics.estimators.variational import VariationalLDA
 from chronotopics.papers.drawing import label, legend_below, panels, style
-from chronotopics.papers.measures import l2_error, likeliest_topic, timed
+from chronotopics.papers.measures import l2_error, likeliest_topic, timed, topics_by_method
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
-from chronotopics.papers.study import Study
+from chronotopics.papers.study import Labelled, Study
 
 POWER, OURS, REFINED, EM = "power", "power, ours", "power, refined", "variational EM"
 
 
-def _models(size: int, seed: int, n_passes: int) -> dict[str, TensorLDA | VariationalLDA]:
+def _fits(study: Study, train: Labelled, n_passes: int) -> dict[str, Callable[[], Floats]]:
+    size, seed = len(train.classes), study.seed
+
+    def topics(model: TensorLDA | VariationalLDA) -> Callable[[], Floats]:
+        return lambda: model.fit(train.counts).components_
+
     return {
-        POWER: TensorLDA(size, alpha0=0.0, method="power", plain=True, random_state=seed, n_jobs=1),
-        OURS: TensorLDA(size, alpha0=0.0, method="power", refine=False, random_state=seed, n_jobs=1),
-        REFINED: TensorLDA(size, alpha0=0.0, method="power", random_state=seed, n_jobs=1),
-        EM: VariationalLDA(size, max_iter=n_passes, random_state=seed, n_jobs=1),
+        POWER: lambda: topics_by_method(train.corpus(), study.settings(size, alpha0=0.0), [POWER])[POWER],
+        OURS: topics(TensorLDA(size, alpha0=0.0, method="power", refine=False, random_state=seed, n_jobs=1)),
+        REFINED: topics(TensorLDA(size, alpha0=0.0, method="power", random_state=seed, n_jobs=1)),
+        EM: topics(VariationalLDA(size, max_iter=n_passes, random_state=seed, n_jobs=1)),
     }
 
 
 def run(study: Study) -> Outcome:
-    corpora, n_seeds, rows = [study.planted_classes(), *study.classes(3)], study.sized(5, 2), []
-    for model in _models(6, study.seed, 2).values():  # so that no method is charged for compiling
-        model.fit(corpora[0].counts)
+    corpora, seeds, rows = [study.planted_classes(), *study.classes(3)], study.seeds(5), []
+    for fit in _fits(study, corpora[0], 2).values():  # so that no method is charged for compiling
+        fit()
     for documents in corpora:
         train, held = documents.split(0)
-        for seed in range(study.seed, study.seed + n_seeds):
-            for name, model in _models(len(documents.classes), seed, study.sized(100, 20)).items():
-                seconds = timed(model.fit, train.counts)[1]
-                error, matched = l2_error(held.class_topics(), model.components_)
-                accuracy = np.mean(likeliest_topic(held, model.components_) == matched[held.labels])
-                rows.append((documents.title, name, seed, seconds, error, accuracy))
+        for seeded in seeds:
+            for name, fit in _fits(seeded, train, study.sized(100, 20)).items():
+                topics, seconds = timed(fit)
+                error, matched = l2_error(held.class_topics(), topics)
+                accuracy = np.mean(likeliest_topic(held, topics) == matched[held.labels])
+                rows.append((documents.title, name, seeded.seed, seconds, error, accuracy))
     data = pd.DataFrame(rows, columns=["corpus", "method", "seed", "seconds", "error", "accuracy"])
     figure, axes = panels(len(corpora), height=2.8)
     for each, (title, group) in zip(axes, data.groupby("corpus", sort=False), strict=True):
@@ -51,8 +59,9 @@ def run(study: Study) -> Outcome:
     steadier, better = ranges[POWER] <= ranges[EM] + 1e-4, table["best"].unstack()
     return Outcome(
         verdict_of(*steadier),
-        f"Over {n_seeds} seeds, the error varies by at most {ranges[POWER].max():.4f} for the report's power method "
-        f"and {ranges[EM].max():.4f} for EM. Steady need not be right: EM's best seed beats that method's "
+        f"Over {len(seeds)} seeds, the error varies by at most {ranges[POWER].max():.4f} for the report's power method "
+        f"and {ranges[EM].max():.4f} for EM. The power method is as steady or more on {steadier.sum()} corpora. "
+        "Steady need not be right: EM's best seed beats that method's "
         f"on {(better[EM] < better[POWER]).sum()} of {len(corpora)} corpora, and ours, refined, on "
         f"{(better[EM] < better[REFINED]).sum()}.",
         [

@@ -12,7 +12,7 @@ from chronotopics.papers.measures import SLOPE_BOUNDARY, not_quite_root_n, slope
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
 from chronotopics.papers.study import N_FOLDS, Labelled, Study
 
-N_SIZES = 7
+N_SIZES, DELTA = 7, 0.05
 CELLS_IN_FOLD = 2 ** (N_SIZES - 1)
 
 
@@ -47,12 +47,16 @@ def run(study: Study) -> Outcome | None:
     table = slopes(data, ["corpus", "moment"])
     fair = slopes(data.assign(documents=data["effective"]), ["corpus", "moment"])["slope"]
     table["slope, allowing for the fold"] = fair
+    # Section 5 bounds each sample's distance from the truth, so their distance from each other by the sum.
+    in_fold = 1 / (1 / data["effective"] - 1 / data["documents"])
+    bound = (1 + np.sqrt(np.log(1 / DELTA))) * (data["documents"] ** -0.5 + in_fold**-0.5)
     return Outcome(
         verdict_of(*map(not_quite_root_n, table["low"], table["high"])),
         f"The slopes are {table['slope'].min():.2f} to {table['slope'].max():.2f}, and their 90% intervals over "
         f"seeds reach from {table['low'].min():.2f} to {table['high'].max():.2f}; the claim needs them above "
         f"{SLOPE_BOUNDARY}. The held-out fold is a sample too, of H documents, so the distance should fall as "
-        f"√(1/N + 1/H). Against that the slopes are {fair.min():.2f} to {fair.max():.2f}, where the theory's is -0.5.",
+        f"√(1/N + 1/H). Against that the slopes are {fair.min():.2f} to {fair.max():.2f}, where the theory's is -0.5. "
+        f"The largest distance is {(data['error'] / bound).max():.1%} of section 5's bound for δ = {DELTA}.",
         [
             Plot(
                 "figure-1",

@@ -50,7 +50,7 @@ def run(study: Study) -> Outcome:
                 norm = np.linalg.norm(tensor - rebuilt)
                 rows.append((name, estimator, size, norm, norm / np.linalg.norm(tensor)))
     data = pd.DataFrame(rows, columns=["corpus", "estimator", "topics", "norm", "residual"])
-    figure, axes = panels(2, height=2.8)
+    figure, axes = panels(2, height=2.8, one_scale="all")
     for each, (title, group) in zip(axes, data.groupby("corpus", sort=False), strict=True):
         lines(each, group, "topics", "norm", "estimator")
         label(each, str(title), "Topics, k", "Frobenius norm of the difference", log="y", whole="x")
@@ -58,11 +58,14 @@ def run(study: Study) -> Outcome:
     norms = data[data["corpus"] == REAL].pivot(index="topics", columns="estimator", values="norm")
     few, many = norms[norms.index <= 3], norms[norms.index > 3]
     ours = data[data["estimator"] == OURS].groupby("corpus")["residual"].max()
+    shares = data.loc[(data["corpus"] == REAL) & (data["estimator"] == PAPERS), "residual"]
     return Outcome(
         verdict_of(*((many[PAPERS] >= MANY_POWERS) & (few[PAPERS].max() < MANY_POWERS))),
         f"On real text the norm is at most {few[PAPERS].max():.2g} for k ≤ 3, and {many[PAPERS].min():.2g} to "
         f"{many[PAPERS].max():.3g} for k from {many.index[0]} to {sizes[-1]}; the claim needs {MANY_POWERS} or more. "
-        f"Whitened as misprinted it is {norms[MISPRINTED].min():,.0f} to {norms[MISPRINTED].max():,.0f}, over "
+        f"That is {shares.min():.2f} to {shares.max():.2f} of the tensor's norm, and θ alone leaves "
+        f"{THETA / (1 + THETA):.2f}. Whitened as misprinted, the difference is "
+        f"{norms[MISPRINTED].min():,.0f} to {norms[MISPRINTED].max():,.0f}, over "
         f"every k. Our estimator leaves at most {ours[REAL]:.2f} of the tensor's norm on real text, and "
         f"{ours[PLANTED]:.2g} on {n_docs:,} documents of k planted topics.",
         [Plot("residual-against-k", CAPTION, figure, data)],

@@ -9,15 +9,15 @@ from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Threads
 from chronotopics.corpus.planted import plant
 from chronotopics.decompose import METHODS
+from chronotopics.moments.stages import take_moments
 from chronotopics.papers.drawing import label, legend_below, lines, panels, root_n_line, style
 from chronotopics.papers.measures import (
     SLOPE_BOUNDARY,
     as_root_n,
-    l2_error,
+    likely_error,
     sample_sizes,
     slopes,
     told,
-    topics_by_method,
 )
 from chronotopics.papers.outcome import Outcome, Plot, Table, verdict_of
 from chronotopics.papers.study import OURS, PAPERS, Study
@@ -33,18 +33,20 @@ def run(study: Study) -> Outcome:
         for size in sample_sizes(n_docs, study.sized(6, 4)):
             corpus = Corpus.from_counts(planted.counts[np.arange(size)], backend=Threads(1))
             for estimator, methods in ((PAPERS, CLAIMED), (OURS, study.sized(tuple(METHODS), CLAIMED))):
-                found = topics_by_method(corpus, each.settings(N_TOPICS, estimator, alpha0=alpha0), methods)
-                errors = {method: l2_error(planted.topics[0], topics)[0] for method, topics in found.items()}
-                rows += [(estimator, alpha0, each.seed, size, *pair) for pair in errors.items()]
+                settings = each.settings(N_TOPICS, estimator, alpha0=alpha0)
+                pooled = take_moments(corpus, settings)
+                for method in methods:
+                    error = likely_error(planted.topics[0], method, corpus, pooled, settings)
+                    rows.append((estimator, alpha0, each.seed, size, method, error))
     data = pd.DataFrame(rows, columns=["estimator", "alpha0", "seed", "documents", "method", "error"])
-    figure, axes = panels(2, 2)
+    figure, axes = panels(2, 2, one_scale="row")
     for panel, ((value, name), group) in zip(
         axes, data.groupby(["alpha0", "estimator"], sort=False), strict=True
     ):
         lines(panel, group, "documents", "error", "method")
         root_n_line(panel, group, "error")
-        label(panel, f"{name}, α0 = {value:g}", "Documents, N", "Mean L2 topic error", log="xy")
-    legend_below(figure)
+        label(panel, f"{name}, α₀ = {value:g}", "Documents, N", "Mean L2 topic error", log="xy")
+    legend_below(figure, 3)
     table = slopes(data, ["estimator", "alpha0", "method"])
     claimed, ours = table[table["estimator"] == PAPERS], table["slope"][table["estimator"] == OURS]
     measured = "; ".join(
@@ -59,7 +61,9 @@ def run(study: Study) -> Outcome:
         [
             Plot(
                 "planted-error",
-                f"{N_TOPICS} planted topics, 50 tokens a document; means over the seeds.",
+                f"{N_TOPICS} planted topics, 50 tokens a document; means over the seeds. The papers' error is "
+                "the upper quartile over random starts or projections, which is what the report bounds. "
+                "Our eight methods nearly coincide.",
                 figure,
                 data,
             )

@@ -59,7 +59,7 @@ def _runs(study: Study, documents: Labelled, truth: Floats | None = None) -> Ite
 
 
 def _plot(name: str, caption: str, data: pd.DataFrame) -> Plot:
-    figure, axes = panels(data["corpus"].nunique(), 2)
+    figure, axes = panels(data["corpus"].nunique(), 2, one_scale="col")
     for each, (estimator, title) in zip(axes, product((PAPERS, OURS), data["corpus"].unique()), strict=True):
         group = data[(data["estimator"] == estimator) & (data["corpus"] == title)]
         lines(each, group, "documents", "error", "method", spread=True)

@@ -23,13 +23,13 @@ def run(study: Study) -> Outcome:
         purity = counts.max(1).sum() / len(documents)
         rows.append((estimator, documents.title, len(documents.classes), size, *found, purity))
     data = pd.DataFrame(rows, columns=["estimator", "corpus", "classes", "topics", *MEASURES, "purity"])
-    figure, axes = panels(len(corpora), 2, height=2.3)
+    figure, axes = panels(len(corpora), 2, height=2.3, one_scale="col")
     for each, ((fitted_by, shown), group) in zip(
         axes, data.groupby(["estimator", "corpus"], sort=False), strict=True
     ):
         lines(each, group.melt("topics", MEASURES), "topics", "value", "variable")
         each.axvline(group["classes"].iloc[0], color="0.35", ls="--", lw=1, label="Number of classes")
-        each.set_ylim(bottom=-0.3)
+        each.update_datalim([(2, 0)])  # counts are shown from zero
         label(each, f"{shown}\n{fitted_by}", "Topics, k", "Count", whole="xy")
     legend_below(figure)
     surplus, theirs = data["topics"] > data["classes"], data["estimator"] == PAPERS
