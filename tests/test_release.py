@@ -68,9 +68,11 @@ def test_a_stored_model_opens_with_every_table_and_is_saved_whole(tmp_path):
     "question", ["bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest"]
 )
 def test_answers_keep_their_columns(question):
-    for name, table in analysis.ask(ANALYSED, question, ARTICLES, refits=2, origins=1, by="party").items():
-        if (file := ANALYSED / "tables" / f"{name}.parquet").exists():
-            assert set(pd.read_parquet(file)) <= set(table), name
+    tables = analysis.ask(ANALYSED, question, ARTICLES, refits=2, origins=1, by="party")
+    stored = [file for file in ANALYSED.glob("tables/*.parquet") if file.stem in tables]
+    assert stored
+    for file in stored:
+        assert set(pd.read_parquet(file)) <= set(tables[file.stem]), file.stem
 
 
 def test_the_released_model_can_still_be_fitted():
