@@ -51,7 +51,9 @@ def run(study: Study) -> Outcome:
         label(each, str(title), "Iterations", "Mean L2 topic error", log="x")
         # Tuned by the residual, which needs no held-out document.
         tuned = runs.loc[runs.groupby("seed")["residual"].idxmin(), "error"].to_numpy()
-        untuned = runs.loc[(runs[["restarts", "iterations"]] == UNTUNED).all(axis=1), "error"].to_numpy()
+        untuned = runs.loc[
+            (runs[["restarts", "iterations"]] == list(UNTUNED)).all(axis=1), "error"
+        ].to_numpy()
         gains[title] = interval(100 * (1 - tuned / untuned))
     legend_below(figure)
     table = data.groupby(["corpus", "restarts", "iterations"], sort=False)[["residual", "error"]].mean()
