@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import statsmodels.formula.api as smf
 
 from chronotopics import TemporalLDA, analysis
 from chronotopics.analysis.planted_sources import plant_clusters
@@ -34,6 +35,12 @@ def trial(n_clusters: int, n_treated: int, seed: int) -> dict[str, float]:
         else:
             found[f"{name}: no effect, p <= 0.05"] = (rows["p_value"] <= 0.05).mean()
             found[f"{name}: no effect, any adjusted p <= 0.05"] = (table["p_adjusted"] <= 0.05).any()
+    shares = pd.DataFrame(model.transform(corpus.counts, times=corpus.times)[:, topics]).add_prefix("topic_")
+    sources = columns.assign(time=corpus.times).join(shares).groupby("source").mean()
+    usual = {"cov_type": "cluster", "cov_kwds": {"groups": sources["cluster"].astype(int)}, "use_t": True}
+    fits = [smf.ols(f"{name} ~ treated + bs(time, df=3)", sources).fit(**usual) for name in shares]
+    low, high = np.transpose([fit.conf_int(0.1).loc["treated"] for fit in fits])
+    found["statsmodels, clustered: coverage"] = ((low <= truth) & (truth <= high)).mean()
     words = analysis.wording_differences(
         model, corpus.counts, "treated", topic=int(topics[0]), cluster="cluster", n_words=500, **about
     ).query("group == '1'")
@@ -41,7 +48,11 @@ def trial(n_clusters: int, n_treated: int, seed: int) -> dict[str, float]:
         planted = f"word_{np.argsort(-corpus.topics.mean(0)[0])[4]}"
         found["wording: planted word in the first three"] = planted in words["word"][:3].tolist()
     else:
-        found["wording: no effect, coverage"] = ((words["low"] <= 0) & (words["high"] >= 0)).mean()
+        holds = (words["low"] <= 0) & (words["high"] >= 0)
+        found["wording: no effect, coverage"] = holds.mean()
+        found["wording: no effect, coverage of the 100 commonest"] = holds[
+            words["others_rate"].nlargest(100).index
+        ].mean()
         found["wording: no effect, any adjusted p <= 0.05"] = (words["p_adjusted"] <= 0.05).any()
     return found
 
