@@ -23,6 +23,11 @@ def test_island_states_speak_more_of_climate(real_data, tmp_path, monkeypatch):
             continue
         for line in code.splitlines():
             assert CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False).exit_code == 0
-    assert names["table"]["estimate"].iloc[-1] > 0.02
+    words = set(names["model"].table("topics")["words"][0].split())
+    assert {"climate", "emissions"} <= words
+    assert not {"island", "tuvalu", "small"} & words
+    table = names["table"].set_index("Decade")
+    assert table.loc[:"1980s", ["Others", "Gap"]].abs().max(axis=None) < 1
+    assert (table.loc["2010s":, "Gap"] > 3).all()
     assert Path("climate.pdf").stat().st_size > 5000
-    assert "std\\_error" in Path("climate.tex").read_text("utf-8")
+    assert "2020s &" in Path("climate.tex").read_text("utf-8")

@@ -59,6 +59,24 @@ def test_answers_about_other_columns_and_formulas_stay(model):
         run("analyze", model, "--formula", "party")
 
 
+def test_a_column_can_be_added_after_the_fit(model, folder, tmp_path):
+    seats = pd.DataFrame({"id": ARTICLES["id"], "seats": PLANTED.mixtures[:, 0]})
+    seats.to_csv(tmp_path / "seats.csv", index=False)
+    joined = (folder / "articles.csv", "--metadata", tmp_path / "seats.csv")
+    run("analyze", model, *joined, "--ask", "regression", "--formula", "seats")
+    assert chronotopics.load(model).table("regression").query("term == 'seats'")["estimate"].max() > 0.8
+
+
+def test_numbers_as_r_and_stata_write_them_make_a_slope():
+    cells = ["1e+05", ".5", "-2.5E-3", "0.00012345678901234567", "21433226000000.5", "7"]
+    fitted = chronotopics.fit(
+        ARTICLES.assign(gdp=cells * 100, gaps=["1", "2", "3", ".."] * 150).astype(object), 3
+    )
+    assert fitted.table("sources")["gdp"][:6].tolist() == list(map(float, cells))
+    with pytest.warns(ChronotopicsWarning, match="'gaps' makes groups and not a slope, because '..'"):
+        assert "gdp" in set(analysis.regress(fitted, "gdp + gaps")["term"])
+
+
 def test_answers_about_other_documents_are_not_stored(model, folder, tmp_path):
     run("analyze", model, folder / "articles.csv", "--ask", "quality")
     before = chronotopics.load(model).table("topic_quality")

@@ -10,9 +10,11 @@ from typer.testing import CliRunner
 import chronotopics
 from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA
 from chronotopics.cli.app import app
+from chronotopics.compute import Corpus
 from chronotopics.corpus import CorpusSettings
 from chronotopics.corpus.planted import plant
 from chronotopics.fitting.seed_words import with_seed_columns
+from chronotopics.fitting.splitting import split
 from chronotopics.fitting.whole import open_or_build
 from chronotopics.settings import RequestedSettings
 
@@ -54,6 +56,16 @@ def test_a_subject_too_rare_for_a_topic_does_not_lend_its_name_to_another():
     assert chronotopics.plot_prevalence(model, [0]).axes[0].get_title("left") == "0 · real"
 
 
+@pytest.mark.parametrize("subject", [0, 1])
+def test_a_split_leaves_the_name_with_the_seeds(subject):
+    """Whichever half is the larger."""
+    both = fit({"a": telling(0), "b": telling(1)}).merge_topics([[0, 1]])
+    seeds = {"a": [WORDS.index(word) for word in telling(subject)]}
+    seeded = both._state.settings.model_copy(update={"seeds": seeds})
+    model = split(both._state.model, 0, Corpus.from_counts(PLANTED.counts, PLANTED.times), seeded)[0]
+    assert np.abs(model.average_topics[0] - TRUTH[subject]).sum() < 0.3
+
+
 def test_a_missing_seed_is_reported_with_near_matches():
     with pytest.warns(ChronotopicsWarning, match=r"'w0011' \(near: w0"):
         fit({"some": [*telling(0), "w0011"]})
@@ -77,8 +89,9 @@ def test_seeds_are_treated_as_the_text_was(tmp_path):
     texts = [f"Tariffs on exports {'hurt exporters' if n % 2 else 'help farmers'} {n}" for n in range(40)]
     table = pd.DataFrame({"body": texts, "year": 1900 + np.arange(40)})
     dataset = open_or_build(table, tmp_path, CorpusSettings.checked(stem=True, max_df=1.0, min_df=2), 1)
-    asked = RequestedSettings(seeds={"a": ["TARIFF", "hurting"], "b": ["farm*"]})
-    found = with_seed_columns(asked, dataset.vocabulary, dataset.preprocessing).seeds
+    asked = RequestedSettings(seeds={"a": ["TARIFF", "hurting"], "b": ["farm*", "help exports"]})
+    with pytest.warns(ChronotopicsWarning, match="left out: 'help exports' .a pair of words"):
+        found = with_seed_columns(asked, dataset.vocabulary, dataset.preprocessing).seeds
     assert [{dataset.vocabulary[column] for column in own} for own in found.values()] == [
         {"tariffs", "hurt"},
         {"farmers"},
@@ -95,3 +108,5 @@ def test_the_command_reads_seeds_from_a_file(tmp_path):
     CliRunner().invoke(app, arguments, catch_exceptions=False)
     first = chronotopics.load(paths[1]).table("topics").iloc[0]
     assert (first["name"], set(first["label"].split(", "))) == ("No", set(words.split(", ")))
+    asked = CliRunner().invoke(app, ["analyze", paths[1], "--ask", "forecast"], catch_exceptions=False)
+    assert "  No\n" in asked.stdout

@@ -44,7 +44,7 @@ def agreement(study: Study, *, codes: str | None) -> Tables:
 
 
 def describe(fitted: Fitted, answers: Tables) -> str:
-    table, labels = answers["agreement"], tables.topics(fitted)["label"]
+    table, labels = answers["agreement"], tables.titles(fitted)
     lines = [
         f"  {row['code']} ({row['n_docs']:,}): topic {row['topic']} ({labels[row['topic']]}), AUC {row['auc']:.2f}"
         for row in table.nlargest(MAX_PRINTED, "n_docs").to_dict("records")

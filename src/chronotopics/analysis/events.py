@@ -180,7 +180,7 @@ def find_events(study: Study) -> Tables:
 
 
 def describe_events(fitted: Fitted, answers: Tables) -> str:
-    events, labels = answers["events"], tables.topics(fitted)["label"]
+    events, labels = answers["events"], tables.titles(fitted)
     if events.empty:
         return "Events: no birth, death or sudden change stands out from the noise."
     lines = [f"Events: {events['sudden'].sum()} sudden and {(~events['sudden']).sum()} gradual."]

@@ -44,7 +44,7 @@ def forecast(study: Study, *, horizon: int, level: float) -> Tables:
 
 
 def describe_forecast(fitted: Fitted, answers: Tables) -> str:
-    rows, labels = answers["forecast"].query("ahead == 1").to_dict("records"), tables.topics(fitted)["label"]
+    rows, labels = answers["forecast"].query("ahead == 1").to_dict("records"), tables.titles(fitted)
     lines = [
         f"Forecast for {rows[0]['period']}, with {rows[0]['level']:.0%} bands:",
         "topic    now   next  band",

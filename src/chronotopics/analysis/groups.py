@@ -100,7 +100,7 @@ def compare_groups(study: Study, *, by: Sequence[str], level: float, false_alarm
 
 
 def describe_groups(fitted: Fitted, answers: Tables) -> str:
-    labels, lines = tables.topics(fitted)["label"], []
+    labels, lines = tables.titles(fitted), []
     for column, rows in answers["groups"].groupby("column", sort=False):
         found = rows[rows["differs"] & ((rows["difference"] > 0) | (rows.dropna()["group"].nunique() != 2))]
         lines.append(

@@ -58,6 +58,15 @@ def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats]:
     return table, sources[topics].to_numpy(), np.asarray(doubts, float)
 
 
+def _warn_if_nearly_numbers(column: "pd.Series[Any]") -> None:
+    values = pd.Series(column.dropna().unique())
+    if len(odd := values[pd.to_numeric(values, errors="coerce").isna()]) and 2 * len(odd) < len(values):
+        warn(
+            f"{column.name!r} makes groups and not a slope, because {odd.iloc[0]!r} is no number. "
+            "Leave a missing value empty."
+        )
+
+
 def _check_identified(matrix: pd.DataFrame) -> None:
     n_sources, n_terms = matrix.shape
     if not 0 < n_terms < n_sources - 1:
@@ -127,6 +136,8 @@ def regression(study: Study, *, formula: str | None, cluster: str | None, level:
         raise UnanswerableError('A regression needs a formula, such as --formula "party + bs(time, df=4)".')
     table, shares, doubts = _sources(study)
     design = Design(formula, table)
+    for name in design.columns:
+        _warn_if_nearly_numbers(table[name])
     if cluster is not None and cluster != "period":
         need_column(study, cluster, "to cluster by")
     elif cluster is not None:
@@ -173,7 +184,7 @@ def regression(study: Study, *, formula: str | None, cluster: str | None, level:
 
 
 def describe(fitted: Fitted, answers: Tables) -> str:
-    table, labels = answers["regression"], tables.topics(fitted)["label"]
+    table, labels = answers["regression"], tables.titles(fitted)
     first, found = table.iloc[0], table[table["p_adjusted"] <= 0.05]
     clusters = f" in {first['n_clusters']:,} clusters of {first['cluster']}" if first["cluster"] else ""
     lines = [

@@ -53,7 +53,7 @@ def stability(study: Study, *, refits: int = 20) -> Tables:
 
 
 def describe(fitted: Fitted, tables: Tables) -> str:
-    table, labels = tables["stability"], model_tables.topics(fitted)["label"]
+    table, labels = tables["stability"], model_tables.titles(fitted)
     tally = ", ".join(f"{(table['verdict'] == word).sum()} {word}" for word in ("stable", "loose", "fragile"))
     # Rounded down, so that none is shown on the wrong side of the line that judges it.
     table = table.assign(stability=np.floor(100 * table["stability"] + 1e-12) / 100)

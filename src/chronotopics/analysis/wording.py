@@ -166,7 +166,7 @@ def wording(
 
 
 def describe(fitted: Fitted, answers: Tables) -> str:
-    table, labels = answers["wording"], tables.topics(fitted)["label"]
+    table, labels = answers["wording"], tables.titles(fitted)
     lines = [
         f"  topic {rows['topic'].iloc[0]} ({labels[rows['topic'].iloc[0]]}), {column} {group}: "
         + " ".join(

@@ -29,7 +29,9 @@ from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
 OUR_COLUMNS = ("doc_id", "source_id", "time", "period", "first_paragraph", "last_paragraph")
-_WHOLE, _DECIMAL = r"0|-?[1-9][0-9]{0,17}", r"-?(?:0|[1-9][0-9]{0,8})(?:\.[0-9]{1,17})?"
+_WHOLE = r"0|-?[1-9][0-9]{0,17}"
+# R writes 1e+05, and Stata .5. An exponent needs its sign, since 12e5 is more likely a code.
+_DECIMAL = r"-?(?:(?:0|[1-9][0-9]{0,14})(?:\.0*[0-9]{1,17})?|\.0*[0-9]{1,17})(?:[eE][+-][0-9]{1,3})?"
 
 
 @dataclass

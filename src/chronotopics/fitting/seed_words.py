@@ -4,7 +4,6 @@ import difflib
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from chronotopics.corpus.text.preprocessing import Preprocessing
@@ -33,7 +32,8 @@ def _as_counted(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessi
         new = read_new_documents(pd.DataFrame({"text": [seed]}), preprocessing, vocabulary, **AS_PLAIN_TEXT)
     except ChronotopicsError:
         return []  # nothing is left of it, as of a stop word
-    return [int(column) for column in np.unique(new.counts.indices)]
+    # The words of a phrase, each by itself, would seed something else.
+    return [int(new.counts.indices[0])] if new.counts.nnz == 1 else []
 
 
 def _columns(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessing | None) -> list[int]:
@@ -45,6 +45,8 @@ def _columns(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessing 
 
 
 def _missing(seed: str, vocabulary: Sequence[str]) -> str:
+    if len(seed.split()) > 1:
+        return f"{seed!r} (a pair of words is counted only with `phrases`)"
     near = difflib.get_close_matches(seed.casefold().rstrip("*"), vocabulary)
     return repr(seed) + (f" (near: {', '.join(near)})" if near else "")
 

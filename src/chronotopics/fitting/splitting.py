@@ -10,7 +10,7 @@ from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.refits import refit
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.knots import place
-from chronotopics.model.regrouping import divided, normalised
+from chronotopics.model.regrouping import divided, normalised, regrouped
 from chronotopics.model.topics import TopicModel
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.settings import ModelSettings
@@ -49,4 +49,7 @@ def split(
         parts = refit(own.subset(own.documents.lengths > 0), two)
     except TooManyTopicsError:
         raise ChronotopicsError(f"The text of topic {topic} does not divide into two topics.") from None
+    if topic < len(settings.seed_columns):  # its name must stay with its seeds
+        held = parts.weights * parts.average_topics[:, settings.seed_columns[topic]].sum(1)
+        parts = regrouped(parts, [[int(each)] for each in np.argsort(-held)])
     return divided(model, topic, parts), corpus.in_callers_order(normalised(parts.gamma(own)))

@@ -144,6 +144,11 @@ def topics(fitted: Fitted) -> pd.DataFrame:
     )
 
 
+def titles(fitted: Fitted) -> list[str]:
+    """What to call each topic: its name if it has one, or else its label."""
+    return [fitted.names.get(topic, label) for topic, label in enumerate(topics(fitted)["label"])]
+
+
 def prevalence(fitted: Fitted) -> pd.DataFrame:
     """A row for each period and topic. Shares are of tokens; `raw` is missing where a period has no documents."""
     model = fitted.model

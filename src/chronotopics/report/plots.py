@@ -83,10 +83,7 @@ def _percent(share: float, _: float) -> str:
 
 
 def _titles(fitted: Fitted, names: Mapping[int, str]) -> list[str]:
-    return [
-        f"{topic} · {names.get(topic) or fitted.names.get(topic, label)}"
-        for topic, label in enumerate(tables.topics(fitted)["label"])
-    ]
+    return [f"{topic} · {names.get(topic, title)}" for topic, title in enumerate(tables.titles(fitted))]
 
 
 def _figure(height: float) -> Figure:
