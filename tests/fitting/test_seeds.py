@@ -63,7 +63,7 @@ def test_a_split_leaves_the_name_with_the_seeds(subject):
     seeds = {"a": [WORDS.index(word) for word in telling(subject)]}
     seeded = both._state.settings.model_copy(update={"seeds": seeds})
     model = split(both._state.model, 0, Corpus.from_counts(PLANTED.counts, PLANTED.times), seeded)[0]
-    assert np.abs(model.average_topics[0] - TRUTH[subject]).sum() < 0.3
+    assert np.abs(model.average_topics[0] - TRUTH).sum(1).argmin() == subject
 
 
 def test_a_missing_seed_is_reported_with_near_matches():

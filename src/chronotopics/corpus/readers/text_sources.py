@@ -100,7 +100,7 @@ def _joined(batches: list[pd.DataFrame]) -> pd.DataFrame:
 
 def _add_columns(table: pd.DataFrame, more: pd.DataFrame) -> None:
     for name in more:
-        table[name] = table.get(name, more[name].to_numpy())
+        table[name] = table.get(name, more[name].set_axis(table.index))
 
 
 def from_tables(files: dict[File, Format], settings: CorpusSettings, usual: str, scratch: Path) -> Source:
