@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,11 @@ def mixture_table(
     shares.insert(0, "main_topic", gamma.argmax(1))
     if lengths is not None:
         shares.insert(0, "n_tokens", np.rint(lengths).astype(np.int64))
-    return pd.concat([make_room(documents, shares.columns).reset_index(drop=True), shares], axis=1)
+    # pandas 2 would copy shares that are on disk into memory, and pandas 3 has dropped the option.
+    sharing: Any = {"copy": False} if pd.__version__.startswith("2.") else {}
+    own = make_room(documents, shares.columns).reset_index(drop=True)
+    table: pd.DataFrame = pd.concat([own, shares], axis=1, **sharing)
+    return table
 
 
 def _most_typical(gamma: Floats, cells: Ints, n_each: int) -> pd.DataFrame:
