@@ -19,6 +19,8 @@ from chronotopics.temporal import smoother
 from chronotopics.temporal.kernels import KERNELS
 from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
 
+pytest.importorskip("numpy", minversion="2.3")  # as the gpu extra asks
+
 
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize(
