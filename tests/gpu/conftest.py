@@ -105,13 +105,10 @@ def kernel(library, name):
     return launch
 
 
-class Library(SimpleNamespace):
-    __hash__ = object.__hash__  # as a module has
-
-
 @pytest.fixture(scope="session")
 def emulate(tmp_path_factory):
     """Makes a device with so many lanes to a warp. One is quick, for up to 32 columns; 32 checks their teamwork."""
+    pytest.importorskip("numpy", minversion="2.3")  # as the gpu extra asks
     if not shutil.which("g++"):
         pytest.skip("running the kernels on the CPU needs g++")
     folder = tmp_path_factory.mktemp("kernels")
@@ -131,7 +128,7 @@ def emulate(tmp_path_factory):
         array = type(f"Remote{next(numbers)}", (Remote,), {})
         memory, runtime = SimpleNamespace(OutOfMemoryError=MemoryError), SimpleNamespace()
         runtime.memGetInfo = lambda: (free_bytes, free_bytes)
-        array.cupy = Library(
+        array.cupy = SimpleNamespace(
             **{name: array.function(getattr(np, name)) for name in FUNCTIONS.split()},
             __name__="cupy",
             n_bytes_moved=0,
