@@ -156,8 +156,8 @@ def intrusion(study: Study, *, sheets: Path | None) -> Tables:
 
 def describe(fitted: Fitted, answers: Tables) -> str:
     lines = [
-        f"{str(task).capitalize()} intrusion: readers found {rows['n_found'].sum()} of {rows['n_answers'].sum()} intruders, "
-        f"and chance would find {rows['chance'] @ rows['n_answers']:.0f}."
+        f"{str(task).capitalize()} intrusion: readers found {rows['n_found'].sum()} of {rows['n_answers'].sum()} "
+        f"intruders, and chance would find {rows['chance'] @ rows['n_answers']:.0f}."
         for task, rows in answers["intrusion"].groupby("task")
     ]
     return "\n".join(lines) or "No sheet is filled in yet."
