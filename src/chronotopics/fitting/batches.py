@@ -84,7 +84,7 @@ def _new_rows(fitted: Fitted, counts: Sparse, periods: Ints) -> Bools:
 def _stacked(old: pd.DataFrame | None, new: pd.DataFrame | None) -> pd.DataFrame:
     """Rows of both. A column with numbers in one and text in the other becomes text, which Parquet can hold."""
     both = pd.concat([each for each in (old, new) if each is not None], ignore_index=True)
-    mixed = [name for name, column in both.items() if column.dtype == object and column.notna().any()]
+    mixed = [str(name) for name, column in both.items() if column.dtype == object and column.notna().any()]
     both[mixed] = both[mixed].astype("str").where(both[mixed].notna())  # pandas 2 would write "nan"
     return both
 
