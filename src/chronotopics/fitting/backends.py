@@ -21,6 +21,7 @@ def choose_backend(n_jobs: int | None = None, name: str = "local") -> Backend:
         from chronotopics.gpu.device import open_device
 
         return Gpu(open_device(), n_threads)
+    assert name == "dask" or "://" in name, f"the backend {name} is in settings.BACKENDS, and not here"
     if find_spec("distributed") is None:
         raise ChronotopicsError("This backend needs Dask. Install it with: pip install 'dask[distributed]'")
     from chronotopics.compute.cluster import connect
