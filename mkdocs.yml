@@ -44,6 +44,7 @@ nav:
       - scaling.md
   - How it works:
       - method.md
+      - calibration.md
       - benchmarks.md
       - papers.md
       - thesis.md

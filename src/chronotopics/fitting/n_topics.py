@@ -63,7 +63,12 @@ class _Sweep:
             return
         pairs = list(zip(models, self.parts[::-1], strict=True))
         fits = [completion_log_likelihood(unseen, *model.posterior()) for model, unseen in pairs]
-        coherences = [word_scores(unseen, model.knots, model.rates())["npmi"] for model, unseen in pairs]
+        coherences = [
+            word_scores(
+                unseen, model.knots, model.rates(), model.alive_at(np.unique(unseen.documents.periods))
+            )["npmi"]
+            for model, unseen in pairs
+        ]
         overlap = shared_text(*(topic_tokens(self.judged, model) for model in models))[1]
         self.scores[n_topics] = float(np.exp(-np.mean(fits))), float(np.mean(coherences)), overlap.mean()
 

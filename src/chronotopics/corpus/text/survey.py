@@ -35,7 +35,8 @@ def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
     hashes: list[int] = []
     for start, batch in texts:
         kept = [text for position, text in enumerate(batch, start) if usable[position]]
-        keys = [int.from_bytes(blake2b(" ".join(t.split()).encode(), digest_size=8).digest()) for t in kept]
+        unspaced = (text.replace("\xa0", "").encode().translate(None, b" \t\r\n\f\v") for text in kept)
+        keys = [int.from_bytes(blake2b(text, digest_size=8).digest()) for text in unspaced]
         hashes += keys
         smallest = heapq.nsmallest(_SAMPLE_TEXTS, [*sample, *zip(keys, kept, strict=True)])
         sample = [(key, _ends(text, _SAMPLE_CHARACTERS)) for key, text in smallest]
