@@ -96,7 +96,9 @@ def test_a_dead_topic_is_forecast_to_stay_dead_and_has_no_coming_words():
     tables = analysis.ask(fitted(), "forecast")
     assert dead not in set(tables["forecast_words"]["topic"])
     assert born in set(tables["forecast_words"]["topic"])
-    assert tables["forecast"].query("topic == @dead")["high"].max() < 0.01
+    coming = tables["forecast"].query("topic == @dead")
+    assert coming["share"].max() < 1e-3
+    assert coming[["low", "high"]].to_numpy() == pytest.approx(np.tile([0, 0.15 / 8], (len(coming), 1)))
 
 
 def test_a_birth_or_a_death_is_not_taken_for_drift():
@@ -137,6 +139,13 @@ def test_algorithm1_in_groups_gives_the_courses_that_it_gives_at_once(monkeypatc
     in_groups = start._courses(*given)
     assert np.abs(in_groups.shares - at_once.shares).sum(1).mean() / 2 < 0.05
     assert np.abs(in_groups.shares - TRUTH.prevalence[in_groups.periods]).sum(1).mean() / 2 < 0.15
+
+
+def test_a_start_from_the_commonest_words_finds_the_same_lives(monkeypatch):
+    monkeypatch.setattr(start, "MAX_WORDS", 250)
+    model = TemporalLDA(8, period=1, n_jobs=1).fit(TRUTH.counts, times=TRUTH.times)
+    assert phantom(model) < 0.03
+    assert 0 < np.abs(model.components_ - fitted().components_).sum(1).mean() < 0.1
 
 
 def test_lifetimes_are_saved(tmp_path):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 from scipy.optimize import linear_sum_assignment
 
 from chronotopics.arrays import Floats, Ints
@@ -27,6 +28,7 @@ MAX_WINDOW_TOPICS = 48  # with more, the whole corpus's own topics are small eno
 SURPLUS = 1.6  # times the model's topics are left by the first round of merging
 DOCUMENTS_PER_TOPIC = 5  # a window with fewer has only noise to offer
 TOKENS_PER_TOPIC = 50_000  # of a large corpus, the start sees a sample of this size
+MAX_WORDS = 20_000  # and its commonest words: the sample has too few tokens of the others to place them
 ROUGH = 0.1  # the tolerance of a window's whitening; EM follows
 MAX_BINS = 12  # Algorithm 1's shares only guide the first passes
 GROUP_TOPICS = 24
@@ -47,10 +49,19 @@ def lenient_weights(corpus: Corpus, pooled: PooledMoments, settings: ModelSettin
     return np.where(pooled.weights < NEGLIGIBLE_CHANGE * screened, pooled.weights, screened)
 
 
-def _candidates(corpus: Corpus, moments: PooledMoments, vectors: Floats, alpha0: float) -> Floats:
+def _on_words(corpus: Corpus, words: Ints) -> Corpus:
+    if len(words) == corpus.n_words:
+        return corpus
+    documents = corpus.documents
+    counts = sp.vstack([part.load().counts[:, words] for part in corpus.parts], format="csr")
+    narrow = Corpus.from_counts(counts, documents.periods, backend=corpus.backend)
+    rows = narrow.documents.rows
+    return narrow.replace(weights=documents.weights[rows], folds=documents.folds[rows])
+
+
+def _candidates(corpus: Corpus, columns: Floats, frequencies: Floats, alpha0: float) -> Floats:
     """Counts of shape (n_topics, n_words). A tensor's topics are too noisy to be compared until EM has seen them."""
-    topics = onto_simplex(moments.whitening.colouring @ vectors, moments.mean)
-    return still_counts(corpus, topics, moments.mean, alpha0)[0]
+    return still_counts(corpus, onto_simplex(columns, frequencies), frequencies, alpha0)[0]
 
 
 def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
@@ -71,7 +82,8 @@ def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
             )
         except TooManyTopicsError:
             return None  # it has few subjects, which the other windows and the whole corpus have too
-        return _candidates(window, moments, trial(moments.tensor, rng)[-1], alpha0)
+        columns = moments.whitening.colouring @ trial(moments.tensor, rng)[-1]
+        return _candidates(window, columns, moments.mean, alpha0)
 
     windows = list(enumerate(time_windows(documents.periods)))
     log.info("Decomposing %d windows of time", len(windows))
@@ -98,13 +110,19 @@ def window_start(
 ) -> Start:
     n_topics, weights = settings.n_topics, lenient_weights(corpus, pooled, settings)
     sample = corpus.replace(weights=weights).sample(min(TOKENS_PER_TOPIC * n_topics, SAMPLE_TOKENS))
-    whole = _candidates(sample, pooled, decomposition.vectors, settings.alpha0)
+    words = np.sort(np.argsort(-pooled.mean.astype(np.float32), kind="stable")[:MAX_WORDS])
+    sample, frequencies = _on_words(sample, words), pooled.mean[words] / pooled.mean[words].sum()
+    whole = _candidates(
+        sample, pooled.whitening.colouring[words] @ decomposition.vectors, frequencies, settings.alpha0
+    )
     counts = np.concatenate([whole, *_window_candidates(sample, settings)])
     # The last merges are the doubtful ones, so they wait until the survivors have competed for the same text.
-    counts = merge_closest(counts, round(SURPLUS * n_topics), pooled.mean)
-    counts, by_period = still_counts(sample, counts.T / counts.sum(1), pooled.mean, settings.alpha0)
-    counts = merge_closest(counts, n_topics, pooled.mean, by_era(by_period))
+    counts = merge_closest(counts, round(SURPLUS * n_topics), frequencies)
+    counts, by_period = still_counts(sample, counts.T / counts.sum(1), frequencies, settings.alpha0)
+    counts = merge_closest(counts, n_topics, frequencies, by_era(by_period))
     likeness = np.sqrt(whole / whole.sum(1, keepdims=True)) @ np.sqrt(counts / counts.sum(1, keepdims=True)).T
     counts = counts[linear_sum_assignment(likeness, maximize=True)[1]].astype(float)
     topics, shares = counts.T / counts.sum(1), counts.sum(1) / counts.sum()
-    return Start(weights, topics, _courses(sample, topics, shares, settings))
+    everywhere = np.repeat(pooled.mean[:, None], n_topics, axis=1)
+    everywhere[words] = topics * pooled.mean[words].sum()
+    return Start(weights, everywhere, _courses(sample, topics, shares, settings))

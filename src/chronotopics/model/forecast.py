@@ -6,6 +6,7 @@ import numpy as np
 from scipy import stats
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.model.tables import DORMANT_SHARE
 from chronotopics.model.topics import TopicModel
 from chronotopics.temporal.changepoints import local_noise
 from chronotopics.temporal.extrapolation import extrapolate
@@ -49,7 +50,16 @@ def forecast_prevalence(model: TopicModel, periods: Ints, level: float) -> Band:
         found.append(extrapolate(times[since], series[since, None], noise, periods.astype(float), future))
     roots, deviations = np.concatenate(found, axis=2)
     middle = roots.clip(0) ** 2 + FLOOR
-    return _band(middle / middle.sum(1, keepdims=True), roots, deviations, level, len(used))
+    band = _band(middle / middle.sum(1, keepdims=True), roots, deviations, level, len(used))
+    if (
+        model.alive is not None
+    ):  # a dead topic's share is held down by its prior, so its past is too quiet to go by
+        dead = ~model.alive[-1]
+        band.low[:, dead], band.high[:, dead] = (
+            0,
+            np.maximum(band.high[:, dead], DORMANT_SHARE / model.n_topics),
+        )
+    return band
 
 
 def forecast_topics(model: TopicModel, period: int) -> Floats:
