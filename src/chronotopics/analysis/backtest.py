@@ -64,8 +64,10 @@ def _next_period(
         score, n_tokens = coming.sum(shard_completion, table, mixing)
         if not n_tokens:
             return []
-        # What happened is measured with an even prior, so that it owes nothing to the guess.
-        seen = period_topic_counts(coming, table, Mixing(at, model.alpha0 * even))[0]
+        # What happened is measured with an even prior, so that it owes nothing to the guessed shares. As in a fit,
+        # a dead topic gets only the text that is plainly on its subject.
+        alive = None if method == "static" else model.alive_at(at)
+        seen = period_topic_counts(coming, table, Mixing(at, dirichlet_prior(even, model.alpha0, alive)))[0]
         seen /= seen.sum()
         rows.append(
             {
