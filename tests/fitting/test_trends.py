@@ -9,11 +9,12 @@ import pytest
 import chronotopics
 from chronotopics import TemporalLDA, analysis
 from chronotopics.compute import Corpus
-from chronotopics.corpus.planted import draw_documents
+from chronotopics.corpus.planted import draw_documents, plant
 from chronotopics.corpus.planted_events import PlantedEvent, plant_events
 from chronotopics.decompose.windows import merge_closest
 from chronotopics.errors import ChronotopicsWarning
 from chronotopics.evaluate.echo import echo
+from chronotopics.evaluate.recovery import match_topics
 from chronotopics.fitting import start
 from chronotopics.fitting.idle import idle_settings
 from chronotopics.inference.estep import Mixing, TopicTable
@@ -186,3 +187,13 @@ def test_a_word_leads_no_topic_before_its_first_use():
     topics = TemporalLDA(8, n_jobs=1).fit(counts, times=TRUTH.times).topics_at([19, 20])
     assert topics[0, :, word].max() < 1.2 / 500 < 10 / 500 < topics[1, :, word].max()
     np.testing.assert_allclose(topics.sum(2), 1, atol=1e-5)
+
+
+def test_small_corpora_of_a_few_living_topics_seldom_lose_one():
+    corpora = [plant(600, 120, 3 + seed % 3, 6, length=40, seed=seed) for seed in range(12)]
+    n_lost = 0
+    for truth in corpora:
+        model = TemporalLDA(truth.topics.shape[1], n_jobs=1).fit(truth.counts, times=truth.times)
+        shares = model.prevalence_at(range(6))[:, match_topics(truth.topics, model.topics_at(range(6)))[0]]
+        n_lost += ((shares < 1e-4) & (truth.prevalence > 0.15)).any()
+    assert n_lost <= 1

@@ -81,5 +81,5 @@ def test_algorithm1_follows_the_shares_as_far_as_its_prior_allows():
 def test_a_topic_that_keeps_a_real_share_without_a_prior_has_not_died():
     alive = np.arange(12)[:, None] < [6, 6, 12, 12]
     tokens = np.where(alive, 2500.0, [1000, 100, 0, 0])
-    tokens[9, 1] = 450  # about a document more than the least share is no return
+    tokens[9, 1] = 280  # about a document more than the least share is no return
     np.testing.assert_array_equal(revived(alive, tokens, 100), np.arange(12)[:, None] < [12, 6, 12, 12])

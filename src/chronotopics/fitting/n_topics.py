@@ -130,10 +130,13 @@ def _with_mortal_topics(corpus: Corpus, settings: ModelSettings, n_topics: int) 
         except TooManyTopicsError:
             break
         topics = model.average_topics
+        distinct = min(
+            DISTINCT, 2 * DISTINCT - 1 / n_topics
+        )  # a few unrelated directions lie at obtuse angles
         if (
             model.alive is None
             or model.alive.all()
-            or closest_cosine(topics, model.weights @ topics) > DISTINCT
+            or closest_cosine(topics, model.weights @ topics) > distinct
         ):
             break
         n_topics += 1

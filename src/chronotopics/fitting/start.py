@@ -31,6 +31,7 @@ TOKENS_PER_TOPIC = 50_000  # of a large corpus, the start sees a sample of this 
 MAX_WORDS = 20_000  # and its commonest words: the sample has too few tokens of the others to place them
 ROUGH = 0.1  # the tolerance of a window's whitening; EM follows
 MAX_BINS = 12  # Algorithm 1's shares only guide the first passes
+FEW_TOPICS = 8  # with fewer, the surplus is mostly eras of one subject, which must not be kept apart
 GROUP_TOPICS = 24
 
 
@@ -119,7 +120,9 @@ def window_start(
     # The last merges are the doubtful ones, so they wait until the survivors have competed for the same text.
     counts = merge_closest(counts, round(SURPLUS * n_topics), frequencies)
     counts, by_period = still_counts(sample, counts.T / counts.sum(1), frequencies, settings.alpha0)
-    counts = merge_closest(counts, n_topics, frequencies, by_era(by_period))
+    counts = merge_closest(
+        counts, n_topics, frequencies, by_era(by_period) if n_topics >= FEW_TOPICS else None
+    )
     likeness = np.sqrt(whole / whole.sum(1, keepdims=True)) @ np.sqrt(counts / counts.sum(1, keepdims=True)).T
     counts = counts[linear_sum_assignment(likeness, maximize=True)[1]].astype(float)
     topics, shares = counts.T / counts.sum(1), counts.sum(1) / counts.sum()

@@ -17,6 +17,7 @@ FADED = 0.2  # of the topic's usual variance
 DIFFUSE = 0.55  # of its usual concentration
 VANISHED = 0.015  # of its usual variance: with so little text, concentration says nothing
 PRESENT = 0.25  # of an even share; with less, a dead topic's text is mostly its neighbours'
+PLAINLY_PRESENT = 1 / 32  # of the text, however few the topics
 SWITCH_COST = 1.0  # a birth or a death must explain this many documents' worth of the topic
 SHARE_DOCUMENTS = 30  # p is taken from runs of periods with this many documents
 MAX_ERAS, ERA_DOCUMENTS = 24, 60  # and what is usual, from longer ones
@@ -82,7 +83,7 @@ def revived(alive: Bools, tokens: Floats, document: float) -> Bools:
     A dead topic has no prior, so it gets only text that is plainly on its subject: one that is now raised in a
     paragraph, where it once filled speeches, has not died. `document` is the usual number of tokens in one.
     """
-    least = PRESENT / tokens.shape[1] * tokens.sum(1, keepdims=True)
+    least = min(PRESENT / tokens.shape[1], PLAINLY_PRESENT) * tokens.sum(1, keepdims=True)
     return alive | best_states((tokens - least) / document, SWITCH_COST)
 
 
