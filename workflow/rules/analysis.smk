@@ -1,13 +1,3 @@
-from chronotopics.analysis.settings import filled_sheets
-
-
-def sheets_for(wildcards):
-    """The folder itself is no output, since Snakemake would delete the readers' work with it."""
-    return [
-        local(str(path)) for path in filled_sheets(OPTIONS.analysis.for_question(wildcards.question).sheets)
-    ]
-
-
 rule analysis:
     """Ask the questions in the `analysis` section. They cost more than the fit, so `all` leaves them out."""
     input:

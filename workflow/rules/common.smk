@@ -8,9 +8,11 @@ import shlex
 import sys
 import time
 
+from chronotopics.analysis.settings import filled_sheets
 from chronotopics.benchmarks.settings import CORPUS_OF_CASE
 from chronotopics.config import ADDRESS_SOURCES
 from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.fitting.stages import STAGES, TRACES, WILDCARDS
 from chronotopics.settings import ModelSettings
 from chronotopics.workflow import fingerprints, rebuilds, setup
 from chronotopics.workflow.fingerprints import source_fingerprint
@@ -52,6 +54,23 @@ def settings(*keys):
 def code_fingerprint(step, function=""):
     failure = rebuilds.last_failure(REBUILT[step]) if step in rebuilds.STEPS else ""
     return fingerprints.code_fingerprint(step, function) + failure
+
+
+def results_for(stage):
+    def paths(wildcards):
+        shown = wildcards.part == "all"
+        options = OPTIONS if shown else OPTIONS.model_copy(update={"refine": True})  # as the step has them
+        names = [name for key, name in stage.inputs(options).items() if shown or key not in TRACES]
+        return [f"{RUN}/stages/{wildcards.part}/{name}.parquet" for name in dict.fromkeys(names)]
+
+    return paths
+
+
+def sheets_for(wildcards):
+    """The folder itself is no output, since Snakemake would delete the readers' work with it."""
+    return [
+        local(str(path)) for path in filled_sheets(OPTIONS.analysis.for_question(wildcards.question).sheets)
+    ]
 
 
 def split_for(wildcards):

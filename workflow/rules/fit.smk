@@ -1,17 +1,5 @@
-from chronotopics.fitting.stages import STAGES, TRACES, WILDCARDS
-
 # A small corpus's jobs are mostly start-up, so the model and its twin for the evaluation share the cores.
 SIDE_BY_SIDE = OPTIONS.evaluate and setup.is_small(OPTIONS.corpus)
-
-
-def results_for(stage):
-    def paths(wildcards):
-        shown = wildcards.part == "all"
-        options = OPTIONS if shown else OPTIONS.model_copy(update={"refine": True})  # as the step has them
-        names = [name for key, name in stage.inputs(options).items() if shown or key not in TRACES]
-        return [f"{RUN}/stages/{wildcards.part}/{name}.parquet" for name in dict.fromkeys(names)]
-
-    return paths
 
 
 for stage in STAGES:
