@@ -1,3 +1,4 @@
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -70,11 +71,21 @@ def test_a_topic_has_one_id_in_every_table(model):
     ]
 
 
+@given(st.integers(1890, 1980))
+def test_the_table_of_top_words_agrees_with_topics_at(model, year):
+    with warnings.catch_warnings(action="ignore"):  # some years lie outside the span
+        table = model.top_words(5, times=[year])
+    columns = [model.vocabulary_.index(word) for word in table["word"]]
+    np.testing.assert_allclose(
+        table["probability"], model.topics_at([year])[0, table["topic"], columns], rtol=1e-4
+    )
+
+
 @given(st.lists(st.integers(1890, 1980), min_size=1, max_size=5), st.integers(1, 200), st.floats(0, 1))
 def test_top_words_are_those_of_a_full_sort(model, years, n_words, relevance):
     core = model._state.model
     ids, probabilities = top_word_ids(core, np.array(years), n_words, relevance)
-    topics = model.topics_at(years)
+    topics = core.topics_at(np.array(years))
     scores = topics * relevance_factors(core, relevance)
     np.testing.assert_allclose(
         np.take_along_axis(scores, ids, 2), -np.sort(-scores)[..., :n_words], rtol=1e-5

@@ -93,10 +93,11 @@ def test_hovering_brushing_and_reordering(reader, fitted):
     page = reader.open("view=convergence")
     ids, values = plotted(reader, fitted)
     word = fitted.words[ids[-1]]
+    strongest = values.filter(like="topic_").iloc[-1].idxmax().removeprefix("topic_")
     for reach in (page.locator("text.rank-word", has_text=word).hover, page.locator(".series").last.focus):
         reach()
         expect(page.locator("#tooltip strong")).to_have_text(word)
-        expect(page.locator(".axis-title.picked")).to_contain_text("Topic 4")
+        expect(page.locator(".axis-title.picked")).to_contain_text(f"Topic {strongest}")
         assert page.locator(".series.faded").count() == len(ids) - 1
         page.mouse.move(0, 0)
 

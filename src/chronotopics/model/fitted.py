@@ -66,12 +66,17 @@ class Fitted:
         np.minimum.at(first, self.word_counts["word_id"].to_numpy(), self.word_counts["period"].to_numpy())
         return first
 
+    @property
+    def caps_unused_words(self) -> bool:
+        return self.first_use is not None and self.model.alive is not None and self.settings.drift == "auto"
+
     def topics_at(self, periods: Ints) -> Floats:
         """The model's, but smoothing leaves a word that is not yet in use no likelier than one drawn at random."""
-        topics, first_use = self.model.topics_at(periods), self.first_use
-        if first_use is not None and self.model.alive is not None and self.settings.drift == "auto":
+        topics = self.model.topics_at(periods)
+        if self.caps_unused_words:
+            assert self.first_use is not None
             for now, period in zip(topics, np.maximum(periods, self.model.periods[0]), strict=True):
-                np.minimum(now, 1 / len(first_use), out=now, where=first_use > period)
+                np.minimum(now, 1 / self.model.n_words, out=now, where=self.first_use > period)
                 now /= now.sum(1, keepdims=True, dtype=float)
         return topics
 

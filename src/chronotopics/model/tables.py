@@ -7,7 +7,7 @@ import pandas as pd
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.errors import ChronotopicsError, warn
-from chronotopics.knots import place
+from chronotopics.knots import interpolate, place
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.pace import half_lives
 from chronotopics.model.sources import sources_table
@@ -60,6 +60,19 @@ def top_word_ids(
     return ids, probabilities
 
 
+def _capped_mass(fitted: Fitted, periods: Ints) -> Floats:
+    """What `Fitted.topics_at` takes from words that are not yet in use, (n_periods, n_topics)."""
+    model, cap, first_use = fitted.model, 1 / fitted.model.n_words, fitted.first_use
+    assert first_use is not None
+    late = np.flatnonzero((first_use > model.periods[0]) & (model.rates().max(0) > cap).any(1))
+    rates, mass = model.rates(late), np.zeros((len(periods), model.n_topics))
+    for row, period in enumerate(periods):
+        mass[row] = (first_use[late] > period) @ np.maximum(
+            interpolate(rates, model.knots, periods[[row]])[0] - cap, 0
+        )
+    return mass
+
+
 def _overall_ids(model: TopicModel, n_words: int, relevance: float) -> Ints:
     scores = model.average_topics * relevance_factors(model, relevance)
     return np.argsort(-scores, axis=1, kind="stable")[:, :n_words]
@@ -78,6 +91,8 @@ def top_words(
         labels, asleep = np.array(["all"]), np.zeros(ids.shape[:2], bool)
     else:
         ids, probabilities = top_word_ids(model, periods, n_words, relevance, fitted.first_use)
+        if fitted.caps_unused_words:
+            probabilities /= 1 - _capped_mass(fitted, periods)[..., None]
         labels = fitted.describe_periods(periods)["period"].to_numpy()
         if outside := labels[(periods < model.periods[0]) | (periods > model.periods[-1])].tolist():
             warn(f"{outside[0]} is outside the corpus's span, so it shows the words of the nearer end.")
