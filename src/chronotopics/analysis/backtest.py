@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
@@ -88,7 +87,7 @@ def _next_period(
 def backtest(study: Study, *, origins: int, level: float) -> Tables:
     study.need_time()
     corpus, rows = study.need_corpus().sample(MAX_TOKENS), []
-    counts = sp.vstack([part.load().counts for part in corpus.parts], format="csr")
+    counts = corpus.counts()
     periods = np.unique(corpus.documents.periods[corpus.documents.lengths > 0])
     for period in track(periods[MIN_PERIODS:][-origins:], "Forecasting the past"):
         try:

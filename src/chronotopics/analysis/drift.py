@@ -131,7 +131,7 @@ def drift(study: Study, *, false_alarms: float = 0.05) -> Tables:
             f"A test of {n_topics} topics needs at least {8 * n_topics} documents, from two periods or more. "
             "Add documents, or fit fewer topics."
         )
-    counts = sp.vstack([part.load().counts for part in corpus.parts], format="csr")
+    counts = corpus.counts()
     words = np.sort(np.argsort(-counts.sum(0), kind="stable")[:MAX_WORDS])
     gamma = corpus.gather(shard_gamma, *model.posterior()).astype(float)
     shares = gamma / gamma.sum(1, keepdims=True)

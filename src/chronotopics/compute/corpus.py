@@ -207,6 +207,10 @@ class Corpus:
         """Join a task's rows, one for each document."""
         return np.concatenate(list(self.map(task, *arguments)))
 
+    def counts(self) -> Sparse:
+        """All the counts in this process's memory, in shard order."""
+        return sp.vstack([part.load().counts for part in self.parts], format="csr")
+
     def in_callers_order(self, values: NDArray[Any]) -> NDArray[Any]:
         return values[np.argsort(self.documents.rows)]
 

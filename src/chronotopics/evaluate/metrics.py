@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import scipy.sparse as sp
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
@@ -46,9 +45,7 @@ def pair_npmi(both: Floats, apart: Floats) -> Floats:
 
 def npmi(reference: Corpus, periods: Ints, top: Sequence[Ints]) -> float:
     """Mean normalised pointwise mutual information of pairs of top words, in the fifth of documents nearest in time."""
-    present = (sp.vstack([part.load().counts for part in reference.parts], format="csr") > 0).astype(
-        np.float32
-    )
+    present = (reference.counts() > 0).astype(np.float32)
     scores, (first, second) = [], np.triu_indices(top[0].shape[1], 1)
     for period, words in zip(periods, top, strict=True):
         distance = np.abs(reference.documents.periods - period)

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 from chronotopics.errors import warn
-from chronotopics.inference.refine import FINAL_KNOTS, MAX_TABLE_ENTRIES
+from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import ModelSettings
 

@@ -3,23 +3,21 @@
 import numpy as np
 
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
+from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES
 from chronotopics.progress import log
 
 # Fitted to four corpora on one server core. Other machines differ by a factor of two or so.
-SECONDS_A_TOKEN, SECONDS_AN_ENTRY = (
-    2e-9,
-    2e-7,
-)  # for each topic and pass; for each entry of the table of topics
+SECONDS_A_TOKEN = 2e-9  # for each topic and pass
+SECONDS_AN_ENTRY = 2e-7  # of the table of topics
 SAMPLE_PASSES, FULL_PASSES = 20, 3
-MOST_KNOTS, MOST_ENTRIES = 49, 1e8
 LONG = 20  # seconds
 
 
 def cost(corpus: Corpus, n_topics: int) -> tuple[float, float]:
     """Seconds and bytes, with the default settings."""
     documents = corpus.documents
-    tokens, n_knots = documents.lengths.sum(), min(len(np.unique(documents.periods)), MOST_KNOTS)
-    entries = min(n_knots * corpus.n_words * n_topics, MOST_ENTRIES)
+    tokens, n_knots = documents.lengths.sum(), min(len(np.unique(documents.periods)), FINAL_KNOTS)
+    entries = min(n_knots * corpus.n_words * n_topics, MAX_TABLE_ENTRIES)
     read = SAMPLE_PASSES * min(tokens, SAMPLE_TOKENS) + FULL_PASSES * tokens
     seconds = SECONDS_A_TOKEN * n_topics * read + SECONDS_AN_ENTRY * entries
     memory = 3e8 + 12 * entries + 64 * n_topics**3 + (100 + 8 * n_topics) * len(documents)

@@ -130,9 +130,8 @@ def _with_mortal_topics(corpus: Corpus, settings: ModelSettings, n_topics: int) 
         except TooManyTopicsError:
             break
         topics = model.average_topics
-        distinct = min(
-            DISTINCT, 2 * DISTINCT - 1 / n_topics
-        )  # a few unrelated directions lie at obtuse angles
+        # A few unrelated directions lie at obtuse angles.
+        distinct = min(DISTINCT, 2 * DISTINCT - 1 / n_topics)
         if (
             model.alive is None
             or model.alive.all()

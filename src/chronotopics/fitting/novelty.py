@@ -7,7 +7,6 @@ gives it a little of many documents. A new subject gives it most of some, and pr
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus, Shard
@@ -93,7 +92,7 @@ def find_novelty(model: TopicModel, batch: Corpus) -> Novelty:
     at = place(documents.periods, model.knots)
     table = topics_for(model, model.knots[at.left.min() : at.right.max() + 1], batch.n_words)
     mixing = Mixing(model.knots[:1], np.full((1, model.n_topics), model.alpha0 / model.n_topics), 20)
-    counts = sp.vstack([part.load().counts for part in batch.parts], format="csr").tocoo()
+    counts = batch.counts().tocoo()
     background = np.bincount(counts.col, counts.data, batch.n_words) / counts.data.sum()
     usual = (1 - BACKGROUND) * batch.gather(_word_probabilities, table, mixing)
     usual += BACKGROUND * background[counts.col]

@@ -1,7 +1,6 @@
 """Start each seeded topic from the documents that hold its seeds."""
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.optimize import linear_sum_assignment
 
 from chronotopics.arrays import Floats, Ints
@@ -33,7 +32,7 @@ def seeded_start(
     """Topics like `topics` (n_knots, n_words, n_topics) with the seeded ones first, and whose place each took."""
     sample = corpus.sample(SAMPLE_TOKENS)
     counts, lengths = (
-        sp.vstack([part.load().counts for part in sample.parts], format="csr"),
+        sample.counts(),
         sample.documents.lengths,
     )
     for name, columns in seeds.items():

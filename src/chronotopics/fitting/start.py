@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.optimize import linear_sum_assignment
 
 from chronotopics.arrays import Floats, Ints
@@ -54,7 +53,7 @@ def _on_words(corpus: Corpus, words: Ints) -> Corpus:
     if len(words) == corpus.n_words:
         return corpus
     documents = corpus.documents
-    counts = sp.vstack([part.load().counts[:, words] for part in corpus.parts], format="csr")
+    counts = corpus.counts()[:, words]
     narrow = Corpus.from_counts(counts, documents.periods, backend=corpus.backend)
     rows = narrow.documents.rows
     return narrow.replace(weights=documents.weights[rows], folds=documents.folds[rows])

@@ -12,8 +12,16 @@ from chronotopics.compute.resident import to_host
 from chronotopics.errors import ChronotopicsError
 from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
 from chronotopics.inference.estep import TopicTable
-from chronotopics.inference.refine import FINAL_KNOTS, MAX_TABLE_ENTRIES, smoother_for
-from chronotopics.knots import choose_knots, interpolate, place, shares, stretch
+from chronotopics.inference.refine import smoother_for
+from chronotopics.knots import (
+    FINAL_KNOTS,
+    MAX_TABLE_ENTRIES,
+    choose_knots,
+    interpolate,
+    place,
+    shares,
+    stretch,
+)
 from chronotopics.model.regrouping import with_unborn_topic
 from chronotopics.model.tables import dormant
 from chronotopics.model.topics import TopicModel, text_shares

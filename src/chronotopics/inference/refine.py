@@ -10,7 +10,7 @@ from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.inference.expected import period_topic_counts
-from chronotopics.knots import choose_knots
+from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES, WORKING_KNOTS, choose_knots
 from chronotopics.progress import track
 from chronotopics.settings import DEFAULT, ModelSettings
 from chronotopics.temporal.courses import Courses
@@ -23,8 +23,6 @@ TUNING_PASSES: tuple[int, ...] = (1, 3, 6)  # ever further apart, as the topics 
 QUICK_ITERATIONS = 5  # on each document, while the topics are still rough
 START_BLUR = 0.4  # the share of word frequencies mixed into the start, so that EM can undo a clipped zero
 CONTRAST = 0.3  # pushes topics apart; it is a bias, so the last passes go without
-WORKING_KNOTS, FINAL_KNOTS = 17, 49  # the edges of the smoother's two finest scales
-MAX_TABLE_ENTRIES = 100_000_000  # 400 MB, and a fit holds two or three such arrays
 CANDIDATE_PASSES = 8  # enough to clear a tensor's noise from a topic
 N_CLOSING = 4  # the passes that end every fit
 STILL_SHARE = 0.6  # of the passes before the closing ones, where topics have lifetimes

@@ -51,14 +51,11 @@ def forecast_prevalence(model: TopicModel, periods: Ints, level: float) -> Band:
     roots, deviations = np.concatenate(found, axis=2)
     middle = roots.clip(0) ** 2 + FLOOR
     band = _band(middle / middle.sum(1, keepdims=True), roots, deviations, level, len(used))
-    if (
-        model.alive is not None
-    ):  # a dead topic's share is held down by its prior, so its past is too quiet to go by
+    # A dead topic's share is held down by its prior, so its past is too quiet to go by.
+    if model.alive is not None:
         dead = ~model.alive[-1]
-        band.low[:, dead], band.high[:, dead] = (
-            0,
-            np.maximum(band.high[:, dead], DORMANT_SHARE / model.n_topics),
-        )
+        band.low[:, dead] = 0
+        band.high[:, dead] = np.maximum(band.high[:, dead], DORMANT_SHARE / model.n_topics)
     return band
 
 

@@ -142,13 +142,18 @@ def _lifetimes(fitted: Fitted) -> dict[str, "pd.Series[Any]"]:
     }
 
 
+def _labels(fitted: Fitted) -> list[str]:
+    words = np.array(fitted.words, object)
+    return [", ".join(words[ids]) for ids in _overall_ids(fitted.model, LABEL_WORDS, LABEL_RELEVANCE)]
+
+
 def topics(fitted: Fitted) -> pd.DataFrame:
     """A row for each topic: a label made of its most relevant words, its share, its peak, its pace and its life."""
     model, words = fitted.model, np.array(fitted.words, object)
     return pd.DataFrame(
         {
             "topic": np.arange(model.n_topics),
-            "label": [", ".join(words[ids]) for ids in _overall_ids(model, LABEL_WORDS, LABEL_RELEVANCE)],
+            "label": _labels(fitted),
             "share": model.weights,
             "peak": fitted.describe_periods(_peaks(model))["period"],
             "words": [" ".join(words[ids]) for ids in _overall_ids(model, 10, 1.0)],
@@ -161,7 +166,7 @@ def topics(fitted: Fitted) -> pd.DataFrame:
 
 def titles(fitted: Fitted) -> list[str]:
     """What to call each topic: its name if it has one, or else its label."""
-    return [fitted.names.get(topic, label) for topic, label in enumerate(topics(fitted)["label"])]
+    return [fitted.names.get(topic, label) for topic, label in enumerate(_labels(fitted))]
 
 
 def prevalence(fitted: Fitted) -> pd.DataFrame:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import HELD_FOLD, Corpus
@@ -92,7 +91,7 @@ def fit_separate_slices(corpus: Corpus, settings: ModelSettings) -> SeparateSlic
     limit = min(MAX_SLICES, MAX_ENTRIES // (corpus.n_words * settings.n_topics + settings.n_topics**3))
     periods = choose_knots(documents.periods, documents.tokens, limit)
     nearest = np.interp(documents.periods, periods, np.arange(len(periods))).round()
-    counts = sp.vstack([part.load().counts for part in corpus.parts], format="csr")
+    counts = corpus.counts()
     fits, n_borrowing = [], 0
     for position in track(range(len(periods)), "Fitting each period"):
         for reach in range(len(periods)):
