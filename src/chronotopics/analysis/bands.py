@@ -94,9 +94,7 @@ def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
     draws = list(halves(corpus.documents, N_HALVES, fitted.settings.generator("bands")))
     pooled = take_moments(corpus, fitted.settings)
     windowed = len(model.periods) > 1 and fitted.settings.starts_from_windows
-    corpus = corpus.replace(
-        weights=lenient_weights(corpus, pooled, fitted.settings) if windowed else pooled.weights
-    )
+    corpus = corpus.replace(weights=lenient_weights(pooled) if windowed else pooled.weights)
     tokens = corpus.gather(run_estep, *model.posterior()) * corpus.documents.weights[:, None]
     shares = _Shares(corpus.documents.periods, tokens, model, fitted.settings.kernel)
     roots, found = np.sqrt(model.prevalence), {}

@@ -1,9 +1,10 @@
 """Ways to run a task on every shard."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 ROWS_PER_PIECE = 2048
+MAX_THREADS = 4096  # never reached: each caller keeps to its own number
 Start: TypeAlias = Callable[[], Any] | None
 
 
@@ -72,19 +74,37 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    """A fit hands out work thousands of times. A thread starts only if none is idle, so nested work never waits."""
+    return ThreadPoolExecutor(MAX_THREADS, "chronotopics")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helpers.cache_clear)  # threads do not survive a fork
+
+
 def in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> Iterator[Result]:
     """`map` in order, with few enough results waiting that memory does not grow with `items`."""
     if n_threads == 1 or len(items) == 1:
         yield from map(function, items)
         return
-    with ThreadPoolExecutor(n_threads) as pool:
-        waiting: deque[Future[Result]] = deque()
+    waiting: deque[Future[Result]] = deque()
+    turns = threading.Semaphore(n_threads)
+
+    def in_turn(item: Item) -> Result:
+        with turns:
+            return function(item)
+
+    try:
         for item in items:
-            waiting.append(pool.submit(function, item))
+            waiting.append(_helpers().submit(in_turn, item))
             if len(waiting) > n_threads:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+    finally:
+        wait(waiting)
 
 
 def all_in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> list[Result]:
@@ -105,9 +125,12 @@ def all_in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_
         finally:
             left.clear()  # after an error or an interrupt, the others stop too
 
-    with ThreadPoolExecutor(n_helpers) as pool:
-        helpers = [pool.submit(work) for _ in range(n_helpers)]
+    helpers = [_helpers().submit(work) for _ in range(n_helpers)]
+    try:
         work()
+    finally:
+        helpers = [helper for helper in helpers if not helper.cancel()]
+        wait(helpers)
     for helper in helpers:
         helper.result()
     return [results[position] for position in range(len(items))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
@@ -41,6 +42,10 @@ class Documents:
 
     def __getitem__(self, chosen: slice | Ints | Bools) -> "Documents":
         return Documents(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @cached_property
+    def distinct_periods(self) -> Ints:
+        return np.unique(self.periods)
 
     @property
     def tokens(self) -> Floats:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Floats, Ints, Sparse
-from chronotopics.compute.simd import kernel
+from chronotopics.compute.simd import inlined, kernel
 
 N_MINHASHES = 48
 _MULTIPLIERS = np.random.default_rng(0).integers(2**31, size=N_MINHASHES, dtype=np.uint32) * 2 + 1
 
 
-@kernel
+@inlined
 def _mix(value: np.uint64) -> np.uint64:
     """The finaliser of SplitMix64."""
     value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -20,26 +20,26 @@ def _mix(value: np.uint64) -> np.uint64:
     return value ^ (value >> np.uint64(31))
 
 
-@kernel
+@inlined
 def _entry_hash(word: int, count: float) -> np.uint64:
     return _mix((np.uint64(word) << np.uint64(32)) + np.uint64(count) + np.uint64(0x9E3779B97F4A7C15))
 
 
 @kernel
-def _keys_and_lengths(indptr: Ints, indices: Ints, data: Floats) -> tuple[Ints, Floats]:
-    keys, lengths = np.zeros(len(indptr) - 1, np.uint64), np.zeros(len(indptr) - 1)
+def _keys_and_lengths(indptr: Ints, indices: Ints, data: Floats, keys: Ints, lengths: Floats) -> None:
     for doc in range(len(keys)):
         key, length = np.uint64(0), 0.0
         for entry in range(indptr[doc], indptr[doc + 1]):
             key += _entry_hash(indices[entry], data[entry])
             length += data[entry]
         keys[doc], lengths[doc] = key, length
-    return keys, lengths
 
 
 def keys_and_lengths(counts: Sparse) -> tuple[Ints, Floats]:
     """A 64-bit hash of each row, and its number of tokens."""
-    return _keys_and_lengths(counts.indptr, counts.indices, counts.data)
+    keys, lengths = np.zeros(counts.shape[0], np.uint64), np.zeros(counts.shape[0])
+    _keys_and_lengths(counts.indptr, counts.indices, counts.data, keys, lengths)
+    return keys, lengths
 
 
 def label_keys(labels: Any) -> Ints:
@@ -55,19 +55,13 @@ def uniform(keys: Ints, salt: int) -> Floats:
 
 
 @kernel
-def _minhashes(indptr: Ints, indices: Ints, data: Floats, multipliers: Ints) -> Ints:
-    signatures = np.empty((len(indptr) - 1, N_MINHASHES), np.uint8)
-    hashes = np.empty(np.diff(indptr).max(), np.uint32)
-    for doc in range(len(signatures)):
-        start, size = indptr[doc], indptr[doc + 1] - indptr[doc]
-        for entry in range(size):
-            hashes[entry] = _entry_hash(indices[start + entry], data[start + entry]) >> np.uint64(32)
-        for position in range(N_MINHASHES):
-            least, multiplier = np.uint32(0xFFFFFFFF), multipliers[position]
-            for entry in range(size):
-                least = min(least, np.uint32(hashes[entry] * multiplier))
-            signatures[doc, position] = least >> 1
-    return signatures
+def _minhashes(indptr: Ints, indices: Ints, data: Floats, multipliers: Ints, least: Ints) -> None:
+    for doc in range(len(least)):
+        for entry in range(indptr[doc], indptr[doc + 1]):
+            key = np.uint32(_entry_hash(indices[entry], data[entry]) >> np.uint64(32))
+            for position in range(len(multipliers)):
+                found, so_far = np.uint32(key * multipliers[position]), least[doc, position]
+                least[doc, position] = found if found < so_far else so_far
 
 
 def minhashes(counts: Sparse) -> Ints:
@@ -75,4 +69,6 @@ def minhashes(counts: Sparse) -> Ints:
 
     The count is part of the pair because, over a small vocabulary, unrelated documents use the same words.
     """
-    return _minhashes(counts.indptr, counts.indices, counts.data, _MULTIPLIERS)
+    least = np.full((counts.shape[0], N_MINHASHES), 0xFFFFFFFF, np.uint32)
+    _minhashes(counts.indptr, counts.indices, counts.data, _MULTIPLIERS, least)
+    return (least >> 1).astype(np.uint8)

@@ -1,6 +1,8 @@
 """Where refinement starts: the topics of the whole corpus and of windows of time, merged, and their courses."""
 
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -13,7 +15,6 @@ from chronotopics.decompose.stage import Decomposition
 from chronotopics.decompose.topics import onto_simplex
 from chronotopics.decompose.windows import by_era, merge_closest, time_windows
 from chronotopics.inference.refine import still_counts
-from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import NEGLIGIBLE_CHANGE, PooledMoments, pooled_moments
 from chronotopics.moments.second import MIN_TOKENS
 from chronotopics.moments.slices import slice_moments
@@ -41,12 +42,11 @@ class Start:
     courses: Courses
 
 
-def lenient_weights(corpus: Corpus, pooled: PooledMoments, settings: ModelSettings) -> Floats:
+def lenient_weights(pooled: PooledMoments) -> Floats:
     """To the leverage cap a short-lived subject's documents look like mild freaks, so only real ones keep it."""
-    if not settings.robust:
+    if pooled.screened is None:
         return pooled.weights
-    screened = corpus.documents.weights * screening_weights(corpus)
-    return np.where(pooled.weights < NEGLIGIBLE_CHANGE * screened, pooled.weights, screened)
+    return np.where(pooled.weights < NEGLIGIBLE_CHANGE * pooled.screened, pooled.weights, pooled.screened)
 
 
 def _on_words(corpus: Corpus, words: Ints) -> Corpus:
@@ -64,14 +64,15 @@ def _candidates(corpus: Corpus, columns: Floats, frequencies: Floats, alpha0: fl
     return still_counts(corpus, onto_simplex(columns, frequencies), frequencies, alpha0)[0]
 
 
-def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
-    """The windows are small, so each takes one thread of this machine, whatever the backend."""
+def _all_candidates(
+    corpus: Corpus, columns: Floats, frequencies: Floats, settings: ModelSettings
+) -> list[Floats]:
+    """Of the whole sample, from `columns`, and then of each window. Each takes one thread, whatever the backend."""
     documents, alpha0 = corpus.documents, settings.alpha0
     n_topics = min(max(round(WINDOW_TOPICS * settings.n_topics), 2), MAX_WINDOW_TOPICS)
     local = Corpus(corpus.blocks, corpus.bounds, documents, corpus.n_words, Threads(1))
 
-    def candidates(numbered: tuple[int, tuple[int, int]]) -> Floats | None:
-        number, (first, last) = numbered
+    def candidates(number: int, first: int, last: int) -> Floats | None:
         inside = (documents.periods >= first) & (documents.periods <= last)
         if np.sum(inside & (documents.lengths >= MIN_TOKENS)) < DOCUMENTS_PER_TOPIC * n_topics:
             return None
@@ -85,11 +86,12 @@ def _window_candidates(corpus: Corpus, settings: ModelSettings) -> list[Floats]:
         columns = moments.whitening.colouring @ trial(moments.tensor, rng)[-1]
         return _candidates(window, columns, moments.mean, alpha0)
 
-    windows = list(enumerate(time_windows(documents.periods)))
-    log.info("Decomposing %d windows of time", len(windows))
-    return [
-        each for each in all_in_threads(candidates, windows, corpus.backend.n_threads) if each is not None
+    windows = [
+        partial(candidates, number, *span) for number, span in enumerate(time_windows(documents.periods))
     ]
+    log.info("Decomposing %d windows of time", len(windows))
+    tasks = [partial(_candidates, local, columns, frequencies, alpha0), *windows]
+    return [each for each in all_in_threads(call, tasks, corpus.backend.n_threads) if each is not None]
 
 
 def _courses(corpus: Corpus, topics: Floats, shares: Floats, settings: ModelSettings) -> Courses:
@@ -108,14 +110,13 @@ def _courses(corpus: Corpus, topics: Floats, shares: Floats, settings: ModelSett
 def window_start(
     corpus: Corpus, settings: ModelSettings, pooled: PooledMoments, decomposition: Decomposition
 ) -> Start:
-    n_topics, weights = settings.n_topics, lenient_weights(corpus, pooled, settings)
+    n_topics, weights = settings.n_topics, lenient_weights(pooled)
     sample = corpus.replace(weights=weights).sample(min(TOKENS_PER_TOPIC * n_topics, SAMPLE_TOKENS))
     words = np.sort(np.argsort(-pooled.mean.astype(np.float32), kind="stable")[:MAX_WORDS])
     sample, frequencies = _on_words(sample, words), pooled.mean[words] / pooled.mean[words].sum()
-    whole = _candidates(
-        sample, pooled.whitening.colouring[words] @ decomposition.vectors, frequencies, settings.alpha0
-    )
-    counts = np.concatenate([whole, *_window_candidates(sample, settings)])
+    columns = pooled.whitening.colouring[words] @ decomposition.vectors
+    whole, *windows = _all_candidates(sample, columns, frequencies, settings)
+    counts = np.concatenate([whole, *windows])
     # The last merges are the doubtful ones, so they wait until the survivors have competed for the same text.
     counts = merge_closest(counts, round(SURPLUS * n_topics), frequencies)
     counts, by_period = still_counts(sample, counts.T / counts.sum(1), frequencies, settings.alpha0)

@@ -37,9 +37,10 @@ def _log_likelihoods(
     at: Placement,
     mixtures: Floats,
     width: int,
-) -> Floats:
+    scores: Floats,
+) -> None:
     indptr, indices, data = csr
-    n_words, scores = rates.shape[1], np.zeros(len(mixtures))
+    n_words = rates.shape[1]
     for doc in range(len(mixtures)):
         left, right, fraction = at.left[doc], at.right[doc], at.fraction[doc]
         for entry in range(indptr[doc], indptr[doc + 1]):
@@ -53,7 +54,6 @@ def _log_likelihoods(
                 later = load(rates, second + part) * load(scales, right * width + part) * fraction
                 row += (earlier + later) * load(mixtures, doc * width + part)
             scores[doc] += data[entry] * np.log((1 - UNIFORM_SHARE) * total(row) + UNIFORM_SHARE / n_words)
-    return scores
 
 
 def log_likelihoods(counts: Sparse, periods: Ints, table: TopicTable, gamma: Floats) -> Floats:
@@ -61,9 +61,11 @@ def log_likelihoods(counts: Sparse, periods: Ints, table: TopicTable, gamma: Flo
     table.check_columns(counts)
     mixtures = gamma / gamma.sum(1, keepdims=True)
     csr, at = (counts.indptr, counts.indices, counts.data), place(periods, table.knots)
-    return _log_likelihoods(
-        csr, table.rates, table.scales, at, simd.padded(mixtures), simd.width(table.rates)
+    scores = np.zeros(len(gamma))
+    _log_likelihoods(
+        csr, table.rates, table.scales, at, simd.padded(mixtures), simd.width(table.rates), scores
     )
+    return scores
 
 
 def shard_log_likelihood(shard: Shard, table: TopicTable, mixing: Mixing) -> float:

@@ -1,5 +1,6 @@
 """The E-step: φ_i ∝ β_i exp(ψ(γ)) and γ = α + Σ_i c_i φ_i (thesis, equation 9), one document at a time."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,25 +9,30 @@ import numpy as np
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Shard, simd
 from chronotopics.compute.backends import in_threads
+from chronotopics.compute.products import room_for_a_document, unpack
 from chronotopics.compute.simd import (
     LANES,
-    LOOK_AHEAD,
+    add_at,
     column_sums,
+    eight_rows,
+    inlined,
     kernel,
     load,
     load_columns,
     load_tile,
     maximum,
-    prefetch,
     row_sums,
     store,
+    take,
     total,
+    zero_tile,
     zeros,
 )
 from chronotopics.knots import Placement, interpolate, place
 
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
 LEAST_ALPHA = 1e-6
+NEXT_TO_NONE = 0.02  # of a token: exp(ψ) of less is lost beside TINY
 # θ starts at 1, but here where α is 0: only a document that is plainly on its subject then gets a dead topic.
 DEAD_START = 1 / 512
 
@@ -87,55 +93,50 @@ class Mixing(NamedTuple):
         return simd.padded(interpolate(self.alpha, self.periods, distinct) + LEAST_ALPHA), rows
 
 
-@kernel
+@inlined
 def exp_digamma(x: float) -> float:
     """exp(ψ(x)), by ψ(x) = ψ(x + 4) - Σ 1/(x + i) and the asymptotic series."""
-    y = x + 3.5
-    return float(
-        (y + (1 / 24 - 37 / 5760 / (y * y)) / y) * np.exp(-1 / x - 1 / (x + 1) - 1 / (x + 2) - 1 / (x + 3))
-    )
+    y, ends = x + 3.5, x * (x + 3)
+    inverses = (4 * x + 6) * (ends + 1) / (ends * (ends + 2))
+    return (y + (1 / 24 - 37 / 5760 / (y * y)) / y) * math.exp(-inverses)
 
 
 # A document's `block` holds its words' rows of the topics as tiles: (groups of eight words, width, 8, 8).
 # `state` has these rows, each as long as a row of the topics.
-_ALPHA, _THETA, _FOUND, _SUMS, _EARLIER, _LATER = range(6)
+_ALPHA, _THETA, _FOUND, _SUMS = range(4)
 
 
-@kernel
+@inlined
 def _gather(
-    words: Ints, rates: Floats, scales: Floats, at: tuple[int, int, float], block: Floats, state: Floats
+    rows: Ints, n_groups: int, rates: Floats, scales: Floats, at: tuple[int, int, float], block: Floats
 ) -> None:
     """Copy the document's rows of the topics at its time into `block`, which stays in cache."""
     left, right, fraction = at
-    width, n_entries = block.shape[1], len(words)
+    width = block.shape[1]
     first, second = left * rates.shape[1] * width, right * rates.shape[1] * width
-    for part in range(width):
-        store(state, _EARLIER * width + part, load(scales, left * width + part) * (1 - fraction))
-        store(state, _LATER * width + part, load(scales, right * width + part) * fraction)
-    for entry in range(n_entries):
-        word, ahead = words[entry] * width, words[min(entry + LOOK_AHEAD, n_entries - 1)] * width
-        place = (entry & -LANES) * width + (entry & (LANES - 1))
+    for group in range(n_groups):
+        words = eight_rows(rows, group)
         for part in range(width):
-            prefetch(rates, first + ahead + part)
-            row = load(rates, first + word + part) * load(state, _EARLIER * width + part) + TINY
+            tile = (
+                take(rates, first + part, words) * (load(scales, left * width + part) * (1 - fraction)) + TINY
+            )
             if right != left:
-                prefetch(rates, second + ahead + part)
-                row += load(rates, second + word + part) * load(state, _LATER * width + part)
-            store(block, place + part * LANES, row)
+                tile += take(rates, second + part, words) * (load(scales, right * width + part) * fraction)
+            store(block, group * width + part, tile)
 
 
-@kernel
+@inlined
 def _weigh(counts: Floats, block: Floats, state: Floats, weights: Floats, n_groups: int) -> None:
     """Each word's count over Σ β θ."""
     width = block.shape[1]
     for group in range(n_groups):
-        sums = load_tile(block, group * width) * load(state, _THETA * width)
-        for part in range(1, width):
+        sums = zero_tile(block)
+        for part in range(width):
             sums += load_tile(block, group * width + part) * load(state, _THETA * width + part)
         store(weights, group, load(counts, group) / row_sums(sums))
 
 
-@kernel
+@inlined
 def _solve(
     counts: Floats,
     block: Floats,
@@ -170,7 +171,8 @@ def _solve(
             store(state, _SUMS * width + part, zeros(state))
         if discount < 0:
             for topic in range(n_topics):
-                state[_THETA, topic] = exp_digamma(np.float64(state[_THETA, topic])) + TINY
+                tokens = np.float64(state[_THETA, topic])
+                state[_THETA, topic] = TINY + (exp_digamma(tokens) if tokens > NEXT_TO_NONE else 0.0)
         if total(change) < tolerance * n_topics:
             break
 
@@ -186,32 +188,38 @@ class Scatter(NamedTuple):
     held_counts: Floats
 
 
-@kernel
-def _scatter(doc: int, words: Ints, weights: Floats, block: Floats, state: Floats, to: Scatter) -> None:
-    out, held_out, slots = to.counts, to.held_counts, to.probe_slots
+@inlined
+def _scatter(
+    doc: int, rows: Ints, n_groups: int, weights: Floats, block: Floats, state: Floats, to: Scatter
+) -> None:
     left, right, fraction = to.at.left[doc], to.at.right[doc], to.at.fraction[doc]
-    weight, held, width = to.weights[doc], to.held_documents[doc], block.shape[1]
+    out, width = to.counts, block.shape[1]
     first, second = left * out.shape[1] * width, right * out.shape[1] * width
-    for entry in range(len(words)):
-        word, ahead = words[entry] * width, words[min(entry + LOOK_AHEAD, len(words) - 1)] * width
-        place = (entry & -LANES) * width + (entry & (LANES - 1))
-        earlier, later = (
-            np.float32(weight * weights[entry] * (1 - fraction)),
-            np.float32(weight * weights[entry] * fraction),
-        )
+    earlier, later = to.weights[doc] * (1 - fraction), to.weights[doc] * fraction
+    for group in range(n_groups):
+        words, columns = eight_rows(rows, group), load_columns(weights, group)
         for part in range(width):
-            row = load(block, place + part * LANES) * load(state, _THETA * width + part)
-            prefetch(out, first + ahead + part)
-            store(out, first + word + part, load(out, first + word + part) + row * earlier)
+            tile = load_tile(block, group * width + part) * load(state, _THETA * width + part) * columns
+            add_at(out, first + part, words, tile * earlier)
             if right != left:
-                prefetch(out, second + ahead + part)
-                store(out, second + word + part, load(out, second + word + part) + row * later)
-        if held and slots[words[entry]] >= 0:
-            for knot, share in ((left, earlier), (right, later)):
-                start = (knot * held_out.shape[1] + slots[words[entry]]) * width
-                for part in range(width):
-                    row = load(block, place + part * LANES) * load(state, _THETA * width + part)
-                    store(held_out, start + part, load(held_out, start + part) + row * share)
+                add_at(out, second + part, words, tile * later)
+
+
+@inlined
+def _scatter_held(doc: int, words: Ints, weights: Floats, block: Floats, state: Floats, to: Scatter) -> None:
+    out, width, fraction = to.held_counts, block.shape[1], to.at.fraction[doc]
+    for entry in range(len(words)):
+        slot = to.probe_slots[words[entry]]
+        if slot >= 0:
+            place, weight = (entry & -LANES) * width + (entry & (LANES - 1)), to.weights[doc] * weights[entry]
+            first, second = (
+                (to.at.left[doc] * out.shape[1] + slot) * width,
+                (to.at.right[doc] * out.shape[1] + slot) * width,
+            )
+            for part in range(width):
+                row = load(block, place + part * LANES) * load(state, _THETA * width + part) * weight
+                store(out, first + part, load(out, first + part) + row * (1 - fraction))
+                store(out, second + part, load(out, second + part) + row * fraction)
 
 
 @kernel
@@ -220,40 +228,30 @@ def _estep(
     rates: Floats,
     scales: Floats,
     at: Placement,
-    alphas: Floats,
-    alpha_of: Ints,
+    priors: tuple[Floats, Floats, Ints],
     n_topics: int,
     rule: tuple[int, float, float],
     to: Scatter,
-    scratch: tuple[Floats, ...],
+    scratch: tuple[Ints, Floats, Floats, Floats, Floats],
     topic_counts: Floats,
 ) -> None:
-    indptr, indices, data = csr
-    block, state, counts, weights = scratch
+    (indptr, indices, _), (alphas, thetas, prior_of) = csr, priors
+    rows, counts, weights, block, state = scratch
     width = block.shape[1]
-    for doc in range(len(alpha_of)):
-        start, words = indptr[doc], indices[indptr[doc] : indptr[doc + 1]]
-        n_groups = (len(words) + LANES - 1) // LANES
-        _gather(words, rates, scales, (at.left[doc], at.right[doc], at.fraction[doc]), block, state)
-        for entry in range(len(words)):
-            counts[entry] = data[start + entry]
-        # Fill the last group with words that count for nothing.
-        for entry in range(len(words), n_groups * LANES):
-            counts[entry] = 0
-            for part in range(width):
-                store(
-                    block, ((n_groups - 1) * width + part) * LANES + (entry & (LANES - 1)), zeros(block) + 1
-                )
-        for column in range(width * LANES):
-            state[_ALPHA, column], state[_THETA, column] = alphas[alpha_of[doc], column], 0
-        for topic in range(n_topics):
-            state[_THETA, topic] = 1.0 if state[_ALPHA, topic] > np.float32(LEAST_ALPHA) else DEAD_START
+    for doc in range(len(prior_of)):
+        n_groups = unpack(csr, doc, width, rows, counts)
+        _gather(rows, n_groups, rates, scales, (at.left[doc], at.right[doc], at.fraction[doc]), block)
+        for part in range(width):
+            store(state, _ALPHA * width + part, load(alphas, prior_of[doc] * width + part))
+            store(state, _THETA * width + part, load(thetas, prior_of[doc] * width + part))
         _solve(counts, block, state, weights, n_groups, n_topics, rule)
         for part in range(width):
             store(topic_counts, doc * width + part, load(state, _FOUND * width + part))
         if to.counts.size:
             _weigh(counts, block, state, weights, n_groups)
-            _scatter(doc, words, weights, block, state, to)
+            _scatter(doc, rows, n_groups, weights, block, state, to)
+            if to.held_documents[doc] and to.held_counts.size:
+                _scatter_held(doc, indices[indptr[doc] : indptr[doc + 1]], weights, block, state, to)
 
 
 def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | None = None) -> Floats:
@@ -272,11 +270,12 @@ def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | Non
         -1.0 if mixing.discount is None else float(mixing.discount),
     )
     csr, width = (counts.indptr, counts.indices, counts.data), simd.width(table.rates)
-    n_groups = -(-int(np.diff(counts.indptr).max(initial=0)) // LANES)
-    block, state = (n_groups, width, LANES, LANES), (_LATER + 1, width * LANES)
-    scratch = tuple(map(simd.aligned_zeros, [block, state, (n_groups * LANES,), (n_groups * LANES,)]))
+    thetas = simd.padded(np.where(alphas > np.float32(LEAST_ALPHA), 1, DEAD_START)[:, : table.n_topics])
+    rows, values = room_for_a_document(counts)
+    shapes = values.shape, (len(rows) // LANES, width, LANES, LANES), (_SUMS + 1, width * LANES)
+    scratch, priors = (rows, values, *map(simd.aligned_zeros, shapes)), (alphas, thetas, alpha_of)
     found = np.empty((len(alpha_of), width * LANES), np.float32)
-    _estep(csr, table.rates, table.scales, at, alphas, alpha_of, table.n_topics, rule, to, scratch, found)
+    _estep(csr, table.rates, table.scales, at, priors, table.n_topics, rule, to, scratch, found)
     return found[:, : table.n_topics]
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import HELD_FOLD, Corpus, Shard
+from chronotopics.compute import HELD_FOLD, Corpus, Documents, Shard
 from chronotopics.compute.resident import in_pieces, zeros_beside
 from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
 from chronotopics.knots import Placement, place
@@ -55,22 +56,26 @@ def _empty(table: TopicTable, first_knot: int, n_knots: int, n_probes: int, peri
     return ExpectedCounts(first_knot, counts, held_counts, periods, by_period, held_by_period)
 
 
+def sum_by_period(documents: Documents, rows: Floats, weights: Floats, periods: Ints) -> Floats:
+    """Σ weight × row over the documents of each of `periods`."""
+    layout = np.searchsorted(periods, documents.periods), np.arange(len(documents) + 1)
+    return np.asarray(sp.csc_array((weights.astype(float), *layout), (len(periods), len(documents))) @ rows)
+
+
 def shard_expected_counts(
     shard: Shard, table: TopicTable, mixing: Mixing, knots: Ints, probe_words: Ints
 ) -> ExpectedCounts:
     documents = shard.documents
     left, right, fraction = place(documents.periods, knots)
-    periods, which = np.unique(documents.periods, return_inverse=True)
-    first = int(left.min())
+    periods, first = documents.distinct_periods, int(left.min())
     sums = _empty(table, first, int(right.max()) - first + 1, len(probe_words), periods)
     slots = np.full(table.rates.shape[1], -1, np.int32)
     slots[probe_words] = np.arange(len(probe_words))
     held = (documents.folds == HELD_FOLD).astype(np.int8)
     at, weights = Placement(left - first, right - first, fraction), documents.weights.astype(np.float32)
     found = run_estep(shard, table, mixing, Scatter(at, weights, sums.counts, held, slots, sums.held_counts))
-    for topic, column in enumerate(found.T):
-        sums.period_counts[:, topic] = np.bincount(which, column * weights)
-        sums.held_period_counts[:, topic] = np.bincount(which, column * weights * held)
+    sums.period_counts = sum_by_period(documents, found, weights, periods)
+    sums.held_period_counts = sum_by_period(documents, found, weights * held, periods)
     return sums
 
 
@@ -79,7 +84,7 @@ def expected_counts(
 ) -> ExpectedCounts:
     """Read the topics in `table`, and gather counts at `knots`, which need not be the table's."""
     probe_words = np.zeros(0, np.int64) if probe_words is None else probe_words
-    empty = partial(_empty, table, 0, len(knots), len(probe_words), np.unique(corpus.documents.periods))
+    empty = partial(_empty, table, 0, len(knots), len(probe_words), corpus.documents.distinct_periods)
     sums = empty()
     for part in corpus.partial_sums(shard_expected_counts, table, mixing, knots, probe_words, start=empty):
         sums.add(part, corpus.backend.n_threads)
@@ -87,12 +92,9 @@ def expected_counts(
 
 
 def shard_period_counts(shard: Shard, table: TopicTable, mixing: Mixing, periods: Ints) -> Floats:
-    sums = np.zeros((len(periods), table.n_topics))
-    found = run_estep(shard, table, mixing) * shard.documents.weights[:, None]
-    np.add.at(sums, np.searchsorted(periods, shard.documents.periods), found)
-    return sums
+    return sum_by_period(shard.documents, run_estep(shard, table, mixing), shard.documents.weights, periods)
 
 
 def period_topic_counts(corpus: Corpus, table: TopicTable, mixing: Mixing) -> Floats:
     """Tokens of each topic in each period that has documents, without the counts by word."""
-    return corpus.sum(shard_period_counts, table, mixing, np.unique(corpus.documents.periods))
+    return corpus.sum(shard_period_counts, table, mixing, corpus.documents.distinct_periods)

@@ -9,7 +9,7 @@ from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
-from chronotopics.inference.expected import period_topic_counts
+from chronotopics.inference.expected import period_topic_counts, sum_by_period
 from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES, WORKING_KNOTS, choose_knots
 from chronotopics.progress import track
 from chronotopics.settings import DEFAULT, ModelSettings
@@ -67,9 +67,10 @@ def _lifetimes(corpus: Corpus, table: TopicTable, even: Mixing, at: Ints) -> Boo
     tokens, squares = np.zeros((2, len(periods), table.n_topics))
     for part, gamma in zip(corpus.parts, corpus.map(shard_gamma, table, even), strict=True):
         found, documents = np.maximum(gamma - even.alpha, 0), part.documents
-        rows, weighted = np.searchsorted(periods, documents.periods), found * documents.weights[:, None]
-        np.add.at(tokens, rows, weighted)
-        np.add.at(squares, rows, weighted * found / np.maximum(documents.lengths, 1e-9)[:, None])
+        tokens += sum_by_period(documents, found, documents.weights, periods)
+        squares += sum_by_period(
+            documents, found**2, documents.weights / documents.lengths.clip(1e-9), periods
+        )
     return alive_at(find_lifetimes(n_documents, tokens, squares), periods, at)
 
 

@@ -38,10 +38,11 @@ def _log_beta(alpha: Floats) -> Floats:
 
 
 @kernel
-def _word_terms(csr: tuple[Ints, Ints, Floats], topics: Floats, theta: Floats, ratios: Floats) -> Floats:
-    """Σ_i c_i log(θ·β_i) for each document. Adds c_i θ / (θ·β_i) to row i of `ratios`, unless that is empty."""
+def _word_terms(
+    csr: tuple[Ints, Ints, Floats], topics: Floats, theta: Floats, ratios: Floats, terms: Floats
+) -> None:
+    """Σ_i c_i log(θ·β_i) into `terms`. Adds c_i θ / (θ·β_i) to row i of `ratios`, unless that is empty."""
     indptr, indices, data = csr
-    terms = np.zeros(len(theta))
     for doc in range(len(theta)):
         for entry in range(indptr[doc], indptr[doc + 1]):
             word, probability = indices[entry], 0.0
@@ -52,7 +53,6 @@ def _word_terms(csr: tuple[Ints, Ints, Floats], topics: Floats, theta: Floats, r
                 factor = data[entry] / probability
                 for topic in range(theta.shape[1]):
                     ratios[word, topic] += factor * theta[doc, topic]
-    return terms
 
 
 def document_bounds(
@@ -62,7 +62,8 @@ def document_bounds(
     logs, counts = expected_logs(gamma), shard.counts
     largest = logs.max(1)
     csr, theta = (counts.indptr, counts.indices, counts.data), np.exp(logs - largest[:, None])
-    words = _word_terms(csr, topics, theta, np.zeros((0, 0)) if ratios is None else ratios)
+    words = np.zeros(len(theta))
+    _word_terms(csr, topics, theta, np.zeros((0, 0)) if ratios is None else ratios, words)
     mixtures = ((alpha - gamma) * logs).sum(1) + _log_beta(gamma) - _log_beta(alpha)
     return np.asarray(words + largest * shard.documents.lengths + mixtures)
 

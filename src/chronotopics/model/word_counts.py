@@ -16,8 +16,16 @@ def block_width(periods: Ints, max_blocks: int = MAX_BLOCKS) -> int:
 
 
 def _pooled(rows: pd.DataFrame, width: int) -> pd.DataFrame:
-    blocks = rows.groupby(["word_id", (rows["period"] // width).rename("block")])
-    return blocks.agg({"period": "min", "count": "sum"}).reset_index("word_id").reset_index(drop=True)
+    """In order of word and period."""
+    first = int(rows["period"].min()) if len(rows) else 0
+    words, periods = rows["word_id"].to_numpy(), rows["period"].to_numpy() - first
+    shape = words.max(initial=0) + 1, periods.max(initial=0) + 1
+    sums = sparse.csr_array((rows["count"].to_numpy(), (words, periods)), shape).tocoo()
+    words, periods = sums.row.astype(words.dtype), sums.col.astype(np.int64) + first
+    starts = np.flatnonzero(np.diff(words, prepend=-1) | np.diff(periods // width, prepend=0))
+    return pd.DataFrame(
+        {"word_id": words[starts], "period": periods[starts], "count": np.add.reduceat(sums.data, starts)}
+    )
 
 
 def _shard_counts(shard: Shard, width: int) -> pd.DataFrame:

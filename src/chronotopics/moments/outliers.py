@@ -11,7 +11,7 @@ from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Corpus, Shard, simd
 from chronotopics.compute.backends import Shuffle
 from chronotopics.compute.hashing import N_MINHASHES, minhashes
-from chronotopics.moments.second import project
+from chronotopics.compute.products import project
 
 BAND = 3
 MIN_AGREEMENT = 0.45  # independent draws from one topic share under a fifth of their (word, count) pairs
@@ -108,7 +108,7 @@ def leverage(shard: Shard, matrix: Floats) -> Floats:
 
 def leverage_weights(corpus: Corpus, matrix: Floats) -> Floats:
     """min(1, q / s)^1.5, where q is the 99th percentile of s. A document's third moment grows as s^1.5."""
-    scores = corpus.gather(leverage, simd.padded(matrix)).astype(float)
+    scores = corpus.gather(leverage, simd.padded(matrix, np.float64))
     high, highest = np.quantile(scores[scores > 0], [0.9, LEVERAGE_QUANTILE])
     cap = min(highest, LEVERAGE_SPREAD * high)
     return np.asarray((cap / np.maximum(scores, cap)) ** 1.5)

@@ -26,6 +26,7 @@ class PooledMoments:
     mean: Floats  # m1
     whitening: Whitening
     tensor: Floats
+    screened: Floats | None = None  # `weights` before the cap on leverage, if there was one
 
 
 def era_starts(documents: Documents) -> Ints:
@@ -76,7 +77,8 @@ def pooled_moments(
     if sample is not corpus:
         caps = leverage_weights(corpus, whitening.matrix) if robust else np.ones(len(corpus.documents))
     weights = corpus.documents.weights * caps
-    return PooledMoments(weights, eras, moment.mean, whitening, whitened_tensor(moment, whitening.matrix))
+    tensor, screened = whitened_tensor(moment, whitening.matrix), corpus.documents.weights if robust else None
+    return PooledMoments(weights, eras, moment.mean, whitening, tensor, screened)
 
 
 def equal_weights(documents: Documents) -> Floats:

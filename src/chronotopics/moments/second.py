@@ -5,14 +5,15 @@ E2 is the mean of x⊗x over pairs of distinct tokens in a document. Documents u
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Documents, Shard, simd
+from chronotopics.compute.products import project, spread
 from chronotopics.compute.resident import beside, constant_beside, in_pieces, on_host
-from chronotopics.compute.simd import LOOK_AHEAD, kernel, load, prefetch, store, zeros
+from chronotopics.compute.simd import kernel
 from chronotopics.errors import ChronotopicsError
 
 MIN_TOKENS = 3
@@ -48,76 +49,11 @@ class SecondMoment(Protocol):
         """M2 times a matrix of shape (n_words, n_columns)."""
 
 
-@kernel
-def _add_rows(
-    indices: Ints, data: Floats, start: Any, stop: Any, block: Floats, out: Floats, at: Any, width: int
-) -> None:
-    """Add data[start:stop] @ block[indices[start:stop]] to row `at` of `out`, four rows at a time."""
-    last, rest = len(data) - 1, stop - (stop - start) % 4
-    for entry in range(start, rest, 4):
-        a, b, c, d = indices[entry], indices[entry + 1], indices[entry + 2], indices[entry + 3]
-        p, q, r, s = data[entry], data[entry + 1], data[entry + 2], data[entry + 3]
-        ahead = min(entry + LOOK_AHEAD, last - 3)
-        e, f, g, h = indices[ahead], indices[ahead + 1], indices[ahead + 2], indices[ahead + 3]
-        for part in range(width):
-            prefetch(block, e * width + part)
-            prefetch(block, f * width + part)
-            prefetch(block, g * width + part)
-            prefetch(block, h * width + part)
-            row = load(out, at * width + part) + load(block, a * width + part) * p
-            row += load(block, b * width + part) * q
-            row += load(block, c * width + part) * r
-            store(out, at * width + part, row + load(block, d * width + part) * s)
-    for entry in range(rest, stop):
-        for part in range(width):
-            row = load(block, indices[entry] * width + part) * data[entry]
-            store(out, at * width + part, load(out, at * width + part) + row)
-
-
-@kernel
-def _project(indptr: Ints, indices: Ints, data: Floats, block: Floats, out: Floats, width: int) -> None:
-    for doc in range(len(out)):
-        _add_rows(indices, data, np.intp(indptr[doc]), np.intp(indptr[doc + 1]), block, out, doc, width)
-
-
-def project(counts: Sparse, block: Floats) -> Floats:
-    """counts @ block, for a padded block."""
-    out = simd.aligned_zeros((counts.shape[0], block.shape[1]), block.dtype.type)
-    _project(counts.indptr, counts.indices, counts.data, block, out, simd.width(block))
-    return out
-
-
-@kernel
-def _outer_products(
-    indptr: Ints,
-    indices: Ints,
-    data: Floats,
-    weights: Floats,
-    block: Floats,
-    row: Floats,
-    out: Floats,
-    width: int,
-) -> None:
-    for doc in range(len(weights)):
-        start, stop = np.intp(indptr[doc]), np.intp(indptr[doc + 1])
-        for part in range(width):
-            store(row, part, zeros(row))
-        _add_rows(indices, data, start, stop, block, row, np.intp(0), width)
-        for entry in range(start, stop):
-            word, ahead = indices[entry] * width, indices[min(entry + LOOK_AHEAD, len(data) - 1)] * width
-            weight = weights[doc] * data[entry]
-            for part in range(width):
-                prefetch(out, ahead + part)
-                store(out, word + part, load(out, word + part) + load(row, part) * weight)
-
-
 def outer_products(shard: Shard, block: Floats) -> Floats:
-    """Σ_d w2 c (cᵀ block), in one pass, for a padded block."""
-    counts, out = shard.counts, simd.aligned_zeros(block.shape, block.dtype.type)
-    weights = tuple_weights(shard.documents).pair
-    row = simd.aligned_zeros((1, block.shape[1]), block.dtype.type)
-    _outer_products(counts.indptr, counts.indices, counts.data, weights, block, row, out, simd.width(block))
-    return out
+    """Σ_d w2 c (cᵀ block), for a padded block."""
+    by_doc = project(shard.counts, block)
+    by_doc *= tuple_weights(shard.documents).pair[:, None]
+    return spread(shard.counts, by_doc)
 
 
 def sums_by_label(counts: Sparse, weights: Floats, labels: Ints, n_labels: int) -> Floats:

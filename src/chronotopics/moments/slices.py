@@ -8,8 +8,9 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import HELD_FOLD, Corpus, Shard, simd
+from chronotopics.compute.products import project
 from chronotopics.knots import choose_knots, place
-from chronotopics.moments.second import TupleWeights, project, tuple_weights
+from chronotopics.moments.second import TupleWeights, tuple_weights
 from chronotopics.moments.third import centre, pair_products, repeated_word_terms, sym
 from chronotopics.progress import track
 

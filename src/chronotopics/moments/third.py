@@ -11,7 +11,8 @@ import numpy as np
 from chronotopics.arrays import Floats, Sparse
 from chronotopics.compute import Shard, simd
 from chronotopics.compute.backends import by_rows
-from chronotopics.moments.second import EmpiricalSecondMoment, project, tuple_weights
+from chronotopics.compute.products import project
+from chronotopics.moments.second import EmpiricalSecondMoment, tuple_weights
 
 
 def sym(tensor: Floats) -> Floats:

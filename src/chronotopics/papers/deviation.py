@@ -15,14 +15,17 @@ from chronotopics.compute.simd import kernel
 
 @kernel
 def _inner_products(
-    by_doc: tuple[Ints, Ints, Floats], by_word: tuple[Ints, Ints, Floats], lengths: Floats, cells: Ints
-) -> Floats:
+    by_doc: tuple[Ints, Ints, Floats],
+    by_word: tuple[Ints, Ints, Floats],
+    weights: tuple[Floats, Floats],
+    cells: Ints,
+    sums: Floats,
+    products: Floats,
+) -> None:
     """Over pairs with b ≤ a, counting b = a by half."""
     (doc_starts, words, counts), (word_starts, docs, other_counts) = by_doc, by_word
-    products = np.zeros((2, cells.max() + 1, cells.max() + 1))
-    pair = 1 / (lengths * (lengths - 1))
-    triple, sums = pair / (lengths - 2), np.zeros((len(lengths), 3))
-    for a in range(len(lengths)):
+    pair, triple = weights
+    for a in range(len(pair)):
         sums[: a + 1] = 0
         for entry in range(doc_starts[a], doc_starts[a + 1]):
             for other in range(word_starts[words[entry]], word_starts[words[entry] + 1]):
@@ -40,7 +43,6 @@ def _inner_products(
             products[1, cells[a], cells[b]] += (
                 half * triple[a] * triple[b] * (s * (s * s + 3 * second) + third)
             )
-    return products
 
 
 class CellMoments:
@@ -50,7 +52,11 @@ class CellMoments:
         rows, columns = sp.csr_array(counts, dtype=float), sp.csc_array(counts, dtype=float)
         columns.sort_indices()
         by_doc, by_word = ((m.indptr.astype(int), m.indices.astype(int), m.data) for m in (rows, columns))
-        half = _inner_products(by_doc, by_word, rows.sum(1), cells.astype(int))
+        lengths, half = rows.sum(1), np.zeros((2, cells.max() + 1, cells.max() + 1))
+        pair = 1 / (lengths * (lengths - 1))
+        _inner_products(
+            by_doc, by_word, (pair, pair / (lengths - 2)), cells.astype(int), np.zeros((len(pair), 3)), half
+        )
         self.products, self.sizes = half + half.swapaxes(1, 2), np.bincount(cells)
 
     def distances(self, first: Ints, second: Ints) -> Floats:

@@ -1,6 +1,7 @@
 """Smooth each topic's share of the text over time, with a Gaussian process fitted to the raw shares."""
 
 import numpy as np
+from scipy.linalg.lapack import dpstrf
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.temporal.kernels import covariance
@@ -23,26 +24,36 @@ def _coarsen(times: Floats, counts: Floats) -> tuple[Floats, Floats]:
     return centres, np.add.reduceat(counts, starts)
 
 
-def _regress(times: Floats, counts: Floats, at: Floats, kernel: str) -> Floats:
-    """Square roots of the shares, whose noise is about the same at any level.
+def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues, and F with orthogonal columns and F Fᵀ = `matrix`. A smooth kernel has few that are not 0."""
+    triangle, pivots, rank, _ = dpstrf(matrix, lower=True)
+    root = np.tril(triangle[:, :rank])[np.argsort(pivots)]
+    values, rotation = np.linalg.eigh(root.T @ root)
+    return np.maximum(values, 0), root @ rotation
+
+
+def _regress(times: Floats, counts: Floats, at: Floats, kernel: str, topics: Bools) -> Floats:
+    """Square roots of the shares of some topics, whose noise is about the same at any level.
 
     Each topic gets the length scale and signal-to-noise ratio with the greatest marginal likelihood.
     """
     times, counts = _coarsen(times, counts)
     tokens = counts.sum(1)
-    roots = np.sqrt(counts / tokens[:, None])
+    roots = np.sqrt(counts[:, topics] / tokens[:, None])
     if len(times) < 4:  # too few points to tell signal from noise
         return np.column_stack([np.interp(at, times, column) for column in roots.T])
     precision = np.sqrt(1 / (np.median(tokens) / tokens + 1 / SATURATION))[:, None]
     mean = np.average(roots, axis=0, weights=precision[:, 0] ** 2)
+    scaled = precision * (roots - mean)
     fitted, best = np.zeros((len(at), len(mean))), np.full(len(mean), np.inf)
     for length_scale in np.ptp(times) * np.array(LENGTH_SCALES):
-        values, basis = np.linalg.eigh(precision * covariance(kernel, times, length_scale) * precision.T)
-        rotated = basis.T @ (precision * (roots - mean))
-        variances = 1 + np.outer(SIGNAL_TO_NOISE, np.maximum(values, 0))
-        costs = len(times) * np.log((1 / variances) @ rotated**2 + 1e-300) + np.log(variances).sum(1)[:, None]
+        values, factor = _spectrum(precision * covariance(kernel, times, length_scale) * precision.T)
+        rotated, variances = factor.T @ scaled, 1 + np.outer(SIGNAL_TO_NOISE, values)
+        shrinkage = SIGNAL_TO_NOISE[:, None] / variances
+        unexplained = np.maximum((scaled**2).sum(0) - shrinkage @ rotated**2, 1e-300)
+        costs = len(times) * np.log(unexplained) + np.log(variances).sum(1)[:, None]
         choice, cost = costs.argmin(0), costs.min(0)
-        weights = precision * (basis @ (rotated * SIGNAL_TO_NOISE[choice] / variances[choice].T))
+        weights = precision * SIGNAL_TO_NOISE[choice] * (scaled - factor @ (rotated * shrinkage[choice].T))
         curves = mean + covariance(kernel, times, length_scale, at) @ weights
         fitted, best = np.where(cost < best, curves, fitted), np.minimum(cost, best)
     return np.maximum(fitted, 0)
@@ -54,7 +65,7 @@ def _regress_lives(times: Floats, counts: Floats, alive: Bools, seen: Bools, ker
     for index, life in enumerate(lives.T):
         if (rows := life & seen).any():
             topics = which.ravel() == index
-            roots[np.ix_(life, topics)] = _regress(times[rows], counts[rows], times[life], kernel)[:, topics]
+            roots[np.ix_(life, topics)] = _regress(times[rows], counts[rows], times[life], kernel, topics)
     return roots
 
 

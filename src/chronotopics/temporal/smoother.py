@@ -22,13 +22,17 @@ from chronotopics.compute.backends import all_in_threads
 from chronotopics.compute.resident import beside, constant_beside, namespace, on_host, to_host, zeros_beside
 from chronotopics.compute.simd import (
     LANES,
+    column_sums,
+    eight_rows,
     kernel,
     load,
     load_columns,
     load_tile,
     prefetch,
+    put,
     row_sums,
     store,
+    take,
     zero_tile,
     zeros,
 )
@@ -138,7 +142,8 @@ class Smoother:
             factor = simd.aligned_zeros((len(counts), LANES, LANES))
             all_observed, all_expected = simd.aligned_zeros((2, len(counts), LANES))
             all_seen, all_due = simd.aligned_zeros((2, len(self.windows.indptr), LANES))
-            scratch = observed, rates, factor, all_observed, all_expected, all_seen, all_due
+            group = np.zeros(LANES, np.intp), np.zeros(LANES, np.float32)
+            scratch = observed, rates, factor, all_observed, all_expected, all_seen, all_due, *group
             sums = np.zeros(totals.shape, np.float32)
             _smooth(start, min(start + WORDS_PER_TASK, counts.shape[1]), *fixed, scratch, sums)
             return sums
@@ -205,7 +210,7 @@ def _smooth(
     windows: Windows,
     contrast: float,
     out: Floats,
-    scratch: tuple[Floats, Floats, Floats, Floats, Floats, Floats, Floats],
+    scratch: tuple[Floats, Floats, Floats, Floats, Floats, Floats, Floats, Ints, Floats],
     sums: Floats,
 ) -> None:
     """Eight words at a time. The scratch `observed` and `rates` have a tile for each vector of topics and knot.
@@ -213,20 +218,18 @@ def _smooth(
     The `all_` arrays hold the eight words' sums over all topics, at each knot or in each window.
     """
     first_of_scale, common, indptr, knot_of, gather, spread = windows
-    observed, rates, factor, all_observed, all_expected, all_seen, all_due = scratch
-    by_word, finished = all_seen, observed  # their first rows are free before and after the scales
+    observed, rates, factor, all_observed, all_expected, all_seen, all_due, rows, counted = scratch
+    by_word = all_seen  # its first row is free before and after the scales
     width, n_knots, n_words = observed.shape[0], counts.shape[0], counts.shape[1]
     for first in range(start, stop, LANES):
-        n_here = min(LANES, stop - first)
         for lane in range(LANES):
-            word = first + min(lane, n_here - 1)  # a short last group repeats its last word
-            by_word[0, lane] = prior[word]
+            word = min(first + lane, stop - 1)  # a short last group repeats its last word, which counts once
+            rows[lane], by_word[0, lane], counted[lane] = word * width, prior[word], first + lane < stop
+        words = eight_rows(rows, 0)
         for knot in range(n_knots):
-            for lane in range(LANES):
-                row = (knot * n_words + first + min(lane, n_here - 1)) * width
-                for part in range(width):
-                    prefetch(counts, row + LANES * width + part)
-                    store(observed, (part * n_knots + knot) * LANES + lane, load(counts, row + part))
+            for part in range(width):
+                prefetch(counts, (knot * n_words + LANES) * width + part, words)
+                store(observed, part * n_knots + knot, take(counts, knot * n_words * width + part, words))
             tile = zero_tile(counts)
             for part in range(width):
                 tile += load_tile(observed, part * n_knots + knot)
@@ -281,11 +284,8 @@ def _smooth(
             store(by_word, 0, (zeros(counts) + contrast) / row_sums(tile))
             for part in range(width):
                 tile = load_tile(rates, part * n_knots + knot)
-                store(finished, 0, tile * (tile * load_columns(by_word, 0) + 1))
-                found = load(sums, knot * width + part)
-                for lane in range(n_here):
-                    row = (knot * n_words + first + lane) * width + part
-                    prefetch(out, row + LANES * width)
-                    store(out, row, load(finished, lane))
-                    found += load(finished, lane)
-                store(sums, knot * width + part, found)
+                tile *= tile * load_columns(by_word, 0) + 1
+                prefetch(out, (knot * n_words + LANES) * width + part, words)
+                put(out, knot * n_words * width + part, words, tile)
+                found = column_sums(tile * load_columns(counted, 0))
+                store(sums, knot * width + part, load(sums, knot * width + part) + found)
