@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from chronotopics.compute.backends import all_in_threads
+from chronotopics.threads import all_in_threads
 
 
 @pytest.mark.parametrize("n_threads", [1, 2, 7])

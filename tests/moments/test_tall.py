@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from chronotopics.compute.backends import ROWS_PER_PIECE
 from chronotopics.moments import tall
+from chronotopics.threads import ROWS_PER_PIECE
 
 # One piece; whole pieces; a last piece with fewer rows than columns.
 HEIGHTS = [12, 2 * ROWS_PER_PIECE, 2 * ROWS_PER_PIECE + 3]

@@ -25,7 +25,7 @@ def print_overview(
 
     words = tables.top_words(fitted, None, n_words, relevance).groupby("topic")["word"].agg(" ".join)
     names = fitted.names | dict(names)
-    peaks = tables.topics(fitted)["peak"]
+    peaks = tables.peaks(fitted)
     size = max(4, peaks.str.len().max())
     print(f"topic  share  {'peak':{size}}  words")
     for topic, share in enumerate(fitted.model.weights):

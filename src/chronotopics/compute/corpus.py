@@ -10,8 +10,9 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
-from chronotopics.compute.backends import Backend, Start, Threads, all_in_threads
+from chronotopics.compute.backends import Backend, Start, Threads
 from chronotopics.compute.hashing import keys_and_lengths, label_keys, uniform
+from chronotopics.threads import all_in_threads
 
 Result = TypeVar("Result")
 

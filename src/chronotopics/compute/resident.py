@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from chronotopics.arrays import Floats
 from chronotopics.compute import simd
-from chronotopics.compute.backends import by_rows
 from chronotopics.compute.identity import ByIdentity
+from chronotopics.threads import by_rows
 
 Result = TypeVar("Result")
 _constants: ByIdentity[dict[str, Any]] = ByIdentity()

@@ -75,7 +75,7 @@ def _write_texts(texts: TextSpool, kept: Bools, path: Path) -> None:
     schema = pa.schema([("doc_id", pa.int64()), ("text", pa.large_string())])
     first = 0
     with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False) as writer:
-        for batch in filter(None, chosen_texts(texts, kept)):
+        for batch in chosen_texts(texts, kept):
             ids = np.arange(first, first := first + len(batch))
             writer.write_table(pa.table([ids, batch], schema=schema), _TEXTS_A_ROW_GROUP)
 

@@ -109,7 +109,11 @@ def read_new_documents(
         kept &= np.diff(counts.indptr) > 0 if grow else had_words
         set_aside = list_set_aside(rows, counted, kept, had_words)
         refuse_if_empty(kept, set_aside)
-        texts = [t for some in chosen_texts(counted.texts, kept) for t in some] if counted.texts else None
+        texts = (
+            [t for some in chosen_texts(counted.texts, kept) for t in some.to_pylist()]
+            if counted.texts
+            else None
+        )
     if len(set_aside):
         warn(f"Set aside {len(set_aside):,} rows or passages ({count_reasons(set_aside)}).")
     counts = counts[kept].sorted_indices()

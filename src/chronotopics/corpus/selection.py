@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from chronotopics.arrays import Bools, Sparse
 from chronotopics.corpus.readers.source import Source
@@ -36,9 +37,10 @@ def usable_or_refuse(rows: Rows) -> Bools:
     return rows.usable
 
 
-def chosen_texts(texts: TextSpool, chosen: Bools) -> Iterator[list[str]]:
-    for start, batch in texts:
-        yield [text for position, text in enumerate(batch, start) if chosen[position]]
+def chosen_texts(texts: TextSpool, chosen: Bools) -> Iterator[pa.ChunkedArray]:
+    for start, batch in texts.arrays():
+        if (here := chosen[start : start + len(batch)]).any():
+            yield batch.filter(here)
 
 
 def list_set_aside(rows: Rows, counted: Counted, kept: Bools, had_words: Bools) -> pd.DataFrame:
@@ -47,7 +49,7 @@ def list_set_aside(rows: Rows, counted: Counted, kept: Bools, had_words: Bools) 
     no_words = "only stop words, numbers or punctuation" if counted.texts else "no counts"
     passages["reason"] = np.where(had_words[lost], "only rare or very common words", no_words)
     passages["value"] = (
-        [t for some in chosen_texts(counted.texts, lost) for t in some] if counted.texts else ""
+        [t for some in chosen_texts(counted.texts, lost) for t in some.to_pylist()] if counted.texts else ""
     )
     passages["value"] = [value[:80] for value in passages["value"]]
     # A repeated passage is listed once and in full, at the first source that has it.

@@ -25,8 +25,9 @@ class CountSpool:
 
     def add(self, docs: NDArray[Any], words: NDArray[Any], counts: NDArray[Any]) -> None:
         if len(docs):
-            run = np.stack([docs + self.first_document, words, counts]).astype(np.int32)
-            run = np.ascontiguousarray(run[:, np.argsort(run[0], kind="stable")])
+            run = np.stack([docs + self.first_document, words, counts], dtype=np.int32, casting="unsafe")
+            if (np.diff(run[0]) < 0).any():
+                run = run.take(np.argsort(run[0], kind="stable"), axis=1)
             path = self.folder / f"counts-{len(self._runs)}.npy"
             np.save(path, run)
             self._runs.append((path, int(run[0, 0]), int(run[0, -1])))
@@ -66,11 +67,14 @@ class TextSpool:
         self.n_texts += len(texts)
         self.n_characters += sum(map(len, texts))
 
-    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+    def arrays(self) -> Iterator[tuple[int, pa.ChunkedArray]]:
         """Each batch's first position, and its texts."""
         start = 0
         for number in range(self.n_batches):
             with pa.OSFile(f"{self._stem}-{number}") as stream:
-                texts = pa.ipc.open_file(stream).read_all()["text"].to_pylist()
+                texts = pa.ipc.open_file(stream).read_all()["text"]
             yield start, texts
             start += len(texts)
+
+    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+        return ((start, texts.to_pylist()) for start, texts in self.arrays())

@@ -3,9 +3,10 @@
 from importlib.util import find_spec
 from numbers import Integral
 
-from chronotopics.compute.backends import Backend, Threads, usable_cores
+from chronotopics.compute.backends import Backend, Threads
 from chronotopics.errors import ChronotopicsError
 from chronotopics.settings import check_backend
+from chronotopics.threads import usable_cores
 
 
 def choose_backend(n_jobs: int | None = None, name: str = "local") -> Backend:

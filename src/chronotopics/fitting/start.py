@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
-from chronotopics.compute.backends import Threads, all_in_threads
+from chronotopics.compute.backends import Threads
 from chronotopics.decompose.als import trial
 from chronotopics.decompose.stage import Decomposition
 from chronotopics.decompose.topics import onto_simplex
@@ -22,6 +22,7 @@ from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.temporal.courses import Courses, find_courses, frame_of
+from chronotopics.threads import all_in_threads
 
 WINDOW_TOPICS = 0.7  # of the model's
 MAX_WINDOW_TOPICS = 48  # with more, the whole corpus's own topics are small enough

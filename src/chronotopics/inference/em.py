@@ -9,7 +9,6 @@ import numpy as np
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus, Documents, simd
-from chronotopics.compute.backends import all_in_threads
 from chronotopics.compute.resident import beside, constant_beside, namespace, on_host, to_host
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts, expected_counts
@@ -17,6 +16,7 @@ from chronotopics.knots import shares
 from chronotopics.settings import ModelSettings
 from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.smoothness import Probe, improve_variances
+from chronotopics.threads import all_in_threads
 
 SEED_SHARE = 0.98  # of a seed word's tokens; the rest go where the documents send them
 INNER_ITERATIONS = 8  # on each document; the next pass corrects what is left

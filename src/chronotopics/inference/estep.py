@@ -8,7 +8,6 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Shard, simd
-from chronotopics.compute.backends import in_threads
 from chronotopics.compute.products import room_for_a_document, unpack
 from chronotopics.compute.simd import (
     LANES,
@@ -29,6 +28,7 @@ from chronotopics.compute.simd import (
     zeros,
 )
 from chronotopics.knots import Placement, interpolate, place
+from chronotopics.threads import in_threads
 
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
 LEAST_ALPHA = 1e-6

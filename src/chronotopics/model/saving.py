@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from chronotopics.errors import ChronotopicsError
-from chronotopics.model.fitted import FORMAT_VERSION, KIND, Fitted
+from chronotopics.model.fitted import FORMAT_VERSION, KIND, Fitted, Tables
 from chronotopics.model.tables import summary_tables
 from chronotopics.storage.atomic import atomic_folder, revision, writing
 from chronotopics.storage.records import write_record
@@ -16,8 +16,15 @@ from chronotopics.storage.tables import write_parquet, write_table
 
 def write_tables(fitted: Fitted, folder: Path) -> None:
     """Every table, as CSV and as Parquet."""
-    for name, table in (summary_tables(fitted) | fitted.tables).items():
-        write_table(table, folder, name)
+
+    def write(tables: Tables) -> None:
+        for name, table in tables.items():
+            write_table(table, folder, name)
+
+    with ThreadPoolExecutor(1) as beside:
+        kept = beside.submit(write, fitted.tables)
+        write({name: table for name, table in summary_tables(fitted).items() if name not in fitted.tables})
+        kept.result()
 
 
 def save(fitted: Fitted, folder: str | Path) -> None:

@@ -1,5 +1,6 @@
 """Tidy tables that follow from a model's parameters."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,11 +46,12 @@ def top_word_ids(
     left, _, fraction = place(periods, model.knots)
     since = np.full(model.n_words, model.periods[0]) if first_use is None else first_use
     dates = np.maximum(periods, model.periods[0])
+    by_topic = lru_cache(2)(lambda knot: np.ascontiguousarray(model.rates(knots=int(knot)).T))
     for knot in np.unique(left):
         rows = np.flatnonzero(left == knot)
-        ends = model.rates(knots=[knot, min(knot + 1, len(model.knots) - 1)]).transpose(2, 0, 1)
+        ends = by_topic(knot), by_topic(min(knot + 1, len(model.knots) - 1))
         always = factors * (since <= dates[rows].min())
-        for topic, (earlier, later) in enumerate(ends):
+        for topic, (earlier, later) in enumerate(zip(*ends, strict=True)):
             # Between two knots, only a word that beats the n-th best minimum somewhere can be among the best.
             bar = np.partition(np.minimum(earlier, later) * always, -n_words)[-n_words]
             words = np.flatnonzero(np.maximum(earlier, later) * factors >= bar)
@@ -75,7 +77,11 @@ def _capped_mass(fitted: Fitted, periods: Ints) -> Floats:
 
 def _overall_ids(model: TopicModel, n_words: int, relevance: float) -> Ints:
     scores = model.average_topics * relevance_factors(model, relevance)
-    return np.argsort(-scores, axis=1, kind="stable")[:, :n_words]
+    n_words = min(n_words, model.n_words)
+    best = (np.flatnonzero(row >= np.partition(row, -n_words)[-n_words]) for row in scores)
+    return np.array(
+        [ids[np.argsort(-row[ids], kind="stable")[:n_words]] for row, ids in zip(scores, best, strict=True)]
+    )
 
 
 def top_words(
@@ -131,6 +137,10 @@ def _peaks(model: TopicModel) -> Ints:
     return np.asarray(periods[model.prevalence_at(periods).argmax(0)])
 
 
+def peaks(fitted: Fitted) -> "pd.Series[str]":
+    return fitted.describe_periods(_peaks(fitted.model))["period"]
+
+
 def _lifetimes(fitted: Fitted) -> dict[str, "pd.Series[Any]"]:
     """The first and the last period in which a topic is not dormant; missing where that is the corpus's own."""
     model, awake = fitted.model, ~dormant(fitted.model.prevalence)
@@ -155,7 +165,7 @@ def topics(fitted: Fitted) -> pd.DataFrame:
             "topic": np.arange(model.n_topics),
             "label": _labels(fitted),
             "share": model.weights,
-            "peak": fitted.describe_periods(_peaks(model))["period"],
+            "peak": peaks(fitted),
             "words": [" ".join(words[ids]) for ids in _overall_ids(model, 10, 1.0)],
             **_half_lives(fitted),
             **_lifetimes(fitted),

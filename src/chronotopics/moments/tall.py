@@ -9,8 +9,8 @@ import numpy as np
 import scipy.linalg
 
 from chronotopics.arrays import Floats
-from chronotopics.compute.backends import by_rows
 from chronotopics.compute.resident import beside, in_pieces, namespace, on_host, to_host
+from chronotopics.threads import by_rows
 
 
 def times(block: Floats, matrix: Floats, n_threads: int) -> Floats:

@@ -10,9 +10,9 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Sparse
 from chronotopics.compute import Shard, simd
-from chronotopics.compute.backends import by_rows
 from chronotopics.compute.products import project
 from chronotopics.moments.second import EmpiricalSecondMoment, tuple_weights
+from chronotopics.threads import by_rows
 
 
 def sym(tensor: Floats) -> Floats:

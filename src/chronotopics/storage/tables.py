@@ -1,13 +1,18 @@
 """Tidy tables as Parquet for programs and as CSV for spreadsheets."""
 
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from chronotopics.storage.atomic import atomic_file, reading
 
 ROWS_AT_ONCE = 100_000  # so that writing a long table does not copy it whole
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_COMMA, _QUOTE, _NOTHING = pa.array([",", '"', ""], pa.large_string())
 
 
 def _as_text(cell: object) -> object:
@@ -26,12 +31,32 @@ def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
     return safe.rename(columns=_as_text)
 
 
+def _cells(column: "pd.Series[Any]") -> pa.Array:
+    """As pandas writes them, ten times sooner. Arrow's own writer would quote all text, and write 1.0 as 1."""
+    if column.dtype in (np.float32, np.float64, np.int32, np.int64):
+        texts = pa.array(column.to_numpy(), from_pandas=True).cast(pa.large_string())
+        if column.dtype.kind == "f" and (column == column.round()).any():
+            texts = pc.replace_substring_regex(texts, r"^(-?\d+)$", r"\1.0")
+    else:
+        texts = pa.array(column.astype(str).astype(object), pa.large_string(), mask=column.isna().to_numpy())
+        quoted = pc.binary_join_element_wise(_QUOTE, pc.replace_substring(texts, '"', '""'), _QUOTE, _NOTHING)
+        texts = pc.if_else(pc.match_substring_regex(texts, '[",\r\n]'), quoted, texts)
+    return texts.fill_null("")
+
+
+def _lines(rows: pd.DataFrame) -> bytes:
+    lines = pc.binary_join_element_wise(*(_cells(column) for _, column in rows.items()), _COMMA)
+    return b"".join((line or b'""') + b"\n" for line in lines.cast(pa.large_binary()).to_pylist())
+
+
 def write_csv(table: pd.DataFrame, path: str | Path) -> None:
     # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-    with atomic_file(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
-            rows = spreadsheet_safe(table.iloc[start : start + ROWS_AT_ONCE])
-            rows.to_csv(file, index=False, header=start == 0, lineterminator="\n")
+    with atomic_file(path) as scratch, scratch.open("wb") as file:
+        file.write(
+            spreadsheet_safe(table.iloc[:0]).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+        )
+        for start in range(0, len(table) if table.shape[1] else 0, ROWS_AT_ONCE):
+            file.write(_lines(spreadsheet_safe(table.iloc[start : start + ROWS_AT_ONCE])))
 
 
 def write_parquet(table: pd.DataFrame, path: str | Path) -> None:

@@ -18,7 +18,6 @@ import scipy.sparse as sp
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import simd
-from chronotopics.compute.backends import all_in_threads
 from chronotopics.compute.resident import beside, constant_beside, namespace, on_host, to_host, zeros_beside
 from chronotopics.compute.simd import (
     LANES,
@@ -38,6 +37,7 @@ from chronotopics.compute.simd import (
 )
 from chronotopics.knots import stretch
 from chronotopics.temporal.kernels import covariance
+from chronotopics.threads import all_in_threads
 
 # How many cells the span is cut into, and whether the scale is common to all topics.
 SCALES = ((2, True), (6, True), (16, True), (48, True), (2, False), (6, False), (16, False), (48, False))

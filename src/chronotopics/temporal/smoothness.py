@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.compute.backends import all_in_threads
 from chronotopics.compute.resident import constant_beside, namespace, to_host
 from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
+from chronotopics.threads import all_in_threads
 
 N_PROBE_WORDS = 600
 FIRST_GUESS = 2.0  # the variance over the whole span, which is shared out as in a random walk

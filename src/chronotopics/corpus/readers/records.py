@@ -45,7 +45,11 @@ def as_text(cell: Any) -> str:
     """A cell as text that can be stored; "" if it is missing."""
     if isinstance(cell, str):
         # JSON cut in the middle of an emoji leaves half a character.
-        return cell if cell.isascii() else _SURROGATE.sub("\ufffd", cell)
+        try:
+            cell.encode()
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", cell)
+        return cell
     if isinstance(cell, bytes):
         return cell.decode("utf-8", "replace")
     if isinstance(cell, np.ndarray):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
 
 from chronotopics.arrays import Bools, Ints
 from chronotopics.corpus.spool import CountSpool, TextSpool
@@ -14,10 +14,12 @@ from chronotopics.corpus.text.lexicon import Lexicon
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.corpus.text.tokens import TokenizedBatch, tokenize_batch
 from chronotopics.progress import track
-from chronotopics.workers import Workers
+from chronotopics.threads import in_threads, usable_cores
+from chronotopics.workers import Job, Workers
 
-# A process takes about as long to start as this much text takes to tokenise.
-CHARACTERS_A_WORKER = 10_000_000
+# A process takes about as long to start as this much text takes to tokenise. Less is left to threads.
+CHARACTERS_A_WORKER = 25_000_000
+MOST_THREADS = 2  # half of the work holds the GIL
 
 
 @dataclass
@@ -36,23 +38,29 @@ class Counted:
 def _tokenized(
     texts: TextSpool, usable: Bools, preprocessing: Preprocessing, workers: Workers
 ) -> Iterator[TokenizedBatch]:
-    jobs = (
-        delayed(tokenize_batch)(
-            [(position, text) for position, text in enumerate(batch, start) if usable[position]],
-            preprocessing.settings,
-            preprocessing.variants,
-            preprocessing.repeated,
-            by_script=preprocessing.version > 1,
-        )
+    arguments = (
+        preprocessing.settings,
+        preprocessing.variants,
+        preprocessing.repeated,
+        preprocessing.version > 1,
+    )
+    jobs: Iterator[Job] = (
+        (tokenize_batch, ([(n, text) for n, text in enumerate(batch, start) if usable[n]], *arguments), {})
         for start, batch in texts
     )
     if callable(workers):
         yield from workers(jobs)
         return
-    workers = max(1, min(workers or cpu_count(), texts.n_characters // CHARACTERS_A_WORKER))
+    n_cores = workers or usable_cores()
+    n_processes = min(n_cores, texts.n_characters // CHARACTERS_A_WORKER)
+    if n_processes < 2:
+        yield from in_threads(lambda job: job[0](*job[1]), jobs, min(n_cores, MOST_THREADS))
+        return
+    from joblib import Parallel
+
     # Taking a few batches at a time stops finished ones from piling up in memory.
-    with Parallel(workers, return_as="generator", batch_size=1) as parallel:
-        while some := [job for _, job in zip(range(8 * workers), jobs, strict=False)]:
+    with Parallel(n_processes, return_as="generator", batch_size=1) as parallel:
+        while some := list(islice(jobs, 8 * n_processes)):
             yield from parallel(some)
 
 
@@ -66,29 +74,35 @@ def count_texts(
     workers: Workers,
 ) -> Counted:
     lexicon, kept_texts = Lexicon(preprocessing), TextSpool(scratch, "passages")
-    ranges, paths = [], list[Path]()
+    counts, ranges, phrases = CountSpool(scratch), [], preprocessing.phrases
     repeats: dict[str, list[int]] = {}
-    for batch in track(_tokenized(texts, usable, preprocessing, workers), "Tokenising", texts.n_batches):
-        for number, source in batch.repeats:
-            repeats.setdefault(preprocessing.repeated[number], []).append(source)
-        docs: Ints = batch.owners + kept_texts.n_texts
-        paths.append(scratch / f"tokens-{len(paths)}.npy")
-        np.save(paths[-1], np.stack([docs, lexicon.number(batch.spellings)[batch.tokens]]))
-        kept_texts.add([passage.text for passage in batch.passages])
-        rows = [(source, *passage[:2]) for source, passage in zip(batch.sources, batch.passages, strict=True)]
-        ranges.append(np.array(rows, np.int64).reshape(-1, 3))
 
-    def streams() -> Iterator[tuple[Ints, Ints]]:
-        return (tuple(np.load(path)) for path in paths)
+    def read() -> Iterator[tuple[Ints, Ints]]:
+        """Each token's document and form, a batch at a time."""
+        for batch in track(_tokenized(texts, usable, preprocessing, workers), "Tokenising", texts.n_batches):
+            for number, source in batch.repeats:
+                repeats.setdefault(preprocessing.repeated[number], []).append(source)
+            yield batch.owners + kept_texts.n_texts, lexicon.number(batch.spellings)[batch.tokens]
+            kept_texts.add([passage.text for passage in batch.passages])
+            rows = [
+                (source, *passage[:2]) for source, passage in zip(batch.sources, batch.passages, strict=True)
+            ]
+            ranges.append(np.array(rows, np.int64).reshape(-1, 3))
 
-    phrases = lexicon.find_phrases(streams()) if find_phrases else preprocessing.phrases
-    counts = CountSpool(scratch)
-    for docs, forms in streams():
+    streams = read()
+    if find_phrases:  # which takes a pass of its own
+        paths = [scratch / f"tokens-{number}.npy" for number in range(texts.n_batches)]
+        for path, stream in zip(paths, streams, strict=True):
+            np.save(path, np.stack(stream))
+        phrases, streams = lexicon.find_phrases(map(np.load, paths)), map(np.load, paths)
+    for docs, forms in streams:
         if phrases:
             lexicon.join_phrases(docs, forms, phrases)
-        docs, forms = docs[forms >= 0], forms[forms >= 0]
-        lexicon.tally(forms)
-        keys, times = np.unique(docs.astype(np.int64) << 32 | lexicon.terms_of(forms), return_counts=True)
+        kept = np.flatnonzero(forms >= 0)
+        lexicon.tally(forms[kept])
+        keys, times = np.unique(
+            docs[kept].astype(np.int64) << 32 | lexicon.terms_of(forms[kept]), return_counts=True
+        )
         counts.add(keys >> 32, keys & 0xFFFFFFFF, times)
     passages = pd.DataFrame(np.vstack(ranges), columns=["source", "first_paragraph", "last_paragraph"])
     return Counted(

@@ -1,6 +1,7 @@
 """Numbering the tokens that count, and joining them into phrases."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from chronotopics.arrays import Ints
 from chronotopics.corpus.text.languages import lemmatizer, stemmer
 from chronotopics.corpus.text.preprocessing import Preprocessing
 
-DROPPED = -1
+DROPPED, _NEW = -1, -2
 _LONGEST_WORD = 60
 _PHRASE_LEAST_COUNT, _PHRASE_LEAST_NPMI, _MOST_PHRASES = 10, 0.5, 5000
 _MOST_PAIRS_HELD = 10_000_000
@@ -36,7 +37,7 @@ class Lexicon:
     def _form_id(self, form: str) -> int:
         if form not in self._forms:
             self._forms[form] = len(self._forms)
-            term = "_".join(map(self._stem, form.split("_")))
+            term = form if self._stem is str else "_".join(map(self._stem, form.split("_")))
             self._term_of_form.append(self.terms.setdefault(term, len(self.terms)))
         return self._forms[form]
 
@@ -61,9 +62,10 @@ class Lexicon:
     def number(self, tokens: list[str]) -> NDArray[np.int32]:
         """The form of each token, or DROPPED."""
         known = self._tokens
-        return np.array(
-            [known[t] if t in known else known.setdefault(t, self._judge(t)) for t in tokens], np.int32
-        )
+        forms = np.fromiter(map(known.get, tokens, repeat(_NEW)), np.int32, len(tokens))
+        for position in np.flatnonzero(forms == _NEW).tolist():
+            forms[position] = known[tokens[position]] = self._judge(tokens[position])
+        return forms
 
     def terms_of(self, forms: Ints) -> NDArray[np.int32]:
         return np.array([*self._term_of_form, DROPPED], np.int32)[forms]
@@ -126,9 +128,12 @@ class Lexicon:
 
     def commonest_forms(self) -> list[str]:
         """For each term, the form that was tallied most."""
-        words = [""] * len(self.terms)
-        counts = self._form_counts.tolist()
-        for form in sorted(self._forms, key=lambda form: (-counts[self._forms[form]], len(form), form)):
-            term = self._term_of_form[self._forms[form]]
-            words[term] = words[term] or form
+        words, most = [""] * len(self.terms), [-1] * len(self.terms)
+        for form, term, count in zip(
+            self._forms, self._term_of_form, self._form_counts.tolist(), strict=True
+        ):
+            if count > most[term] or (
+                count == most[term] and (len(form), form) < (len(words[term]), words[term])
+            ):
+                words[term], most[term] = form, count
         return words

@@ -1,11 +1,14 @@
 """Cutting a text into documents, and removing what the speaker did not say."""
 
-import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
-_BLANK_LINE = re.compile(r"\n\s*\n|\u2029")
+import numpy as np
+
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # Unicode has no later space
 _LONGEST_WRAPPED_LINE = 120
 _REACTION = r"(?i:applause|laughter|laughs|cheers|cheering|boos|booing|inaudible|crosstalk)"
 STAGE_DIRECTION = re.compile(rf"[\[(][^\[\]()\n]{{0,30}}\b{_REACTION}\b[^\[\]()\n]{{0,30}}[\])]")
@@ -37,23 +40,27 @@ def without_transcript_marks(text: str) -> str:
 
 def paragraphs_of(text: str) -> list[str]:
     """Blank lines end paragraphs. With none, so do line breaks, unless the lines are wrapped."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\u2029", "\n\n").strip()
     parts = _BLANK_LINE.split(text)
     if len(parts) == 1 and len(text) > _LONGEST_WRAPPED_LINE * (text.count("\n") + 1):
         parts = text.split("\n")
     return [stripped for part in parts if (stripped := part.strip())]
 
 
-def _even_pieces(first: int, joined: str, n_words: int, max_length: int) -> Iterator[Passage]:
+def _even_pieces(first: int, joined: str, max_length: int) -> Iterator[Passage]:
     # The spacing stays: speakers' labels and broken words are known by their line breaks.
-    n_pieces, start = math.ceil(n_words / max_length), 0
-    for n in range(n_pieces):
-        size = (n + 1) * n_words // n_pieces - n * n_words // n_pieces
-        piece = re.compile(rf"(?:\S++\s*+){{{size}}}").match(joined, start)
-        assert piece
-        text = piece[0].rstrip()
-        yield Passage(first, first + text.count("\n\n"), text)
-        first, start = first + piece[0].count("\n\n"), piece.end()
+    spaces = _IS_SPACE.take(
+        np.frombuffer(f" {joined}".encode("utf-32-le", "surrogatepass"), np.uint32), mode="clip"
+    )
+    words = np.flatnonzero(spaces[:-1] > spaces[1:])
+    n_pieces = -(-len(words) // max_length)
+    for start, stop in pairwise([*words[np.arange(n_pieces) * len(words) // n_pieces].tolist(), len(joined)]):
+        text = joined[start:stop].rstrip()
+        last = first + text.count("\n\n")
+        yield Passage(first, last, text)
+        first = last + joined.count("\n\n", start + len(text), stop)
 
 
 def split_passages(text: str, paragraphs: int, max_length: int) -> Iterator[Passage]:
@@ -63,7 +70,7 @@ def split_passages(text: str, paragraphs: int, max_length: int) -> Iterator[Pass
     for start in range(0, len(found), size):
         group = found[start : start + size]
         joined = "\n\n".join(group)
-        if max_length and (n_words := len(joined.split())) > max_length:
-            yield from _even_pieces(start + 1, joined, n_words, max_length)
+        if max_length and len(joined) > 2 * max_length:
+            yield from _even_pieces(start + 1, joined, max_length)
         else:
             yield Passage(start + 1, start + len(group), joined)

@@ -1,15 +1,15 @@
 """Passages that many sources repeat word for word, such as a licence: they would be in every topic."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, count
 
 import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Ints
+from chronotopics.corpus.text.chunks import numbered_chunks
 from chronotopics.corpus.text.scripts import WORD_BREAK
 from chronotopics.errors import warn
 
@@ -58,15 +58,13 @@ def _grown(ids: Ints, starts: Ints, length: int, least: float) -> tuple[Ints, in
 
 def find_repeated(sample: Sequence[str]) -> tuple[str, ...]:
     """The passages that a sample of the texts repeat, the longest first. Copies of a whole text count once."""
-    texts = list(dict.fromkeys(tuple(text.split()) for text in sample))
+    spellings, written, owners = numbered_chunks([text.strip() for text in sample if text.strip()])
+    by_text = np.split(written, np.flatnonzero(np.diff(owners)) + 1)
+    texts = list({words.tobytes(): words for words in by_text}.values())
     if len(texts) < _LEAST_SOURCES:
         return ()
-    codes: defaultdict[str, int] = defaultdict(count().__next__, {"": _NOTHING})  # "" ends each text
-    written = np.fromiter(
-        map(codes.__getitem__, chain.from_iterable((*words, "") for words in texts)), np.int64
-    )
-    spellings = list(codes)[1:]
-    alike = [len(codes) if _NUMBER.fullmatch(word) else n for n, word in enumerate(spellings)]
+    written = np.concatenate([np.append(words, _NOTHING) for words in texts])
+    alike = [len(spellings) if _NUMBER.fullmatch(word) else n for n, word in enumerate(spellings)]
     ids = np.array([*alike, _NOTHING])[written]
     sizes = np.array([len(words) + 1 for words in texts])
     owners, ends = np.repeat(np.arange(len(texts)), sizes), np.cumsum(sizes) - 1

@@ -19,6 +19,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _OPTIONAL_MARKS = re.compile(
     "[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]"
 )
+_ASCII = bytes(range(128))
 _SUFFIX = re.compile(r"(?<=\w)'\w+")  # Turkish sets a name's endings off, as in Ankara'nın
 
 
@@ -31,6 +32,11 @@ def from_extra(module: str, purpose: str) -> Any:
         ) from None
 
 
+def _beyond_ascii(text: str) -> str:
+    """Most of a Latin text can be passed over far more quickly than a pattern would search it."""
+    return text.encode(errors="ignore").translate(None, _ASCII).decode()
+
+
 def fold(text: str, language: str | None = "") -> str:
     """One form for each letter, in lower case. None is for vocabularies that were made with no regard to script."""
     dotless = language in ("turkish", "azerbaijani")
@@ -38,19 +44,23 @@ def fold(text: str, language: str | None = "") -> str:
         return text.lower()
     text = unicodedata.normalize("NFKC", text)
     text = (text.replace("I", "ı") if dotless else text).replace("İ", "i").lower().replace("’", "'")
-    text = _INVISIBLE.sub("", text)
+    others = _beyond_ascii(text)
+    text = _INVISIBLE.sub("", text) if _INVISIBLE.search(others) else text
     if language is None:
         return text
     # NFKC takes the Thai and Lao vowel "am" apart, which no reader would type.
     text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
-    text = _OPTIONAL_MARKS.sub("", text).replace("\u0671", "\u0627")
+    text = (_OPTIONAL_MARKS.sub("", text) if _OPTIONAL_MARKS.search(others) else text).replace(
+        "\u0671", "\u0627"
+    )
     return _SUFFIX.sub("", text) if dotless else text
 
 
 def segmented(text: str) -> str:
     """The text with WORD_BREAK round each word of a script that has no spaces, unless spaces were put in."""
-    if text.isascii() or not (runs := _RUN.findall(text)):
+    if text.isascii() or not _RUN.search(_beyond_ascii(text)):
         return text
+    runs = _RUN.findall(text)
     # Thai has a space after each clause, and its words are longer.
     letters_a_word = 10 if runs[0] < "\u3000" else 4
     if letters_a_word * (len(_SPACE_BETWEEN.findall(text)) + 1) > sum(map(len, runs)) + letters_a_word // 2:

@@ -50,6 +50,8 @@ def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
 
 def _plan_cuts(settings: CorpusSettings, sample: list[str], n_texts: int) -> tuple[int, int]:
     """Paragraphs to a document, and its most words. One rule must suit every text, or time shows in the cuts."""
+    if settings.max_length not in ("auto", 0):
+        return 0 if settings.paragraphs == "auto" else int(settings.paragraphs), int(settings.max_length)
     lengths = np.array([len(text.split()) for text in sample])
     n_paragraphs = np.array([len(paragraphs_of(text)) for text in sample])
     long = np.median(lengths) > _LONG_TEXT_WORDS

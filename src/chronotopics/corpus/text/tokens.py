@@ -5,16 +5,16 @@ Text is first cut at spaces, which is quick. Each distinct chunk is then tokenis
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import regex
 
 from chronotopics.arrays import Ints
 from chronotopics.corpus.settings import CorpusSettings
+from chronotopics.corpus.text.chunks import numbered, numbered_chunks
 from chronotopics.corpus.text.passages import Passage, split_passages, without_transcript_marks
 from chronotopics.corpus.text.placeholders import without_placeholders
 from chronotopics.corpus.text.repeated import OMITTED, without_repeated
@@ -27,6 +27,13 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w+;")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \t]*\n[ \t]*(?=[a-zß-ÿа-я])")
+# Looking for one character that a pattern needs is many times quicker than running the pattern.
+_TIDYING: tuple[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
+    ("\x1b", _TERMINAL_COLOUR, ""),
+    ("<", _TAG, " "),
+    ("&", _ENTITY, lambda entity: html.unescape(entity[0])),
+    ("-", _BROKEN_WORD, ""),
+)
 # In `regex`, which NLTK's tokeniser also runs, \w takes in combining marks, so Indic words stay whole.
 # The dot is Catalan's, in l·l.
 _WORD = r"\w[\w·]*(?:'t\b)?"
@@ -49,8 +56,9 @@ class Tokenizer:
         if self.settings.transcripts == "yes":
             text = without_transcript_marks(text)
         if self._tidies:
-            text = _TAG.sub(" ", _TERMINAL_COLOUR.sub("", text))
-            text = _BROKEN_WORD.sub("", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+            for sign, pattern, replacement in _TIDYING:
+                if sign in text:
+                    text = pattern.sub(replacement, text)
             text = fold(text, self.settings.language if self.by_script else None)
         elif not self.settings.pretokenized:
             text = text.lower()
@@ -62,17 +70,11 @@ class Tokenizer:
         """The distinct tokens, the chunks' tokens end to end as positions in those, and how many each chunk has."""
         lines = "\n".join(["", *chunks, ""])
         pauses = _PAUSE * (self.settings.phrases and not self.settings.pretokenized)
-        found = regex.findall(
-            rf"{self._words}{pauses}|\n", _ADDRESS.sub(" . ", lines) if self._tidies else lines
-        )
-        (_, *spellings), ids = _numbered(pa.array(found, pa.large_string()))  # the line break comes first
+        if self._tidies and any(sign in lines for sign in ("@", "://", "www.")):
+            lines = _ADDRESS.sub(" . ", lines)
+        found = regex.findall(rf"{self._words}{pauses}|\n", lines, concurrent=True)
+        (_, *spellings), ids = numbered(pa.array(found, pa.large_string()))  # the line break comes first
         return spellings, ids[ids > 0] - 1, np.diff(np.flatnonzero(ids == 0)) - 1
-
-
-def _numbered(strings: pa.Array) -> tuple[list[str], Ints]:
-    """The distinct strings in the order of their first use, and each string's position among them."""
-    encoded = strings.dictionary_encode()
-    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
 @dataclass
@@ -108,11 +110,10 @@ def tokenize_batch(
             tidied.append(tokenizer.tidied(passage.text))
             sources.append(source)
             passages.append(passage._replace(text=passage.text.replace(WORD_BREAK, "")))
-    chunks = pc.utf8_split_whitespace(pa.array(tidied, pa.large_string()))
-    distinct, ids = _numbered(chunks.flatten())
+    distinct, ids, of_passage = numbered_chunks(tidied)
     spellings, runs, sizes = tokenizer.split(distinct)
     size = sizes[ids]
     # Each chunk in the text stands for a stretch of `runs`.
     tokens = runs[np.arange(size.sum()) + np.repeat(np.cumsum(sizes)[ids] - np.cumsum(size), size)]
-    owners = np.repeat(chunks.value_parent_indices().to_numpy().astype(np.int32), size)
+    owners = np.repeat(of_passage.astype(np.int32), size)
     return TokenizedBatch(sources, passages, owners, tokens.astype(np.int32), spellings, repeats)

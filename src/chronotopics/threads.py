@@ -1,0 +1,86 @@
+"""Work on this machine's cores, for functions that release the GIL."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+ROWS_PER_PIECE = 2048
+MAX_THREADS = 4096  # never reached: each caller keeps to its own number
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    """A fit hands out work thousands of times. A thread starts only if none is idle, so nested work never waits."""
+    return ThreadPoolExecutor(MAX_THREADS, "chronotopics")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helpers.cache_clear)  # threads do not survive a fork
+
+
+def in_threads(function: Callable[[Item], Result], items: Iterable[Item], n_threads: int) -> Iterator[Result]:
+    """`map` in order, with few enough results waiting that memory does not grow with `items`."""
+    if n_threads == 1 or (isinstance(items, Sequence) and len(items) == 1):
+        yield from map(function, items)
+        return
+    waiting: deque[Future[Result]] = deque()
+    turns = threading.Semaphore(n_threads)
+
+    def in_turn(item: Item) -> Result:
+        with turns:
+            return function(item)
+
+    try:
+        for item in items:
+            waiting.append(_helpers().submit(in_turn, item))
+            if len(waiting) > n_threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        wait(waiting)
+
+
+def all_in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> list[Result]:
+    """`map` for short tasks. The caller works too, and no thread waits to be handed its next item."""
+    n_helpers = min(n_threads, len(items)) - 1
+    if n_helpers < 1:
+        return list(map(function, items))
+    left, results = deque(enumerate(items)), dict[int, Result]()
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    position, item = left.popleft()
+                except IndexError:
+                    return
+                results[position] = function(item)
+        finally:
+            left.clear()  # after an error or an interrupt, the others stop too
+
+    helpers = [_helpers().submit(work) for _ in range(n_helpers)]
+    try:
+        work()
+    finally:
+        helpers = [helper for helper in helpers if not helper.cancel()]
+        wait(helpers)
+    for helper in helpers:
+        helper.result()
+    return [results[position] for position in range(len(items))]
+
+
+def by_rows(function: Callable[[slice], Result], n_rows: int, n_threads: int) -> list[Result]:
+    """Dense work on a tall array, in pieces that stay in cache. The cuts do not depend on `n_threads`."""
+    pieces = [slice(start, start + ROWS_PER_PIECE) for start in range(0, n_rows, ROWS_PER_PIECE)]
+    return all_in_threads(function, pieces, n_threads)
