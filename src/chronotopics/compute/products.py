@@ -13,13 +13,14 @@ from chronotopics.compute.simd import (
     kernel,
     load,
     load_columns,
+    prefetch,
     store,
     take,
 )
 
 
 def room_for_a_document(counts: Sparse, dtype: type[np.floating] = np.float32) -> tuple[Ints, Floats]:
-    """The `rows` and `values` that `unpack` fills."""
+    """The `rows` and `values` that `unpack` fills, with a spare group for kernels that look ahead."""
     size = (int(np.diff(counts.indptr).max(initial=0)) // LANES + 2) * LANES
     return np.zeros(size, np.intp), simd.aligned_zeros((size,), dtype)
 
@@ -40,35 +41,52 @@ def unpack(csr: tuple[Ints, Ints, Floats], doc: int, width: int, rows: Ints, val
 
 
 @kernel
-def _product(
-    csr: tuple[Ints, Ints, Floats], by_word: Floats, by_doc: Floats, rows: Ints, values: Floats, spread: bool
+def _products(
+    csr: tuple[Ints, Ints, Floats],
+    block: Floats,
+    by_doc: Floats,
+    weights: Floats,
+    by_word: Floats,
+    room: tuple[Ints, Floats],
 ) -> None:
-    width = by_word.shape[1] >> 3
+    """by_doc += counts @ block, and then by_word += countsᵀ @ (weights × by_doc), unless that is empty."""
+    (rows, values), width = room, by_doc.shape[1] >> 3
     for doc in range(len(by_doc)):
-        for group in range(unpack(csr, doc, width, rows, values)):
-            words, columns = eight_rows(rows, group), load_columns(values, group)
+        n_groups = unpack(csr, doc, width, rows, values)
+        for group in range(n_groups):
+            words, ahead, columns = (
+                eight_rows(rows, group),
+                eight_rows(rows, group + 1),
+                load_columns(values, group),
+            )
             for part in range(width):
-                own = load(by_doc, doc * width + part)
-                if spread:
-                    add_at(by_word, part, words, columns * own)
-                else:
-                    store(by_doc, doc * width + part, own + column_sums(take(by_word, part, words) * columns))
+                prefetch(block, part, ahead)
+                found = column_sums(take(block, part, words) * columns)
+                store(by_doc, doc * width + part, load(by_doc, doc * width + part) + found)
+        for group in range(n_groups if by_word.size else 0):
+            words, ahead, columns = (
+                eight_rows(rows, group),
+                eight_rows(rows, group + 1),
+                load_columns(values, group),
+            )
+            for part in range(width):
+                prefetch(by_word, part, ahead)
+                add_at(by_word, part, words, columns * (load(by_doc, doc * width + part) * weights[doc]))
 
 
-def _multiply(counts: Sparse, block: Floats, spread: bool) -> Floats:
-    simd.width(block)
-    out = simd.aligned_zeros((counts.shape[spread], block.shape[1]), block.dtype.type)
-    by_word, by_doc = (out, block) if spread else (block, out)
+def _run(counts: Sparse, block: Floats, weights: Floats, n_words: int) -> tuple[Floats, Floats]:
+    n_columns, dtype = LANES * simd.width(block), block.dtype.type
+    by_doc, by_word = (simd.aligned_zeros((size, n_columns), dtype) for size in (counts.shape[0], n_words))
     csr = counts.indptr, counts.indices, counts.data
-    _product(csr, by_word, by_doc, *room_for_a_document(counts, block.dtype.type), spread)
-    return out
+    _products(csr, block, by_doc, weights, by_word, room_for_a_document(counts, dtype))
+    return by_doc, by_word
 
 
 def project(counts: Sparse, block: Floats) -> Floats:
     """counts @ block, for a padded block."""
-    return _multiply(counts, block, spread=False)
+    return _run(counts, block, np.zeros(0), 0)[0]
 
 
-def spread(counts: Sparse, block: Floats) -> Floats:
-    """countsᵀ @ block, for a padded block."""
-    return _multiply(counts, block, spread=True)
+def there_and_back(counts: Sparse, weights: Floats, block: Floats) -> Floats:
+    """countsᵀ @ diag(weights) @ counts @ block, in one pass, for a padded block."""
+    return _run(counts, block, weights, counts.shape[1])[1]

@@ -65,9 +65,13 @@ def padded(matrix: Floats, dtype: type[np.floating[Any]] = np.float32, fill: flo
     return result
 
 
+def is_padded(matrix: Floats) -> bool:
+    return matrix.shape[-1] % LANES == 0 and matrix.flags.c_contiguous
+
+
 def width(matrix: Floats) -> int:
     """The vectors in a row."""
-    if matrix.shape[-1] % LANES or not matrix.flags.c_contiguous:
+    if not is_padded(matrix):
         raise ValueError("kernels need a contiguous matrix from padded()")
     return int(matrix.shape[-1] // LANES)
 

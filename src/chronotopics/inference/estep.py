@@ -20,6 +20,7 @@ from chronotopics.compute.simd import (
     load_columns,
     load_tile,
     maximum,
+    prefetch,
     row_sums,
     store,
     take,
@@ -145,16 +146,24 @@ def _solve(
     n_groups: int,
     n_topics: int,
     rule: tuple[int, float, float],
+    soon: tuple[Floats, Ints, int, int],
 ) -> None:
-    """From α and a first θ in `state`, find θ and the topics' counts."""
-    iterations, tolerance, discount = rule
+    """From α and a first θ in `state`, find θ and the topics' counts.
+
+    This needs no memory outside the cache, so meanwhile it asks for the rows that `_scatter` will `soon` add to.
+    """
+    (iterations, tolerance, discount), (out, rows, first, second) = rule, soon
     width = block.shape[1]
     for part in range(width):
         store(state, _FOUND * width + part, zeros(state))
-    for _ in range(iterations):
+    for step in range(iterations):
         _weigh(counts, block, state, weights, n_groups)
         for group in range(n_groups):
             columns = load_columns(weights, group)
+            if out.size and 2 * step <= width:  # a cache line holds two vectors
+                prefetch(out, first + 2 * step, eight_rows(rows, group))
+                if second != first:
+                    prefetch(out, second + 2 * step, eight_rows(rows, group))
             for part in range(width):
                 found = column_sums(load_tile(block, group * width + part) * columns)
                 store(state, _SUMS * width + part, load(state, _SUMS * width + part) + found)
@@ -237,14 +246,15 @@ def _estep(
 ) -> None:
     (indptr, indices, _), (alphas, thetas, prior_of) = csr, priors
     rows, counts, weights, block, state = scratch
-    width = block.shape[1]
+    width, per_knot = block.shape[1], block.shape[1] * rates.shape[1]
     for doc in range(len(prior_of)):
         n_groups = unpack(csr, doc, width, rows, counts)
         _gather(rows, n_groups, rates, scales, (at.left[doc], at.right[doc], at.fraction[doc]), block)
         for part in range(width):
             store(state, _ALPHA * width + part, load(alphas, prior_of[doc] * width + part))
             store(state, _THETA * width + part, load(thetas, prior_of[doc] * width + part))
-        _solve(counts, block, state, weights, n_groups, n_topics, rule)
+        soon = to.counts, rows, to.at.left[doc] * per_knot, to.at.right[doc] * per_knot
+        _solve(counts, block, state, weights, n_groups, n_topics, rule, soon)
         for part in range(width):
             store(topic_counts, doc * width + part, load(state, _FOUND * width + part))
         if to.counts.size:

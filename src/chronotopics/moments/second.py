@@ -11,7 +11,7 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Documents, Shard, simd
-from chronotopics.compute.products import project, spread
+from chronotopics.compute.products import there_and_back
 from chronotopics.compute.resident import beside, constant_beside, in_pieces, on_host
 from chronotopics.compute.simd import kernel
 from chronotopics.errors import ChronotopicsError
@@ -51,9 +51,7 @@ class SecondMoment(Protocol):
 
 def outer_products(shard: Shard, block: Floats) -> Floats:
     """Σ_d w2 c (cᵀ block), for a padded block."""
-    by_doc = project(shard.counts, block)
-    by_doc *= tuple_weights(shard.documents).pair[:, None]
-    return spread(shard.counts, by_doc)
+    return there_and_back(shard.counts, tuple_weights(shard.documents).pair, block)
 
 
 def sums_by_label(counts: Sparse, weights: Floats, labels: Ints, n_labels: int) -> Floats:
@@ -121,7 +119,8 @@ class EmpiricalSecondMoment:
         return np.asarray((self.alpha0 + 1) * self.era_diagonals.sum(0))
 
     def __matmul__(self, block: Floats) -> Floats:
-        padded = simd.padded(block, np.float64) if on_host(block) else block
+        ready = not on_host(block) or (simd.is_padded(block) and block.dtype == np.float64)
+        padded = block if ready else simd.padded(block, np.float64)
         result = self.corpus.sum(outer_products, padded)[:, : block.shape[1]]
         deficit, means = constant_beside(block, self.deficit), constant_beside(block, self.era_means)
         centring = beside(block, self.alpha0 * self.era_shares[:, None]) * (means @ block)

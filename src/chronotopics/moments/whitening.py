@@ -6,7 +6,7 @@ import numpy as np
 
 from chronotopics.arrays import Floats
 from chronotopics.compute.resident import beside, in_pieces, namespace, on_host, to_host
-from chronotopics.compute.simd import LANES
+from chronotopics.compute.simd import LANES, aligned_zeros
 from chronotopics.errors import ChronotopicsError
 from chronotopics.moments import tall
 from chronotopics.moments.second import EmpiricalSecondMoment, SecondMoment
@@ -54,7 +54,7 @@ class _Operator:
     def _scaled(self, block: Floats) -> Floats:
         if not on_host(block):
             return self.scale[:, None] * block
-        result = np.empty(block.shape)
+        result = aligned_zeros(block.shape, np.float64)
         in_pieces(
             lambda rows: np.multiply(self.scale[rows, None], block[rows], result[rows]),
             block,
