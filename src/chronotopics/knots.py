@@ -45,10 +45,10 @@ def stretch(periods: Ints, tokens: Floats) -> tuple[Ints, Floats]:
 
     Knots that are even on this clock follow the data, and one stray date cannot take them all.
     """
-    distinct, which = np.unique(periods, return_inverse=True)
+    distinct = np.unique(periods)
     if len(distinct) == 1:
         return distinct, np.zeros(1)
-    mass = np.bincount(which, tokens) + 1e-9
+    mass = np.bincount(np.searchsorted(distinct, periods), tokens) + 1e-9
     middles = np.cumsum(mass) - mass / 2
     return distinct, (
         (distinct - distinct[0]) / np.ptp(distinct) + (middles - middles[0]) / np.ptp(middles)

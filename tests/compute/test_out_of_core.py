@@ -17,6 +17,7 @@ from chronotopics.corpus.dataset import CountShard, write_counts
 from chronotopics.corpus.planted import plant
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.datasets import streamed_corpus
+from chronotopics.model import documents, sources
 from chronotopics.moments.pooled import word_counts
 from chronotopics.storage import tables
 
@@ -59,7 +60,8 @@ def test_streaming_holds_a_small_part_of_the_counts_and_leaves_no_file(tmp_path,
 
 def test_text_gives_the_same_tables_out_of_core(tmp_path, monkeypatch):
     monkeypatch.setattr(spool, "SHARD_NONZEROS", 4000)
-    monkeypatch.setattr(tables, "ROWS_AT_ONCE", 250)
+    monkeypatch.setattr(tables, "CELLS_AT_ONCE", 2500)
+    monkeypatch.setattr(sources, "ROWS_AT_ONCE", 250)
     planted = plant(600, 150, 3, 6, length=50)
     texts = [
         " ".join(f"w{word}" for word in np.repeat(np.arange(150), row)) for row in planted.counts.toarray()
@@ -77,6 +79,21 @@ def test_text_gives_the_same_tables_out_of_core(tmp_path, monkeypatch):
     streamed.save(tmp_path / "model")
     written = pd.read_csv(tmp_path / "model/tables/documents.csv")
     np.testing.assert_allclose(written["topic_1"], streamed.table("documents")["topic_1"], rtol=1e-5)
+    written = pd.read_parquet(tmp_path / "model/tables/sources.parquet")
+    pd.testing.assert_frame_equal(written, streamed.table("sources"), check_dtype=False)
+
+
+def test_typical_documents_are_the_same_when_found_piece_by_piece(monkeypatch):
+    rng = np.random.default_rng(0)
+    gamma, periods = (
+        rng.integers(1, 4, (500, 3)).astype(np.float32),
+        rng.integers(0, 5, 500),
+    )  # with many ties
+    listed = pd.DataFrame({"period": periods, "doc_id": range(500), "source_id": "a", "time": periods})
+    whole = documents.document_tables(listed, periods, gamma, lambda _: None)
+    monkeypatch.setattr(documents, "ROWS_AT_ONCE", 37)
+    for name, table in documents.document_tables(listed, periods, gamma, lambda _: None).items():
+        pd.testing.assert_frame_equal(table, whole[name])
 
 
 @pytest.mark.parametrize("name", ["spark", "127.0.0.1:8786", "", None])

@@ -6,10 +6,11 @@ from oracles import DenseMoment, enumerated_moments, every_three_token_document,
 
 from chronotopics import ChronotopicsError
 from chronotopics.compute import Corpus, simd
+from chronotopics.compute.products import project
 from chronotopics.decompose.als import als
 from chronotopics.decompose.base import Problem
 from chronotopics.decompose.topics import mixing_weights, onto_simplex
-from chronotopics.moments.second import EmpiricalSecondMoment, project
+from chronotopics.moments.second import EmpiricalSecondMoment
 from chronotopics.moments.slices import WhitenedSums, WordSums, slice_moments
 from chronotopics.moments.third import whitened_tensor
 from chronotopics.moments.whitening import whiten

@@ -40,6 +40,7 @@ rule evaluate:
         f"{RUN}/logs/evaluate.tsv"
     conda:
         ENVIRONMENT
+    priority: 1
     threads: 1
     resources:
         mem_mb=doubling(4000),

@@ -9,9 +9,8 @@ from typing import IO, Any
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import NDArray
 
-from chronotopics.arrays import Ints, Sparse
+from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Shard
 from chronotopics.progress import log
 
@@ -27,10 +26,12 @@ def scratch_file(folder: Path | None) -> IO[bytes]:
         return tempfile.TemporaryFile()
 
 
-def scratch_array(shape: tuple[int, ...], folder: Path | None) -> NDArray[np.float32]:
+def scratch_array(
+    shape: tuple[int, ...], folder: Path | None, dtype: type[np.floating[Any]] = np.float32
+) -> Floats:
     """Zeros, whose memory the system can take back at any time."""
     with scratch_file(folder) as file:
-        return np.memmap(file, np.float32, "w+", shape=shape)
+        return np.memmap(file, dtype, "w+", shape=shape)
 
 
 def _deal(shard: Shard, targets: Ints) -> list[tuple[int, Sparse]]:

@@ -101,7 +101,7 @@ def _build(
     _infer_axis(rows, usable)  # an impossible period is refused before the long work
     if source.texts:
         settings = rows.settings.replace(pretokenized=settings.pretokenized or source.pretokenized)
-        sample = sample_texts(source.texts, usable, rows.numbers.tolist())
+        sample = sample_texts(source.texts, usable, rows.numbers)
         preprocessing = plan_preprocessing(settings, sample, int(usable.sum()), scratch)
         counted = count_texts(
             source.texts, usable, preprocessing, scratch, find_phrases=settings.phrases, workers=workers

@@ -90,13 +90,16 @@ class TimeAxis:
         if not len(read.values):
             return np.empty(0, np.int64)
         if self.is_calendar:
-            dates = read.values if read.are_dates else years_to_dates(read.values)
+            which, values = pd.factorize(
+                read.values, use_na_sentinel=False
+            )  # a corpus has far fewer times than documents
+            dates = values if read.are_dates else years_to_dates(values)
             if np.isnat(dates).any():
                 raise ChronotopicsError(
-                    f"The time {read.values[np.isnat(dates)][0]:g} is neither a year nor a date, "
+                    f"The time {values[np.isnat(dates)][0]:g} is neither a year nor a date, "
                     "but the periods follow the calendar."
                 )
-            return _calendar_index(dates, self.unit)
+            return _calendar_index(dates, self.unit)[which]
         if read.are_dates:
             raise ChronotopicsError(
                 "The periods are plain numbers with no calendar, so give numbers, not dates."

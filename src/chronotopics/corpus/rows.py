@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from chronotopics.arrays import Bools
@@ -58,8 +59,8 @@ class Rows:
         if self.times and not self.times.are_dates and np.all((times % 1 == 0) & (np.abs(times) < 2**53)):
             times = times.astype(np.int64)
         if self.times and axis:
-            distinct, inverse = np.unique(axis.index(times), return_inverse=True)
-            periods = axis.table(distinct)["period"].iloc[inverse]
+            which, distinct = pd.factorize(axis.index(times))
+            periods = pd.Series(axis.table(distinct)["period"].array.take(which))
         ours = {"doc_id": np.arange(len(source)), "source_id": self.ids.array[source], "time": times}
         ranges = {name: pd.array(passages[name].to_numpy(), "Int64") for name in OUR_COLUMNS[4:]}
         table = pd.DataFrame(ours | {"period": periods.array} | ranges)
@@ -199,7 +200,7 @@ def describe_rows(
     """`usual` are the settings of the corpus that these rows are to join. Format 1 knew no `placeholders`."""
     table = source.table.reset_index(drop=True)
     problems = table.pop(PROBLEM) if PROBLEM in table else [""] * len(table)
-    ids = list(source.ids or map(str, range(1, len(table) + 1)))
+    ids: Any = source.ids or pa.array(np.arange(1, len(table) + 1)).cast(pa.string()).to_pandas()
     wanted = settings.id_column
     if wanted == "auto" and usual and columns.find_column(table, usual.id_column):
         wanted = usual.id_column

@@ -10,6 +10,7 @@ from chronotopics.arrays import Floats
 from chronotopics.moments.second import EmpiricalSecondMoment
 from chronotopics.moments.whitening import Whitening
 
+IN_CACHE = 50_000  # entries of tensors that are contracted at once
 # Called after each iteration with the current vectors, as columns v_j = λ_j^(1/3) e_j.
 Observer: TypeAlias = Callable[[Floats], None]
 
@@ -31,6 +32,14 @@ def ignore(_: Floats) -> None:
 def contract(tensor: Floats, vectors: Floats) -> Floats:
     """T(I, v_j, v_j) for each column, over any leading axes."""
     size = tensor.shape[-1]
+    if (
+        tensor.ndim == 4
+        and vectors.ndim == 3
+        and len(tensor) == len(vectors) > (step := max(IN_CACHE // size**3, 1))
+    ):
+        return np.concatenate(
+            [contract(tensor[n : n + step], vectors[n : n + step]) for n in range(0, len(tensor), step)]
+        )
     once = tensor.reshape(*tensor.shape[:-3], size * size, size) @ vectors
     return np.asarray(np.einsum("...abj,...bj->...aj", once.reshape(*tensor.shape[:-1], -1), vectors))
 

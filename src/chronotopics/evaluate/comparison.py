@@ -8,9 +8,9 @@ import pandas as pd
 from chronotopics.arrays import Ints
 from chronotopics.compute import Corpus
 from chronotopics.evaluate.echo import echo
-from chronotopics.evaluate.metrics import ALPHA, perplexity, word_scores
+from chronotopics.evaluate.metrics import common_mixing, table_perplexity, word_scores
 from chronotopics.evaluate.split import Role
-from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.estep import TopicTable
 from chronotopics.model.topics import TopicModel
 from chronotopics.moments.pooled import word_counts
 from chronotopics.progress import log
@@ -29,16 +29,16 @@ def word_frequencies(train: Corpus) -> TopicPaths:
 def _scores(train: Corpus, held: dict[str, Corpus], model: TopicPaths | TopicModel) -> dict[str, float | str]:
     if isinstance(model, TopicModel):
         topics, note, alive = model.rates(), "", model.alive_at(np.unique(train.documents.periods))
-        posterior = model.posterior()
+        table, mixing = model.posterior()
     else:
         topics, note, alive = model.topics, model.note, None
-        even = Mixing(model.knots[:1], np.full((1, topics.shape[2]), ALPHA), QUICK, discount=0)
-        posterior = TopicTable.of(model.knots, topics), even
+        table = TopicTable.of(model.knots, topics)
+        mixing = common_mixing(model.knots, table.n_topics)._replace(iterations=QUICK)
     return {
-        **{column: perplexity(part, model.knots, topics) for column, part in held.items()},
+        **{column: table_perplexity(part, table) for column, part in held.items()},
         **word_scores(train, model.knots, topics, alive),
         "note": note if held else "The corpus is too small to hold documents out.",
-        "echo": echo(train, *posterior) if topics.shape[2] > 1 else np.nan,
+        "echo": echo(train, table, mixing) if topics.shape[2] > 1 else np.nan,
     }
 
 

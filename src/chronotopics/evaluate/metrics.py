@@ -16,18 +16,24 @@ NEAR_SHARE = 0.2
 ALPHA = 0.1  # the same symmetric prior for every model
 
 
-def _common(knots: Ints, topics: Floats) -> tuple[TopicTable, Mixing]:
-    return TopicTable.of(knots, topics), Mixing(knots[:1], np.full((1, topics.shape[2]), ALPHA), discount=0)
+def common_mixing(knots: Ints, n_topics: int) -> Mixing:
+    return Mixing(knots[:1], np.full((1, n_topics), ALPHA), discount=0)
 
 
 def common_mixtures(corpus: Corpus, knots: Ints, topics: Floats) -> Floats:
-    gamma = infer_gamma(corpus, *_common(knots, topics))
+    gamma = infer_gamma(corpus, TopicTable.of(knots, topics), common_mixing(knots, topics.shape[2]))
     return np.asarray(gamma / gamma.sum(1, keepdims=True))
 
 
 def perplexity(held_out: Corpus, knots: Ints, topics: Floats) -> float:
     """By document completion, for topics of shape (n_knots, n_words, n_topics)."""
-    return float(np.exp(-completion_log_likelihood(held_out, *_common(knots, topics))))
+    return table_perplexity(held_out, TopicTable.of(knots, topics))
+
+
+def table_perplexity(held_out: Corpus, table: TopicTable) -> float:
+    return float(
+        np.exp(-completion_log_likelihood(held_out, table, common_mixing(table.knots, table.n_topics)))
+    )
 
 
 def top_words(knots: Ints, topics: Floats, periods: Ints) -> Ints:

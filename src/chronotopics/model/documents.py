@@ -54,13 +54,19 @@ def mixture_table(
 
 def _most_typical(gamma: Floats, cells: Ints, n_each: int) -> pd.DataFrame:
     """The best rows for each cell and topic, among the documents whose main topic it is."""
-    main, sizes = gamma.argmax(1), gamma.sum(1)
-    table = pd.DataFrame(
-        {"topic": main, "cell": cells, "typicality": gamma.max(1) / (sizes + SHORTNESS_PENALTY)}
-    )
-    table = table.sort_values(["topic", "cell", "typicality"], ascending=[True, True, False], kind="stable")
-    table["rank"] = table.groupby(["topic", "cell"]).cumcount() + 1
-    return table[table["rank"] <= n_each].assign(share=lambda best: (gamma.max(1) / sizes)[best.index])
+    best: list[pd.DataFrame] = []
+    for start in range(0, len(gamma), ROWS_AT_ONCE):
+        some = gamma[start : start + ROWS_AT_ONCE]
+        rows, most, sizes = start + np.arange(len(some)), some.max(1), some.sum(1)
+        scores = {"typicality": most / (sizes + SHORTNESS_PENALTY), "share": most / sizes}
+        table = pd.concat(
+            [*best, pd.DataFrame({"topic": some.argmax(1), "cell": cells[rows]} | scores, rows)]
+        )
+        table = table.sort_values(
+            ["topic", "cell", "typicality"], ascending=[True, True, False], kind="stable"
+        )
+        best = [table.groupby(["topic", "cell"]).head(n_each)]
+    return best[0].assign(rank=best[0].groupby(["topic", "cell"]).cumcount() + 1)
 
 
 def document_tables(

@@ -23,7 +23,13 @@ def write_tables(fitted: Fitted, folder: Path) -> None:
 
     with ThreadPoolExecutor(1) as beside:
         kept = beside.submit(write, fitted.tables)
-        write({name: table for name, table in summary_tables(fitted).items() if name not in fitted.tables})
+        write(
+            {
+                name: table
+                for name, table in summary_tables(fitted, folder.parent).items()
+                if name not in fitted.tables
+            }
+        )
         kept.result()
 
 

@@ -1,9 +1,13 @@
 """The `sources` table: the pieces of each speech or article, put together again."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute.scratch import scratch_array
+from chronotopics.storage.tables import ROWS_AT_ONCE
 
 _OF_PIECES = ("doc_id", "first_paragraph", "last_paragraph", "n_tokens", "main_topic")
 
@@ -23,16 +27,30 @@ def source_weights(documents: pd.DataFrame) -> tuple[Ints, Floats, Floats]:
     return which, weights / np.bincount(which, weights)[which], lengths
 
 
-def sources_table(documents: pd.DataFrame, n_topics: int) -> pd.DataFrame:
-    """A row for each source of the `documents` table. A column is missing where a source's pieces disagree on it."""
+def sources_table(documents: pd.DataFrame, n_topics: int, scratch: Path | None = None) -> pd.DataFrame:
+    """A row for each source of the `documents` table. A column is missing where a source's pieces disagree on it.
+
+    Given a folder, many shares stay on its disk.
+    """
     topics = [f"topic_{topic}" for topic in range(n_topics)]
     which, weights, lengths = source_weights(documents)
     first = np.unique(which, return_index=True)[1]
     columns = {}
     for name in documents.columns.difference([*_OF_PIECES, *topics], sort=False):
+        if len(first) == len(documents):
+            columns[name] = documents[name].reset_index(drop=True)
+            continue
         codes = pd.factorize(documents[name])[0]
         agreed = np.bincount(which, codes != codes[first][which]) == 0
         columns[name] = documents[name].iloc[first].reset_index(drop=True).where(agreed)
     tokens = pd.Series(np.bincount(which, lengths)).round().astype("Int64")
-    shares = {name: np.bincount(which, weights * documents[name].to_numpy()) for name in topics}
+    shape = n_topics, len(first)
+    held = (
+        scratch_array(shape, scratch, np.float64)
+        if scratch and len(first) > ROWS_AT_ONCE
+        else np.empty(shape)
+    )
+    for row, name in zip(held, topics, strict=True):
+        row[:] = np.bincount(which, weights * documents[name].to_numpy())
+    shares = dict(zip(topics, np.asarray(held), strict=True))
     return pd.DataFrame(columns | {"n_tokens": tokens} | shares, copy=False)

@@ -1,6 +1,7 @@
 """Tidy tables that follow from a model's parameters."""
 
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -199,11 +200,11 @@ def prevalence(fitted: Fitted) -> pd.DataFrame:
     ).reset_index(drop=True)
 
 
-def summary_tables(fitted: Fitted) -> dict[str, pd.DataFrame]:
+def summary_tables(fitted: Fitted, scratch: Path | None = None) -> dict[str, pd.DataFrame]:
     span, documents = fitted.model.span, fitted.tables.get("documents")
     listed = span[:: -(-len(span) // MAX_LISTED_PERIODS)]
     return {
         "topics": topics(fitted),
         "top_words": top_words(fitted, listed),
         "prevalence": prevalence(fitted),
-    } | ({} if documents is None else {"sources": sources_table(documents, fitted.model.n_topics)})
+    } | ({} if documents is None else {"sources": sources_table(documents, fitted.model.n_topics, scratch)})

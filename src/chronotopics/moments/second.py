@@ -11,6 +11,7 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Documents, Shard, simd
+from chronotopics.compute.products import project as project  # the map of the papers names it here
 from chronotopics.compute.products import there_and_back
 from chronotopics.compute.resident import beside, constant_beside, in_pieces, on_host
 from chronotopics.compute.simd import kernel

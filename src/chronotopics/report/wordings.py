@@ -90,7 +90,7 @@ def wordings(fitted: Fitted) -> list[list[Wording]]:
     since = first_uses(fitted)
     found: list[list[Wording]] = []
     for topic in range(model.n_topics):
-        rows, rates, pieces = np.flatnonzero(alive[:, topic]), model.rates(topics=topic), []
+        rows, rates, pieces = np.flatnonzero(alive[:, topic]), model.rates(topics=topic).astype(float), []
         for piece in filter(len, np.array_split(rows, N_PIECES)):
             usage = at_knots[piece].T @ tokens[piece, topic]
             start, last = offsets[piece[[0, -1]]].tolist()

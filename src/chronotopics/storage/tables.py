@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from chronotopics.storage.atomic import atomic_file, reading
 
-ROWS_AT_ONCE = 100_000  # so that writing a long table does not copy it whole
+ROWS_AT_ONCE, CELLS_AT_ONCE = 100_000, 400_000  # so that a long table is never copied whole
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _COMMA, _QUOTE, _NOTHING = pa.array([",", '"', ""], pa.large_string())
 
@@ -55,19 +55,24 @@ def write_csv(table: pd.DataFrame, path: str | Path) -> None:
         file.write(
             spreadsheet_safe(table.iloc[:0]).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
         )
-        for start in range(0, len(table) if table.shape[1] else 0, ROWS_AT_ONCE):
-            file.write(_lines(spreadsheet_safe(table.iloc[start : start + ROWS_AT_ONCE])))
+        step = max(CELLS_AT_ONCE // max(table.shape[1], 1), 1)
+        for start in range(0, 0 if table.empty else len(table), step):
+            file.write(_lines(spreadsheet_safe(table.iloc[start : start + step])))
 
 
 def write_parquet(table: pd.DataFrame, path: str | Path) -> None:
     with atomic_file(path) as scratch:
-        table.to_parquet(scratch, index=False, compression="zstd", write_page_checksum=True)
+        table.to_parquet(
+            scratch, index=False, compression="zstd", write_page_checksum=True, row_group_size=ROWS_AT_ONCE
+        )
 
 
 def read_parquet(path: str | Path) -> pd.DataFrame:
     """A table that `write_parquet` stored, or an error that says it is damaged."""
     with reading(path):
-        return pd.read_parquet(path, page_checksum_verification=True)
+        table = pd.read_parquet(path, page_checksum_verification=True)
+    pa.default_memory_pool().release_unused()  # or Arrow keeps as much again
+    return table
 
 
 def write_table(table: pd.DataFrame, folder: str | Path, name: str) -> None:

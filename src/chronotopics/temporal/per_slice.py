@@ -51,13 +51,11 @@ class SeparateSlices:
     n_borrowing: int  # slices that could not support the topics without their neighbours' documents
 
     def topics(self, vectors: Floats) -> Floats:
-        topics = np.zeros((len(self.periods), len(self.frequencies), vectors.shape[-1]), np.float32)
+        topics = np.empty((len(self.periods), len(self.frequencies), vectors.shape[-1]), np.float32)
+        topics[:] = np.repeat(BLUR * self.frequencies[:, None], vectors.shape[-1], 1).astype(np.float32)
         for position, rows in enumerate(map(slice, self.bounds[:-1], self.bounds[1:])):
-            topics[position, self.words[rows]] = onto_simplex(
-                self.colourings[rows] @ vectors[position], self.means[rows]
-            )
-        topics *= 1 - BLUR
-        topics += BLUR * self.frequencies[:, None]
+            own = onto_simplex(self.colourings[rows] @ vectors[position], self.means[rows])
+            topics[position, self.words[rows]] += (1 - BLUR) * own
         return topics
 
     def paths(self, vectors: Floats, objective: Floats, strength: float) -> TopicPaths:

@@ -1,12 +1,14 @@
 """Settling the "auto" text options from the whole corpus, whatever the order of its rows."""
 
 import heapq
+from array import array
 from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from chronotopics.arrays import Bools
+from chronotopics.arrays import Bools, Ints
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.spool import TextSpool
 from chronotopics.corpus.text.languages import detect_language, language_name, resolve_stop_words
@@ -29,19 +31,18 @@ def _ends(text: str, n_characters: int) -> str:
     return text if len(text) <= n_characters else f"{text[:half]} {text[-half:]}"
 
 
-def sample_texts(texts: TextSpool, usable: Bools, rows: list[int]) -> list[str]:
+def sample_texts(texts: TextSpool, usable: Bools, rows: Ints) -> list[str]:
     """The texts with the smallest hashes. The same hashes show the duplicates, which get a warning."""
     sample: list[tuple[int, str]] = []
-    hashes: list[int] = []
+    hashes = array("Q")
     for start, batch in texts:
         kept = [text for position, text in enumerate(batch, start) if usable[position]]
         unspaced = (text.replace("\xa0", "").encode().translate(None, b" \t\r\n\f\v") for text in kept)
         keys = [int.from_bytes(blake2b(text, digest_size=8).digest()) for text in unspaced]
-        hashes += keys
+        hashes.extend(keys)
         smallest = heapq.nsmallest(_SAMPLE_TEXTS, [*sample, *zip(keys, kept, strict=True)])
         sample = [(key, _ends(text, _SAMPLE_CHARACTERS)) for key, text in smallest]
-    repeated = np.ones(len(hashes), bool)
-    repeated[np.unique(np.array(hashes, np.uint64), return_index=True)[1]] = False
+    repeated = pd.Series(np.asarray(hashes)).duplicated().to_numpy()
     if repeated.any():
         row = rows[np.flatnonzero(usable)[repeated.argmax()]]
         warn(f"Duplicates of earlier texts: {repeated.sum():,}, the first in row {row}. They were kept.")
