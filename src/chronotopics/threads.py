@@ -1,6 +1,8 @@
 """Work on this machine's cores, for functions that release the GIL."""
 
+import ctypes
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +18,12 @@ MAX_THREADS = 4096  # never reached: each caller keeps to its own number
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what each thread has freed, which after a large fit's start is a tenth of its peak."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @cache

@@ -20,8 +20,10 @@ N_FOLDS = 5
 HELD_FOLD = 0  # the one that a fit scores its own choices on
 MIN_GROUPS = 20  # with fewer sources than this, folds of whole sources are too uneven to score
 SAMPLE_TOKENS = 8_000_000  # enough to start a fit of any corpus
+TOKENS_PER_TOPIC = 50_000  # and this many are enough for its moments
 MIN_SAMPLE = 1000  # documents, however long they are
 SHARD_ENTRIES = 8_000_000
+COMPACT_ENTRIES = 20_000_000  # more than a sample has, so such a corpus is read only a few times
 SMALL_SHARD_ENTRIES = 100_000
 MIN_SHARDS = 4
 
@@ -93,6 +95,19 @@ def kernel_ready(counts: Sparse) -> Sparse:
         return counts
     arrays = (counts.data, np.float32), (counts.indices, np.int32), (counts.indptr, np.int32)
     return sp.csr_array(tuple(array.astype(kind, copy=False) for array, kind in arrays), shape=counts.shape)
+
+
+def _compact(counts: Sparse) -> Sparse:
+    """Counts in as few bytes as hold them exactly. They are then widened again at every pass."""
+    with np.errstate(invalid="ignore"):
+        narrow = (counts.data.astype(kind) for kind in (np.uint8, np.uint16))
+        data = next((each for each in narrow if np.array_equal(each, counts.data)), None)
+    if data is None:
+        return kernel_ready(counts)
+    return sp.csr_array(
+        (data, counts.indices.astype(np.int32, copy=False), counts.indptr.astype(np.int32)),
+        shape=counts.shape,
+    )
 
 
 def _describe(keys: Ints, lengths: Floats, periods: Ints | None, groups: ArrayLike | None) -> Documents:
@@ -174,7 +189,8 @@ class Corpus:
         cuts = np.searchsorted(entries, np.arange(1, n_shards) * counts.nnz / n_shards)
         bounds = np.unique([0, *cuts, len(order)])
         pieces, n_threads = np.split(order, bounds[1:-1]), (backend or Threads()).n_threads
-        blocks = all_in_threads(lambda rows: _InMemory(kernel_ready(counts[rows])), pieces, n_threads)
+        held = _compact if counts.nnz > COMPACT_ENTRIES else kernel_ready
+        blocks = all_in_threads(lambda rows: _InMemory(held(counts[rows])), pieces, n_threads)
         return cls(blocks, bounds, documents[order], counts.shape[1], backend)
 
     @classmethod

@@ -48,12 +48,14 @@ def _diagnostics(
     traces |= {
         name: np.column_stack([np.arange(len(curve)), curve]) for name, curve in curves.items() if len(curve)
     }
-    columns = pooled.whitening.colouring @ reference
+    colouring = pooled.whitening.colouring.astype(np.float32)
+    columns = colouring @ reference.astype(np.float32)
+    positive = columns.sum(where=columns > 0, dtype=float)
     return Diagnostics(
         pooled.whitening.spectrum,
         relative_residual(pooled.tensor, reference),
-        float(np.maximum(-columns, 0).sum() / max(np.maximum(columns, 0).sum(), 1e-300)),
-        pooled.whitening.colouring.astype(np.float32),
+        float(abs(columns.sum(where=columns < 0, dtype=float)) / max(positive, 1e-300)),
+        colouring,
         iterates,
         traces,
         [note] if note else [],

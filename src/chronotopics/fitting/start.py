@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import SAMPLE_TOKENS, Corpus
+from chronotopics.compute import SAMPLE_TOKENS, TOKENS_PER_TOPIC, Corpus
 from chronotopics.compute.backends import Threads
 from chronotopics.decompose.als import trial
 from chronotopics.decompose.stage import Decomposition
@@ -28,8 +28,7 @@ WINDOW_TOPICS = 0.7  # of the model's
 MAX_WINDOW_TOPICS = 48  # with more, the whole corpus's own topics are small enough
 SURPLUS = 1.6  # times the model's topics are left by the first round of merging
 DOCUMENTS_PER_TOPIC = 5  # a window with fewer has only noise to offer
-TOKENS_PER_TOPIC = 50_000  # of a large corpus, the start sees a sample of this size
-MAX_WORDS = 20_000  # and its commonest words: the sample has too few tokens of the others to place them
+MAX_WORDS = 20_000  # of a large corpus: the start's sample has too few tokens of the others to place them
 ROUGH = 0.1  # the tolerance of a window's whitening; EM follows
 MAX_BINS = 12  # Algorithm 1's shares only guide the first passes
 FEW_TOPICS = 8  # with fewer, the surplus is mostly eras of one subject, which must not be kept apart
@@ -100,7 +99,7 @@ def _courses(corpus: Corpus, topics: Floats, shares: Floats, settings: ModelSett
     frame, n_groups = frame_of(topics, shares), -(-len(shares) // GROUP_TOPICS)
 
     def follow(group: Ints) -> Courses:
-        return find_courses(slice_moments(corpus, frame[:, group], MAX_BINS, 2), shares[group], settings)
+        return find_courses(slice_moments(corpus, frame[:, group], MAX_BINS, 0), shares[group], settings)
 
     found = list(map(follow, np.array_split(np.arange(len(shares)), n_groups)))
     joined, n_steps = np.hstack([each.shares for each in found]), min(len(each.objective) for each in found)

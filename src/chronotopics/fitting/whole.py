@@ -32,6 +32,7 @@ from chronotopics.model.word_counts import count_words
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.storage.atomic import MANIFEST
+from chronotopics.threads import release_freed_memory
 from chronotopics.workers import Workers
 
 
@@ -79,6 +80,7 @@ def complete(
     corpus: Corpus, model: TopicModel, settings: ModelSettings, axis: TimeAxis | None, tables: Tables
 ) -> Fitted:
     """What follows the stages, whoever ran them."""
+    release_freed_memory()
     caution(model, settings)
     warn_if_idle(settings, len(model.periods))
     model, breaks = break_if_asked(corpus, model, settings, axis)

@@ -3,11 +3,9 @@
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import HELD_FOLD
 from chronotopics.gpu.device import OnDevice
 from chronotopics.gpu.shard import DeviceShard
-from chronotopics.knots import place
-from chronotopics.moments.slices import WhitenedSums, WordSums
+from chronotopics.moments.slices import WhitenedSums, WordSums, bin_members, knot_shares
 from chronotopics.moments.third import PooledSums, sym
 
 PAIR_ENTRIES = 1 << 25
@@ -81,14 +79,7 @@ def shard_slice_sums(
             sums[:, 0].astype(np.float32), (sums[:, 2:] - sums[:, 1:2] * frame).astype(np.float32)
         )
 
-    nearest = np.interp(documents.periods, bins, np.arange(len(bins))).round().astype(int)
-    left, right, fraction = place(documents.periods, knots)
-    by_bin, by_knot = {}, {}
-    for part, inside in enumerate([documents.folds != HELD_FOLD, documents.folds == HELD_FOLD]):
-        for position in np.unique(nearest[inside]):
-            by_bin[part, position] = in_bin(inside & (nearest == position))
-        for knot in np.union1d(left[inside], right[inside]):
-            by_knot[part, knot] = at_knot(
-                inside * ((left == knot) * (1 - fraction) + (right == knot) * fraction)
-            )
-    return by_bin, by_knot
+    by_bin = {cell: in_bin(inside) for cell, inside in bin_members(documents, bins)}
+    return by_bin, {cell: at_knot(share) for cell, share in knot_shares(documents, knots)} if len(
+        knots
+    ) else {}

@@ -1,5 +1,6 @@
 """The one EM loop. A first fit, an update and any refit differ only in their start and in the passes they ask for."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,11 +13,11 @@ from chronotopics.compute import Corpus, Documents, simd
 from chronotopics.compute.resident import beside, constant_beside, namespace, on_host, to_host
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts, expected_counts
-from chronotopics.knots import shares
+from chronotopics.knots import MAX_TABLE_ENTRIES, shares
 from chronotopics.settings import ModelSettings
 from chronotopics.temporal.smoother import Smoother, WordPrior
 from chronotopics.temporal.smoothness import Probe, improve_variances
-from chronotopics.threads import all_in_threads
+from chronotopics.threads import all_in_threads, release_freed_memory
 
 SEED_SHARE = 0.98  # of a seed word's tokens; the rest go where the documents send them
 INNER_ITERATIONS = 8  # on each document; the next pass corrects what is left
@@ -76,10 +77,15 @@ class MStep:
         xp, n_threads = namespace(counts), self._threads_for(counts)
         if self.seeds:
             self._allot_seeds(counts)
-        if self.living is not None:
-            counts[..., : self.n_topics] *= beside(counts, self.living[:, None].astype(np.float32))
         ones = xp.ones_like(constant_beside(counts, self.prior.counts))
-        by_knot = all_in_threads(lambda knot: ones @ counts[knot, ...], range(counts.shape[0]), n_threads)
+        kept = None if self.living is None else simd.padded(self.living)
+
+        def total(knot: int) -> Floats:
+            if kept is not None and not kept[knot, : self.n_topics].all():
+                counts[knot, ...] *= beside(counts, kept[knot])
+            return ones @ counts[knot, ...]
+
+        by_knot = all_in_threads(total, range(counts.shape[0]), n_threads)
         totals = to_host(xp.stack(by_knot))
         rates, sums = self.smoother.rates(counts, totals, self.prior, variances, contrast, n_threads)
         return TopicTable(self.knots, rates, simd.padded(1 / sums[:, : self.n_topics]), self.n_topics)
@@ -153,6 +159,8 @@ class EM:
             if scales is not None and len(scales):
                 self.variances = mstep.tune(self.sums, self.variances, scales)
             del self.table
+            if math.prod(self.sums.counts.shape) > MAX_TABLE_ENTRIES / 4:
+                release_freed_memory()
             self.table = mstep(self.sums.counts, self.variances, contrast)
             self._measure_change(mstep.probe)
         self.table = replace(self.table, rates=to_host(self.table.rates))

@@ -130,12 +130,15 @@ class _Plan:
             if step and self.em.changes[-1] < self.settings.tol:
                 break
             yield Pass(self.sample, quick, working, coarse if step in tuning else None, CONTRAST)
-        yield from [
+        closing = [
             Pass(self.sample, mixing, working, coarse, CONTRAST),
             Pass(self.sample, mixing, working, None, CONTRAST),
             Pass(self.corpus, mixing, working),
             Pass(self.corpus, mixing, final, np.tile(np.setdiff1d(final.smoother.scales, coarse), 2)),
         ][-self.settings.max_iter :]
+        del self.sample  # the last pass needs its memory
+        while closing:
+            yield closing.pop(0)
 
     def _mstep(self, n_knots: int) -> MStep:
         periods, tokens = self.corpus.documents.periods, self.corpus.documents.tokens

@@ -1,6 +1,6 @@
 """The first stage of a fit: weigh the documents, whiten, and take the third moment of the whole corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -76,7 +76,7 @@ def pooled_moments(
         whitening = whiten(moment, n_topics, rng, solver=solver, start=whitening.basis, n_threads=n_threads)
     if sample is not corpus:
         caps = leverage_weights(corpus, whitening.matrix) if robust else np.ones(len(corpus.documents))
-    weights = corpus.documents.weights * caps
+    weights, whitening = corpus.documents.weights * caps, replace(whitening, basis=None)
     tensor, screened = whitened_tensor(moment, whitening.matrix), corpus.documents.weights if robust else None
     return PooledMoments(weights, eras, moment.mean, whitening, tensor, screened)
 

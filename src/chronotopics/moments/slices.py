@@ -1,13 +1,14 @@
 """Raw, additive moments through time, in the one frame that whitens the pooled corpus."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
-from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import HELD_FOLD, Corpus, Shard, simd
+from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.compute import HELD_FOLD, Corpus, Documents, Shard, simd
 from chronotopics.compute.products import project
 from chronotopics.knots import choose_knots, place
 from chronotopics.moments.second import TupleWeights, tuple_weights
@@ -61,8 +62,10 @@ class SliceMoments:
 
 def whitened_sums(shard: Shard, matrix: Floats) -> WhitenedSums:
     """The sums over a few documents; the work grows with the words that they use, not with the vocabulary."""
-    weights, words = tuple_weights(shard.documents), np.unique(shard.counts.indices)
-    counts, rows = shard.counts[:, words], matrix[words]
+    weights, given, used = tuple_weights(shard.documents), shard.counts, np.zeros(len(matrix), bool)
+    used[given.indices] = True
+    rows, columns = matrix[used], (np.cumsum(used, dtype=np.int32) - 1)[given.indices]
+    counts = sp.csr_array((given.data.astype(float), columns, given.indptr), (given.shape[0], len(rows)))
     whitened = counts @ rows
     repeats = repeated_word_terms(counts, weights.triple, whitened, rows)
     return WhitenedSums(
@@ -82,22 +85,40 @@ def _word_sums(
     return WordSums(sums[:, 0].astype(np.float32), (sums[:, 2:] - sums[:, 1:2] * matrix).astype(np.float32))
 
 
+def _parts(documents: Documents) -> Iterator[tuple[int, Bools]]:
+    return enumerate([documents.folds != HELD_FOLD, documents.folds == HELD_FOLD])
+
+
+def bin_members(documents: Documents, bins: Ints) -> Iterator[tuple[tuple[int, int], Bools]]:
+    """Each (part, bin) that has documents, and which they are."""
+    nearest = np.interp(documents.periods, bins, np.arange(len(bins))).round().astype(int)
+    for part, inside in _parts(documents):
+        for position in np.unique(nearest[inside]):
+            yield (part, position), inside & (nearest == position)
+
+
+def knot_shares(documents: Documents, knots: Ints) -> Iterator[tuple[tuple[int, int], Floats]]:
+    """Each (part, knot) that has documents, and its share of every document."""
+    left, right, fraction = place(documents.periods, knots)
+    for part, inside in _parts(documents):
+        for knot in np.union1d(left[inside], right[inside]):
+            yield (part, knot), inside * ((left == knot) * (1 - fraction) + (right == knot) * fraction)
+
+
 def shard_slice_sums(
     shard: Shard, matrix: Floats, bins: Ints, knots: Ints
 ) -> tuple[dict[tuple[int, int], WhitenedSums], dict[tuple[int, int], WordSums]]:
     """Sums by (part, bin) and by (part, knot), for those that the shard touches."""
     documents = shard.documents
-    weights, whitened = tuple_weights(documents), project(shard.counts, simd.padded(matrix, np.float64))
-    nearest = np.interp(documents.periods, bins, np.arange(len(bins))).round().astype(int)
-    left, right, fraction = place(documents.periods, knots)
-    by_bin, by_knot = {}, {}
-    for part, inside in enumerate([documents.folds != HELD_FOLD, documents.folds == HELD_FOLD]):
-        for position in np.unique(nearest[inside]):
-            docs = np.flatnonzero(inside & (nearest == position))
-            by_bin[part, position] = whitened_sums(Shard(shard.counts[docs], documents[docs]), matrix)
-        for knot in np.union1d(left[inside], right[inside]):
-            share = inside * ((left == knot) * (1 - fraction) + (right == knot) * fraction)
-            by_knot[part, knot] = _word_sums(shard, matrix, weights, whitened[:, : matrix.shape[1]], share)
+    by_bin = {
+        cell: whitened_sums(Shard(shard.counts[inside], documents[inside]), matrix)
+        for cell, inside in bin_members(documents, bins)
+    }
+    by_knot = {}
+    if len(knots):
+        weights, whitened = tuple_weights(documents), project(shard.counts, simd.padded(matrix, np.float64))
+        for cell, share in knot_shares(documents, knots):
+            by_knot[cell] = _word_sums(shard, matrix, weights, whitened[:, : matrix.shape[1]], share)
     return by_bin, by_knot
 
 
@@ -110,10 +131,11 @@ def _add_cells(totals: tuple[Floats, ...], cells: Mapping[tuple[int, int], tuple
 def slice_moments(
     corpus: Corpus, matrix: Floats, max_bins: int = MAX_BINS, max_knots: int = MAX_KNOTS
 ) -> SliceMoments:
-    """The numbers of bins and knots are capped, and do not depend on the kernel."""
+    """The numbers of bins and knots are capped, and do not depend on the kernel. With no knots, no word sums are taken."""
     (n_words, n_topics), periods, tokens = matrix.shape, corpus.documents.periods, corpus.documents.tokens
     bins = choose_knots(periods, tokens, min(max_bins, MAX_BIN_ENTRIES // n_topics**3))
-    knots = choose_knots(periods, tokens, min(max_knots, MAX_KNOT_ENTRIES // matrix.size))
+    n_knots = min(max_knots, MAX_KNOT_ENTRIES // matrix.size)
+    knots = choose_knots(periods, tokens, n_knots) if max_knots else bins[:0]
     whitened = WhitenedSums(*(np.zeros((2, len(bins), *(n_topics,) * order)) for order in range(4)))
     words = WordSums(*(np.zeros((2, len(knots), *shape), np.float32) for shape in ((n_words,), matrix.shape)))
     shards = corpus.map(shard_slice_sums, matrix, bins, knots)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chronotopics.compute import SAMPLE_TOKENS, Corpus
+from chronotopics.compute import SAMPLE_TOKENS, TOKENS_PER_TOPIC, Corpus
 from chronotopics.moments.pooled import PooledMoments, plain_moments, pooled_moments, single_topic_moments
 from chronotopics.moments.slices import SliceMoments, slice_moments
 from chronotopics.progress import log
@@ -17,6 +17,7 @@ def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
     if settings.plain:
         rng = settings.generator("moments")
         return plain_moments(corpus, settings.n_topics, settings.alpha0, rng, solver=settings.whitening)
+    enough = min(max(TOKENS_PER_TOPIC * settings.n_topics, SAMPLE_TOKENS / 2), SAMPLE_TOKENS)
     return pooled_moments(
         corpus,
         settings.n_topics,
@@ -24,7 +25,7 @@ def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
         settings.generator("moments"),
         robust=settings.robust,
         solver=settings.whitening,
-        max_tokens=SAMPLE_TOKENS if settings.refine else np.inf,
+        max_tokens=enough if settings.refine else np.inf,
     )
 
 

@@ -32,7 +32,7 @@ class Whitening:
     matrix: Floats  # W, (n_words, n_topics)
     colouring: Floats  # M2 W, which takes a whitened direction back to words
     spectrum: Floats  # the leading eigenvalues of D M2 D, a few more than n_topics
-    basis: Floats  # their eigenvectors, from which a later call can start
+    basis: Floats | None  # their eigenvectors, while a later call may start from them
 
 
 def word_scale(mean: Floats) -> Floats:

@@ -115,8 +115,8 @@ def _moments(fitted: Fitted) -> str:
         "method of moments: the third moment of the pooled corpus was whitened with the second, and decomposed by "
         f"{METHOD_NAMES[settings.method]}" + (f" (θ = {settings.theta:g})." if settings.theta else ".")
     )
-    if settings.refine and fitted.details.get("n_tokens", 0) > SAMPLE_TOKENS:
-        text += f" The moments and the early passes below used a sample of about {SAMPLE_TOKENS:,} tokens."
+    if settings.refine and fitted.details.get("n_tokens", 0) > SAMPLE_TOKENS / 2:
+        text += f" The moments and the early passes below used at most about {SAMPLE_TOKENS:,} tokens, as a sample."
     return text + (" Near-duplicate and outlying documents were down-weighted." if settings.robust else "")
 
 

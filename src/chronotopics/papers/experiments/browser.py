@@ -20,7 +20,11 @@ def run(study: Study) -> Outcome:
     found, fitting = timed(decompose, corpus, pooled, settings)
     n_entries, shown = sum(part.load().counts.nnz for part in corpus.parts), N_WORDS * settings.n_topics
     rows = [
-        ("Everything, from the counts", 2 * n_entries + pooled.whitening.basis.size, reading + fitting),
+        (
+            "Everything, from the counts",
+            2 * n_entries + len(pooled.mean) * len(pooled.whitening.spectrum),
+            reading + fitting,
+        ),
         ("ALS alone, from the whitened tensor", pooled.tensor.size + shown, fitting),
         ("Playing back stored iterations", len(found.iterates) * shown, 0.0),
     ]
