@@ -48,6 +48,11 @@ def constant_beside(other: Any, array: NDArray[Any]) -> Any:
     return copies[where]
 
 
+def dot(first: Any, second: Any) -> Any:
+    """`first @ second`, for a small result of long sums. NumPy's operator would hold the GIL throughout."""
+    return np.dot(first, second) if on_host(first) else first @ second
+
+
 def zeros_beside(other: Any, shape: tuple[int, ...]) -> Floats:
     """In float32, for the kernels."""
     if on_host(other):

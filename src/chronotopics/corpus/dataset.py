@@ -19,6 +19,7 @@ from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.errors import ChronotopicsError
 from chronotopics.storage.atomic import read_manifest, reading
 from chronotopics.storage.tables import read_parquet
+from chronotopics.threads import all_in_threads
 
 KIND, FORMAT_VERSION = "dataset", 1
 
@@ -104,9 +105,9 @@ class Dataset:
             for s in self._manifest["shards"]
         ]
 
-    def counts(self) -> Sparse:
+    def counts(self, n_threads: int = 1) -> Sparse:
         """(n_docs, n_words), of int32."""
-        return sparse.vstack([shard.load() for shard in self.count_shards()], format="csr")
+        return sparse.vstack(all_in_threads(CountShard.load, self.count_shards(), n_threads), format="csr")
 
     def texts(self, doc_ids: Iterable[int]) -> list[str] | None:
         """The documents' texts in the order asked for; None for ready-made counts."""

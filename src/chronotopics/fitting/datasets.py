@@ -37,4 +37,4 @@ def dataset_corpus(dataset: Dataset, backend: Backend | None = None) -> Corpus:
     groups = documents["source_id"].to_numpy() if documents["source_id"].nunique() < len(documents) else None
     if is_streamed(dataset, backend):
         return streamed_corpus(dataset.count_shards(), periods, groups, backend, dataset.folder.parent)
-    return Corpus.from_counts(dataset.counts(), periods, groups, backend)
+    return Corpus.from_counts(dataset.counts(backend.n_threads), periods, groups, backend)

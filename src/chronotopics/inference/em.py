@@ -10,7 +10,7 @@ import numpy as np
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus, Documents, simd
-from chronotopics.compute.resident import beside, constant_beside, namespace, on_host, to_host
+from chronotopics.compute.resident import beside, constant_beside, dot, namespace, on_host, to_host
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts, expected_counts
 from chronotopics.knots import MAX_TABLE_ENTRIES, shares
@@ -83,7 +83,7 @@ class MStep:
         def total(knot: int) -> Floats:
             if kept is not None and not kept[knot, : self.n_topics].all():
                 counts[knot, ...] *= beside(counts, kept[knot])
-            return ones @ counts[knot, ...]
+            return dot(ones, counts[knot, ...])
 
         by_knot = all_in_threads(total, range(counts.shape[0]), n_threads)
         totals = to_host(xp.stack(by_knot))

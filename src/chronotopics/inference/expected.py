@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import HELD_FOLD, Corpus, Documents, Shard
 from chronotopics.compute.resident import in_pieces, zeros_beside
+from chronotopics.compute.simd import kernel
 from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
 from chronotopics.knots import Placement, place
 
@@ -56,10 +56,18 @@ def _empty(table: TopicTable, first_knot: int, n_knots: int, n_probes: int, peri
     return ExpectedCounts(first_knot, counts, held_counts, periods, by_period, held_by_period)
 
 
+@kernel
+def _add_rows(rows: Floats, weights: Floats, labels: Ints, sums: Floats) -> None:
+    for doc in range(len(rows)):
+        for column in range(rows.shape[1]):
+            sums[labels[doc], column] += weights[doc] * rows[doc, column]
+
+
 def sum_by_period(documents: Documents, rows: Floats, weights: Floats, periods: Ints) -> Floats:
     """Σ weight × row over the documents of each of `periods`."""
-    layout = np.searchsorted(periods, documents.periods), np.arange(len(documents) + 1)
-    return np.asarray(sp.csc_array((weights.astype(float), *layout), (len(periods), len(documents))) @ rows)
+    sums, labels = np.zeros((len(periods), rows.shape[1])), np.searchsorted(periods, documents.periods)
+    _add_rows(np.ascontiguousarray(rows, np.float32), weights.astype(float), labels, sums)
+    return sums
 
 
 def shard_expected_counts(

@@ -13,7 +13,7 @@ from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus, Documents, Shard, simd
 from chronotopics.compute.products import project as project  # the map of the papers names it here
 from chronotopics.compute.products import there_and_back
-from chronotopics.compute.resident import beside, constant_beside, in_pieces, on_host
+from chronotopics.compute.resident import beside, constant_beside, dot, in_pieces, on_host
 from chronotopics.compute.simd import kernel
 from chronotopics.errors import ChronotopicsError
 
@@ -124,7 +124,7 @@ class EmpiricalSecondMoment:
         padded = block if ready else simd.padded(block, np.float64)
         result = self.corpus.sum(outer_products, padded)[:, : block.shape[1]]
         deficit, means = constant_beside(block, self.deficit), constant_beside(block, self.era_means)
-        centring = beside(block, self.alpha0 * self.era_shares[:, None]) * (means @ block)
+        centring = beside(block, self.alpha0 * self.era_shares[:, None]) * dot(means, block)
 
         def centre(words: slice) -> None:
             result[words, :] *= (self.alpha0 + 1) / self.mass

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.linalg
 
 from chronotopics.arrays import Floats
-from chronotopics.compute.resident import beside, in_pieces, namespace, on_host, to_host
+from chronotopics.compute.resident import beside, dot, in_pieces, namespace, on_host, to_host
 from chronotopics.threads import by_rows
 
 
@@ -24,7 +24,7 @@ def times(block: Floats, matrix: Floats, n_threads: int) -> Floats:
 
 def inner(first: Floats, second: Floats, n_threads: int) -> Floats:
     """firstᵀ @ second."""
-    pieces = in_pieces(lambda rows: to_host(first[rows, :].T @ second[rows, :]), first, n_threads)
+    pieces = in_pieces(lambda rows: to_host(dot(first[rows, :].T, second[rows, :])), first, n_threads)
     return np.asarray(np.sum(pieces, 0))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from chronotopics.arrays import Floats, Sparse
 from chronotopics.compute import Shard, simd
 from chronotopics.compute.products import project
+from chronotopics.compute.resident import dot
 from chronotopics.moments.second import EmpiricalSecondMoment, tuple_weights
 from chronotopics.threads import by_rows
 
@@ -27,7 +28,7 @@ def pair_products(twice: Floats, once: Floats) -> Floats:
     for start in range(0, len(twice), 2048):  # pieces that stay in cache
         columns, last = np.ascontiguousarray(twice[start : start + 2048].T), once[start : start + 2048]
         for first in range(size):
-            result[first, first:] += (columns[first] * columns[first:]) @ last
+            result[first, first:] += dot(columns[first] * columns[first:], last)
     upper = np.triu_indices(size, 1)
     result[upper[::-1]] = result[upper]
     return result
@@ -74,6 +75,6 @@ def whitened_tensor(moment: EmpiricalSecondMoment, matrix: Floats) -> Floats:
     tensor = (alpha0 + 1) * (alpha0 + 2) / 2 * third
     for era in np.flatnonzero(moment.era_shares):
         share = moment.era_shares[era]
-        second = sums.squares[era] / moment.mass - (matrix.T * moment.era_diagonals[era]) @ matrix
+        second = sums.squares[era] / moment.mass - dot(matrix.T * moment.era_diagonals[era], matrix)
         tensor += share * centre(moment.era_means[era] @ matrix, second / share, 0.0, alpha0)
     return np.asarray(tensor)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from chronotopics.arrays import Bools, Ints
 from chronotopics.corpus.settings import CorpusSettings
@@ -35,13 +36,20 @@ def sample_texts(texts: TextSpool, usable: Bools, rows: Ints) -> list[str]:
     """The texts with the smallest hashes. The same hashes show the duplicates, which get a warning."""
     sample: list[tuple[int, str]] = []
     hashes = array("Q")
-    for start, batch in texts:
-        kept = [text for position, text in enumerate(batch, start) if usable[position]]
-        unspaced = (text.replace("\xa0", "").encode().translate(None, b" \t\r\n\f\v") for text in kept)
+    for start, batch in texts.arrays():
+        kept = batch.filter(usable[start : start + len(batch)]).cast(pa.large_binary()).to_pylist()
+        unspaced = (text.replace("\xa0".encode(), b"").translate(None, b" \t\r\n\f\v") for text in kept)
         keys = [int.from_bytes(blake2b(text, digest_size=8).digest()) for text in unspaced]
         hashes.extend(keys)
-        smallest = heapq.nsmallest(_SAMPLE_TEXTS, [*sample, *zip(keys, kept, strict=True)])
-        sample = [(key, _ends(text, _SAMPLE_CHARACTERS)) for key, text in smallest]
+        new = [
+            (key, text.decode())
+            for key, text in heapq.nsmallest(_SAMPLE_TEXTS, zip(keys, kept, strict=True))
+            if len(sample) < _SAMPLE_TEXTS or key <= sample[-1][0]
+        ]
+        sample = [
+            (key, _ends(text, _SAMPLE_CHARACTERS))
+            for key, text in heapq.nsmallest(_SAMPLE_TEXTS, [*sample, *new])
+        ]
     repeated = pd.Series(np.asarray(hashes)).duplicated().to_numpy()
     if repeated.any():
         row = rows[np.flatnonzero(usable)[repeated.argmax()]]
