@@ -1,6 +1,6 @@
 """Run the list of stages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from inspect import signature
 from pkgutil import resolve_name
 from typing import Any, cast
@@ -8,11 +8,12 @@ from typing import Any, cast
 import numpy as np
 
 from chronotopics.compute import Corpus
-from chronotopics.compute.backends import one_blas_thread
+from chronotopics.compute.backends import Threads, one_blas_thread
 from chronotopics.fitting.estimate import announce
 from chronotopics.fitting.stages import STAGES, TRACES, stage_giving
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import DEFAULT, ModelSettings
+from chronotopics.threads import all_in_threads
 
 
 def function_giving(name: str) -> Callable[..., Any]:
@@ -43,7 +44,15 @@ def fit_model(corpus: Corpus, settings: ModelSettings, traced: bool = False) -> 
     """With `traced`, the decompositions that the explorer plays are run too."""
     results: dict[str, Any] = {}
     last, dated = STAGES[-1], np.ptp(corpus.documents.periods) > 0
-    for key, name in last.inputs(settings).items():
-        if traced if key in TRACES else dated:
+    names = {key: name for key, name in last.inputs(settings).items() if (traced if key in TRACES else dated)}
+    traces = {name for key, name in names.items() if key in TRACES}
+
+    def run(wanted: Iterable[str]) -> None:
+        for name in wanted:
             compute(name, corpus, settings, results)
+
+    run(last.inputs(settings)[key] for key in last.needs)
+    # A trace is thousands of tiny steps, which fill the gaps that the others leave on this machine's cores.
+    n_threads = corpus.backend.n_threads if type(corpus.backend) is Threads else 1
+    all_in_threads(run, [[name for name in names.values() if name not in traces], sorted(traces)], n_threads)
     return cast(TopicModel, compute(last.gives, corpus, settings, results))
