@@ -8,7 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
-from typing import TypeVar
+from operator import call
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,7 +29,7 @@ def release_freed_memory() -> None:
 
 @cache
 def _helpers() -> ThreadPoolExecutor:
-    """A fit hands out work thousands of times. A thread starts only if none is idle, so nested work never waits."""
+    """A fit hands out work thousands of times. Callers do what no thread has begun, so nesting is safe."""
     return ThreadPoolExecutor(MAX_THREADS, "chronotopics")
 
 
@@ -41,22 +42,26 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item], n_thre
     if n_threads == 1 or (isinstance(items, Sequence) and len(items) == 1):
         yield from map(function, items)
         return
-    waiting: deque[Future[Result]] = deque()
+    waiting: deque[tuple[Future[Result], Item]] = deque()
     turns = threading.Semaphore(n_threads)
 
     def in_turn(item: Item) -> Result:
         with turns:
             return function(item)
 
+    def oldest() -> Result:
+        future, item = waiting.popleft()
+        return in_turn(item) if future.cancel() else future.result()
+
     try:
         for item in items:
-            waiting.append(_helpers().submit(in_turn, item))
+            waiting.append((_helpers().submit(in_turn, item), item))
             if len(waiting) > n_threads:
-                yield waiting.popleft().result()
+                yield oldest()
         while waiting:
-            yield waiting.popleft().result()
+            yield oldest()
     finally:
-        wait(waiting)
+        wait([future for future, _ in waiting if not future.cancel()])
 
 
 def all_in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> list[Result]:
@@ -86,6 +91,14 @@ def all_in_threads(function: Callable[[Item], Result], items: Sequence[Item], n_
     for helper in helpers:
         helper.result()
     return [results[position] for position in range(len(items))]
+
+
+def side_by_side(
+    first: Callable[[], Item], second: Callable[[], Result], n_threads: int
+) -> tuple[Item, Result]:
+    tasks: list[Callable[[], Any]] = [first, second]
+    one, other = all_in_threads(call, tasks, n_threads)
+    return one, other
 
 
 def by_rows(function: Callable[[slice], Result], n_rows: int, n_threads: int) -> list[Result]:

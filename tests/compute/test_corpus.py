@@ -31,6 +31,17 @@ def test_salts_give_independent_uniform_draws():
     np.testing.assert_allclose(np.histogram2d(first, second, 2)[0] / 20_000, 0.25, atol=0.01)
 
 
+@pytest.mark.parametrize(("count", "n_bytes"), [(255, 1), (256, 2), (65_536, 4), (0.5, 4)])
+def test_a_large_matrix_is_held_in_few_bytes_and_read_exactly(count, n_bytes, monkeypatch):
+    monkeypatch.setattr("chronotopics.compute.corpus.COMPACT_ENTRIES", 0)
+    counts = PLANTED.counts.astype(float)
+    counts.data[0] = count
+    corpus = Corpus.from_counts(counts, n_shards=1)
+    read = corpus.parts[0].load().counts
+    assert (corpus.blocks[0].load().data.itemsize, read.dtype) == (n_bytes, np.float32)
+    assert (read != counts[corpus.documents.rows]).nnz == 0
+
+
 def test_a_source_stays_in_one_fold():
     groups = np.array([f"speech {n % 40}" for n in range(1500)])
     corpus = Corpus.from_counts(PLANTED.counts, groups=groups)

@@ -1,14 +1,19 @@
+import multiprocessing
 import threading
+import time
 
 import pytest
 
-from chronotopics.threads import all_in_threads
+from chronotopics.threads import all_in_threads, in_threads, side_by_side
+
+both = pytest.mark.parametrize("run", [all_in_threads, in_threads])
 
 
 @pytest.mark.parametrize("n_threads", [1, 2, 7])
 @pytest.mark.parametrize("n_items", [0, 1, 500])
-def test_results_come_in_order(n_items, n_threads):
-    assert all_in_threads(str, range(n_items), n_threads) == [str(item) for item in range(n_items)]
+@both
+def test_results_come_in_order(run, n_items, n_threads):
+    assert list(run(str, range(n_items), n_threads)) == [str(item) for item in range(n_items)]
 
 
 @pytest.mark.parametrize("in_caller", [True, False])
@@ -22,3 +27,52 @@ def test_an_error_in_any_thread_reaches_the_caller(in_caller):
 
     with pytest.raises(IndexError, match="from the task"):
         all_in_threads(task, range(2), 2)
+
+
+@both
+def test_no_more_work_at_once_than_was_asked_for(run):
+    working = set()
+
+    def task(item):
+        working.add(item)
+        time.sleep(0.002)
+        company = len(working)
+        working.remove(item)
+        return company
+
+    assert 2 <= max(run(task, range(60), 3)) <= 3
+
+
+@both
+def test_work_can_hand_out_work(run):
+    sums = run(lambda size: sum(run(abs, range(size), 3)), range(40), 3)
+    assert list(sums) == [sum(range(size)) for size in range(40)]
+
+
+def test_a_stream_is_read_only_a_little_ahead_and_nothing_runs_on_after_an_error():
+    items, working = iter(range(100)), set()
+
+    def task(item):
+        working.add(item)
+        time.sleep(0.01 * (item > 5))
+        working.remove(item)
+        return 1 / (item - 5)
+
+    with pytest.raises(ZeroDivisionError):
+        list(in_threads(task, items, 2))
+    assert (next(items), working) == (8, set())
+
+
+def meet():
+    barrier = threading.Barrier(2, timeout=20)
+    side_by_side(barrier.wait, barrier.wait, 2)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_gets_threads_of_its_own():
+    meet()
+    child = multiprocessing.get_context("fork").Process(target=meet)
+    child.start()
+    child.join()
+    assert child.exitcode == 0

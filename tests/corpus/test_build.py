@@ -105,12 +105,13 @@ def many():
     return pd.DataFrame({"year": random.integers(1990, 2000, 300), "text": texts})
 
 
-def test_order_batches_shards_and_processes_change_nothing(many, tmp_path, monkeypatch):
+@pytest.mark.parametrize("characters", [1, 10**9], ids=["processes", "threads"])
+def test_order_batches_shards_and_workers_change_nothing(characters, many, tmp_path, monkeypatch):
     settings = CorpusSettings(phrases=True, max_words=60)
     plain = build_dataset(many, tmp_path / "plain", settings, workers=1)
     monkeypatch.setattr(text_sources, "BATCH_CHARACTERS", 3000)
     monkeypatch.setattr(spool, "SHARD_NONZEROS", 500)
-    monkeypatch.setattr(counting, "CHARACTERS_A_WORKER", 1)
+    monkeypatch.setattr(counting, "CHARACTERS_A_WORKER", characters)
     cut = build_dataset(many[::-1], tmp_path / "cut", settings, workers=2)
     assert "new_york" in plain.vocabulary
     assert (cut.vocabulary, cut.preprocessing) == (plain.vocabulary, plain.preprocessing)

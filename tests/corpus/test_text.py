@@ -134,6 +134,17 @@ def test_splitting_loses_no_word(text, paragraphs, max_length):
     assert not max_length or all(len(piece) <= max_length for piece in pieces)
 
 
+@given(st.lists(st.text("ab𝒳é \t\xa0\u3000", max_size=20).map("a{}".format), min_size=1), st.integers(1, 9))
+def test_pieces_are_even_and_know_their_paragraphs(paragraphs, max_length):
+    homes = [number for number, paragraph in enumerate(paragraphs, 1) for _ in paragraph.split()]
+    n_pieces = -(-len(homes) // max_length)
+    pieces = [homes[n * len(homes) // n_pieces : (n + 1) * len(homes) // n_pieces] for n in range(n_pieces)]
+    found = split_passages("\n\n".join(paragraphs), 0, max_length)
+    assert [(first, last, len(text.split())) for first, last, text in found] == [
+        (piece[0], piece[-1], len(piece)) for piece in pieces
+    ]
+
+
 @given(st.lists(texts.map(lambda text: "a" + text.replace("-", "/"))))
 def test_tokenising_by_distinct_chunks_matches_the_plain_way(batch):
     found = tokenize_batch(list(enumerate(batch)), CorpusSettings(paragraphs=0, max_length=0), {})

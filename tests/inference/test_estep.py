@@ -56,6 +56,12 @@ def test_the_estep_matches_its_numpy_twin(seed, discount, n_shards, k):
     np.testing.assert_allclose(
         sums.held_counts[..., :k], np.tensordot(spread * held, expected[:, probes], 1), atol=2e-3
     )
+    members, found = (
+        (np.unique(periods)[:, None] == periods) * weights,
+        gamma - interpolate(alpha, KNOTS, periods),
+    )
+    np.testing.assert_allclose(sums.period_counts, members @ found, atol=5e-3)
+    np.testing.assert_allclose(sums.held_period_counts, members * held @ found, atol=5e-3)
     assert sums.period_counts.sum() == pytest.approx(weights @ counts.sum(1), rel=1e-4)
 
 

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from chronotopics import ChronotopicsError
-from chronotopics.storage import atomic, records
+from chronotopics.storage import atomic, records, tables
 from chronotopics.storage.atomic import MANIFEST, atomic_folder, read_manifest
 from chronotopics.storage.records import read_record, write_record
 from chronotopics.storage.tables import write_csv
@@ -89,3 +91,39 @@ def test_formulas_stay_text_in_csv(tmp_path):
     write_csv(pd.DataFrame({"=name": ["=1+1", "@x", "plain"], "n": [-1, 2, 3]}), tmp_path / "t.csv")
     with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
         assert list(csv.reader(file)) == [["'=name", "n"], ["'=1+1", "-1"], ["'@x", "2"], ["plain", "3"]]
+
+
+@pytest.mark.parametrize("cells_at_once", [1, 1000])
+def test_csv_is_what_pandas_would_write(cells_at_once, tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "CELLS_AT_ONCE", cells_at_once)
+    table = pd.DataFrame(
+        {
+            "text": ['a "b"', "c,\nd é", None],
+            "mixed": pd.Series([1, "two", np.nan], dtype=object),
+            "share": np.float32([0.1, -3, np.nan]),
+            "ratio": [1 / 3, np.inf, 0.0],
+            "count": [1, -2, 2**62],
+            "optional": pd.array([1, None, 3], "Int64"),
+            "flag": [True, False, True],
+            "group": pd.Categorical(["x", None, "y,z"]),
+            "day": pd.to_datetime(["2001-02-03", None, "1790-01-08"]),
+        }
+    )
+    for part in (table, table[["text"]], table[:0]):
+        write_csv(part, tmp_path / "t.csv")
+        assert (tmp_path / "t.csv").read_bytes() == part.to_csv(index=False, lineterminator="\n").encode(
+            "utf-8-sig"
+        )
+
+
+@given(
+    st.lists(
+        st.tuples(st.text('a,"\r\n é'), st.floats(allow_nan=False), st.floats(allow_nan=False, width=32))
+    )
+)
+def test_csv_keeps_every_character_and_digit(tmp_path_factory, rows):
+    rows, path = [("a" + text, *numbers) for text, *numbers in rows], tmp_path_factory.mktemp("csv") / "t.csv"
+    write_csv(pd.DataFrame(rows, columns=["text", "double", "single"]).astype({"single": np.float32}), path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        _, *read = csv.reader(file)
+    assert [(text, float(double), np.float32(single)) for text, double, single in read] == rows

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from chronotopics.temporal.kernels import KERNELS
+from chronotopics.temporal import prevalence
+from chronotopics.temporal.kernels import KERNELS, covariance
 from chronotopics.temporal.prevalence import smooth_prevalence
 from chronotopics.temporal.smoother import SCALES, Smoother, WordPrior
 from chronotopics.temporal.smoothness import N_PROBE_WORDS, Probe
@@ -61,6 +62,29 @@ def test_smoothed_prevalence_is_nearer_the_truth_than_raw_and_fills_gaps(kernel,
     smooth = smooth_prevalence(periods, counts, span, kernel)
     np.testing.assert_allclose(smooth.sum(1), 1)
     assert np.abs(smooth - truth).mean() < 0.6 * np.abs(counts / 100 - truth[periods]).mean()
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_prevalence_is_the_textbook_gaussian_process(kernel):
+    rng, times = np.random.default_rng(0), np.arange(60)
+    counts = rng.poisson(np.column_stack([300 + 150 * np.sin(times / 5), 200 + 3 * times])).astype(float)
+    tokens = counts.sum(1)
+    noise = np.median(tokens) / tokens + 1 / prevalence.SATURATION
+
+    def curve(roots):
+        mean, fits = np.average(roots, weights=1 / noise), []
+        for scale in prevalence.LENGTH_SCALES:
+            for ratio in prevalence.SIGNAL_TO_NOISE:
+                signal = ratio * covariance(kernel, times, scale * 59)
+                weights = np.linalg.solve(signal + np.diag(noise), roots - mean)
+                cost = 60 * np.log(weights @ (roots - mean)) + np.linalg.slogdet(signal + np.diag(noise))[1]
+                fits.append((cost, mean + signal @ weights))
+        return min(fits, key=lambda fit: fit[0])[1] ** 2
+
+    expected = np.column_stack([curve(np.sqrt(column / tokens)) for column in counts.T])
+    np.testing.assert_allclose(
+        smooth_prevalence(times, counts, times, kernel), expected / expected.sum(1, keepdims=True), atol=1e-5
+    )
 
 
 def test_a_burst_on_one_day_is_kept_and_does_not_spread():

@@ -29,10 +29,8 @@ def room_for_a_document(counts: Sparse, dtype: type[np.floating] = np.float32) -
 def unpack(csr: tuple[Ints, Ints, Floats], doc: int, width: int, rows: Ints, values: Floats) -> int:
     """The number of a document's groups of eight entries. Word 0, with no count, fills the last."""
     indptr, indices, data = csr
-    start, size = (
-        np.uintp(indptr[doc]),
-        np.uintp(indptr[doc + 1] - indptr[doc]),
-    )  # unsigned indices never wrap
+    # Numba does not test an unsigned index for counting from the end.
+    start, size = np.uintp(indptr[doc]), np.uintp(indptr[doc + 1] - indptr[doc])
     for entry in range(size):
         rows[entry], values[entry] = indices[start + entry] * width, data[start + entry]
     for entry in range(np.uintp(LANES)):

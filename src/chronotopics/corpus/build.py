@@ -37,6 +37,7 @@ from chronotopics.errors import warn
 from chronotopics.progress import log
 from chronotopics.storage.atomic import atomic_folder
 from chronotopics.storage.tables import write_parquet, write_table
+from chronotopics.threads import usable_cores
 from chronotopics.workers import Workers
 
 UNDATED = (
@@ -102,7 +103,8 @@ def _build(
     if source.texts:
         settings = rows.settings.replace(pretokenized=settings.pretokenized or source.pretokenized)
         sample = sample_texts(source.texts, usable, rows.numbers)
-        preprocessing = plan_preprocessing(settings, sample, int(usable.sum()), scratch)
+        n_threads = workers if isinstance(workers, int) and workers else usable_cores()
+        preprocessing = plan_preprocessing(settings, sample, int(usable.sum()), scratch, n_threads)
         counted = count_texts(
             source.texts, usable, preprocessing, scratch, find_phrases=settings.phrases, workers=workers
         )

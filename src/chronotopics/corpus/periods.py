@@ -90,9 +90,8 @@ class TimeAxis:
         if not len(read.values):
             return np.empty(0, np.int64)
         if self.is_calendar:
-            which, values = pd.factorize(
-                read.values, use_na_sentinel=False
-            )  # a corpus has far fewer times than documents
+            # A corpus has far fewer times than documents.
+            which, values = pd.factorize(read.values, use_na_sentinel=False)
             dates = values if read.are_dates else years_to_dates(values)
             if np.isnat(dates).any():
                 raise ChronotopicsError(

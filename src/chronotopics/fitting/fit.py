@@ -13,7 +13,7 @@ from chronotopics.fitting.estimate import announce
 from chronotopics.fitting.stages import STAGES, TRACES, stage_giving
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import DEFAULT, ModelSettings
-from chronotopics.threads import all_in_threads
+from chronotopics.threads import side_by_side
 
 
 def function_giving(name: str) -> Callable[..., Any]:
@@ -54,5 +54,9 @@ def fit_model(corpus: Corpus, settings: ModelSettings, traced: bool = False) -> 
     run(last.inputs(settings)[key] for key in last.needs)
     # A trace is thousands of tiny steps, which fill the gaps that the others leave on this machine's cores.
     n_threads = corpus.backend.n_threads if type(corpus.backend) is Threads else 1
-    all_in_threads(run, [[name for name in names.values() if name not in traces], sorted(traces)], n_threads)
+    side_by_side(
+        lambda: run(name for name in names.values() if name not in traces),
+        lambda: run(sorted(traces)),
+        n_threads,
+    )
     return cast(TopicModel, compute(last.gives, corpus, settings, results))

@@ -1,8 +1,8 @@
 """Where refinement starts: the topics of the whole corpus and of windows of time, merged, and their courses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from operator import call
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -90,8 +90,12 @@ def _all_candidates(
         partial(candidates, number, *span) for number, span in enumerate(time_windows(documents.periods))
     ]
     log.info("Decomposing %d windows of time", len(windows))
-    tasks = [partial(_candidates, local, columns, frequencies, alpha0), *windows]
-    return [each for each in all_in_threads(call, tasks, corpus.backend.n_threads) if each is not None]
+    tasks: list[Callable[[], Floats | None]] = [
+        partial(_candidates, local, columns, frequencies, alpha0),
+        *windows,
+    ]
+    found = all_in_threads(lambda task: task(), tasks, corpus.backend.n_threads)
+    return [each for each in found if each is not None]
 
 
 def _courses(corpus: Corpus, topics: Floats, shares: Floats, settings: ModelSettings) -> Courses:

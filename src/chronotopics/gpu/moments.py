@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.gpu.device import OnDevice
 from chronotopics.gpu.shard import DeviceShard
 from chronotopics.moments.slices import WhitenedSums, WordSums, bin_members, knot_shares
@@ -61,7 +61,7 @@ def shard_slice_sums(
     for_bins = xp.hstack([weights.pair, weights.triple, weights.triple * whitened])
     for_knots = xp.hstack([weights.single, weights.pair, weights.pair * whitened])
 
-    def in_bin(chosen: Ints) -> WhitenedSums:
+    def in_bin(chosen: Bools) -> WhitenedSums:
         docs, sums = device.put(np.flatnonzero(chosen), np.int64), shard.spread(for_bins, chosen - 1)[0]
         words = xp.flatnonzero(sums[:, 0])
         sums, rows, own = sums[words], frame[words], whitened[docs]
@@ -80,6 +80,4 @@ def shard_slice_sums(
         )
 
     by_bin = {cell: in_bin(inside) for cell, inside in bin_members(documents, bins)}
-    return by_bin, {cell: at_knot(share) for cell, share in knot_shares(documents, knots)} if len(
-        knots
-    ) else {}
+    return by_bin, {cell: at_knot(share) for cell, share in knot_shares(documents, knots)}

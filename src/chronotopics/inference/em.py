@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -78,9 +78,9 @@ class MStep:
         if self.seeds:
             self._allot_seeds(counts)
         ones = xp.ones_like(constant_beside(counts, self.prior.counts))
-        kept = None if self.living is None else simd.padded(self.living)
+        kept = None if self.living is None else simd.padded(self.living.astype(np.float32))
 
-        def total(knot: int) -> Floats:
+        def total(knot: int) -> Any:
             if kept is not None and not kept[knot, : self.n_topics].all():
                 counts[knot, ...] *= beside(counts, kept[knot])
             return dot(ones, counts[knot, ...])

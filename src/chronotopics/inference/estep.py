@@ -283,7 +283,8 @@ def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | Non
     thetas = simd.padded(np.where(alphas > np.float32(LEAST_ALPHA), 1, DEAD_START)[:, : table.n_topics])
     rows, values = room_for_a_document(counts)
     shapes = values.shape, (len(rows) // LANES, width, LANES, LANES), (_SUMS + 1, width * LANES)
-    scratch, priors = (rows, values, *map(simd.aligned_zeros, shapes)), (alphas, thetas, alpha_of)
+    weights, block, state = map(simd.aligned_zeros, shapes)
+    scratch, priors = (rows, values, weights, block, state), (alphas, thetas, alpha_of)
     found = np.empty((len(alpha_of), width * LANES), np.float32)
     _estep(csr, table.rates, table.scales, at, priors, table.n_topics, rule, to, scratch, found)
     return found[:, : table.n_topics]

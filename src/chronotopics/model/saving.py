@@ -12,6 +12,7 @@ from chronotopics.model.tables import summary_tables
 from chronotopics.storage.atomic import atomic_folder, revision, writing
 from chronotopics.storage.records import write_record
 from chronotopics.storage.tables import write_parquet, write_table
+from chronotopics.threads import side_by_side
 
 
 def write_tables(fitted: Fitted, folder: Path) -> None:
@@ -21,16 +22,14 @@ def write_tables(fitted: Fitted, folder: Path) -> None:
         for name, table in tables.items():
             write_table(table, folder, name)
 
-    with ThreadPoolExecutor(1) as beside:
-        kept = beside.submit(write, fitted.tables)
-        write(
-            {
-                name: table
-                for name, table in summary_tables(fitted, folder.parent).items()
-                if name not in fitted.tables
-            }
-        )
-        kept.result()
+    def summaries() -> Tables:
+        return {
+            name: table
+            for name, table in summary_tables(fitted, folder.parent).items()
+            if name not in fitted.tables
+        }
+
+    side_by_side(lambda: write(summaries()), lambda: write(fitted.tables), 2)
 
 
 def save(fitted: Fitted, folder: str | Path) -> None:

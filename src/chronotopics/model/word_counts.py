@@ -57,8 +57,7 @@ def count_words(corpus: Corpus, earlier: pd.DataFrame | None = None) -> pd.DataF
     width = block_width(np.concatenate([corpus.documents.periods, *(part["period"] for part in parts)]))
     for counted in corpus.map(_shard_counts, width):
         parts.append(counted)
-        if sum(map(len, parts[1:])) > max(
-            len(parts[0]), FEW_ROWS
-        ):  # so a row is pooled again only a few times
+        # So a row is pooled again only a few times.
+        if sum(map(len, parts[1:])) > max(len(parts[0]), FEW_ROWS):
             parts = [_pooled(parts, width)]
     return _pooled(parts, width)

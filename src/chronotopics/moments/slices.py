@@ -99,6 +99,8 @@ def bin_members(documents: Documents, bins: Ints) -> Iterator[tuple[tuple[int, i
 
 def knot_shares(documents: Documents, knots: Ints) -> Iterator[tuple[tuple[int, int], Floats]]:
     """Each (part, knot) that has documents, and its share of every document."""
+    if not len(knots):
+        return
     left, right, fraction = place(documents.periods, knots)
     for part, inside in _parts(documents):
         for knot in np.union1d(left[inside], right[inside]):
@@ -131,7 +133,7 @@ def _add_cells(totals: tuple[Floats, ...], cells: Mapping[tuple[int, int], tuple
 def slice_moments(
     corpus: Corpus, matrix: Floats, max_bins: int = MAX_BINS, max_knots: int = MAX_KNOTS
 ) -> SliceMoments:
-    """The numbers of bins and knots are capped, and do not depend on the kernel. With no knots, no word sums are taken."""
+    """The numbers of bins and knots are capped, and do not depend on the kernel. No knots means no word sums."""
     (n_words, n_topics), periods, tokens = matrix.shape, corpus.documents.periods, corpus.documents.tokens
     bins = choose_knots(periods, tokens, min(max_bins, MAX_BIN_ENTRIES // n_topics**3))
     n_knots = min(max_knots, MAX_KNOT_ENTRIES // matrix.size)

@@ -15,7 +15,7 @@ Record: TypeAlias = tuple[int, dict[str, Any]]  # the row as its program numbers
 
 PROBLEM = "__problem__"  # a column that says why a row could not be read
 MAX_TEXT_CHARACTERS = 50_000_000
-BATCH_ROWS, BATCH_CHARACTERS = 20_000, 2_000_000
+BATCH_ROWS, BATCH_CHARACTERS = 20_000, 3_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

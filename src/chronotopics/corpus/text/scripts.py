@@ -52,9 +52,8 @@ def fold(text: str, language: str | None = "") -> str:
         return text
     # NFKC takes the Thai and Lao vowel "am" apart, which no reader would type.
     text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
-    text = (_OPTIONAL_MARKS.sub("", text) if _OPTIONAL_MARKS.search(others) else text).replace(
-        "\u0671", "\u0627"
-    )
+    text = _OPTIONAL_MARKS.sub("", text) if _OPTIONAL_MARKS.search(others) else text
+    text = text.replace("\u0671", "\u0627")
     return _SUFFIX.sub("", text) if dotless else text
 
 

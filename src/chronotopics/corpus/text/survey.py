@@ -20,6 +20,7 @@ from chronotopics.corpus.text.scripts import segmented
 from chronotopics.corpus.text.variants import read_variants
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
+from chronotopics.threads import side_by_side
 
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 100_000
 _LONG_TEXT_WORDS, _FEW_TEXTS, _PIECE_WORDS = 1000, 500, 300
@@ -59,15 +60,15 @@ def sample_texts(texts: TextSpool, usable: Bools, rows: Ints) -> list[str]:
 
 def _plan_cuts(settings: CorpusSettings, sample: list[str], n_texts: int) -> tuple[int, int]:
     """Paragraphs to a document, and its most words. One rule must suit every text, or time shows in the cuts."""
-    if settings.max_length not in ("auto", 0):
-        return 0 if settings.paragraphs == "auto" else int(settings.paragraphs), int(settings.max_length)
+    paragraphs, max_length = settings.paragraphs, settings.max_length
+    if max_length != "auto" and max_length:
+        return 0 if paragraphs == "auto" else int(paragraphs), int(max_length)
     lengths = np.array([len(text.split()) for text in sample])
     n_paragraphs = np.array([len(paragraphs_of(text)) for text in sample])
     long = np.median(lengths) > _LONG_TEXT_WORDS
     has_paragraphs = np.median(n_paragraphs) >= 2 * _PARAGRAPHS
     # A text that lacks the others' breaks would stay whole, or nearly so.
     uneven = np.mean(lengths > _LONG_TEXT_WORDS * np.ceil(n_paragraphs / _PARAGRAPHS)) > 0.01
-    paragraphs, max_length = settings.paragraphs, settings.max_length
     if paragraphs == "auto":
         suits = long and has_paragraphs and (max_length == 0 or (max_length == "auto" and not uneven))
         paragraphs = _PARAGRAPHS if suits else 0
@@ -77,8 +78,14 @@ def _plan_cuts(settings: CorpusSettings, sample: list[str], n_texts: int) -> tup
     return int(paragraphs), int(max_length)
 
 
+def _language(settings: CorpusSettings, sample: list[str]) -> str:
+    if settings.language == "auto":
+        return detect_language(text[:600] for text in sample)
+    return language_name(settings.language, settings.stop_words == "auto")
+
+
 def plan_preprocessing(
-    settings: CorpusSettings, sample: list[str], n_texts: int, scratch: Path
+    settings: CorpusSettings, sample: list[str], n_texts: int, scratch: Path, n_threads: int = 1
 ) -> Preprocessing:
     """The stop words, variants and splitting. Phrases and readable words come later, from the counts."""
     spaced = sample if settings.pretokenized or settings.preset == "thesis" else list(map(segmented, sample))
@@ -87,10 +94,11 @@ def plan_preprocessing(
     if transcripts == "auto":
         marked = sum(bool(STAGE_DIRECTION.search(text)) for text in sample)
         transcripts = "yes" if marked > 0.01 * len(sample) and not settings.pretokenized else "no"
-    if settings.language == "auto":
-        language = detect_language(text[:600] for text in sample)
-    else:
-        language = language_name(settings.language, settings.stop_words == "auto")
+    language, repeated = side_by_side(
+        lambda: _language(settings, sample),
+        lambda: () if settings.keep_repeated else find_repeated([_ends(text, 50_000) for text in spaced]),
+        n_threads,
+    )
     settings = settings.replace(
         paragraphs=paragraphs, max_length=max_length, transcripts=transcripts, language=language
     )
@@ -100,7 +108,6 @@ def plan_preprocessing(
     dropped = ", without stage directions and speaker labels" * (transcripts == "yes")
     log.info("Documents: %s%s. Language: %s", " and ".join(cuts) or "whole texts", dropped, language)
     variants = read_variants(settings.variants, scratch, language) if settings.variants else {}
-    repeated = () if settings.keep_repeated else find_repeated([_ends(text, 50_000) for text in spaced])
     return Preprocessing(settings, resolve_stop_words(settings), variants, repeated=repeated)
 
 
