@@ -20,9 +20,9 @@ for stage in STAGES:
             f"{STAGE_LOG}/{stage.gives}.tsv"
         wildcard_constraints:
             **WILDCARDS,
+        priority: int(stage.gives == "separate")  # the longest job of a small corpus must not start last
         conda:
             ENVIRONMENT
-        priority: int(stage.gives == "separate")  # the longest job of a small corpus must not start last
         threads: 8 if stage.passes and not SIDE_BY_SIDE else 1
         resources:
             mem_mb=doubling(6000 if stage.passes else 4000),
