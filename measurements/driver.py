@@ -49,7 +49,7 @@ def measure(path: Path, address: str) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--documents", type=int, nargs="+", default=[30_000, 300_000])
+    parser.add_argument("--documents", type=int, nargs="+", default=[200_000, 2_000_000])
     parser.add_argument("--length", type=int, default=20)
     asked, rows = parser.parse_args(), {}
     with tempfile.TemporaryDirectory() as folder, local_cluster(2) as cluster:
