@@ -16,6 +16,7 @@ from chronotopics import analysis
 STORED = Path(__file__).parent / "stored"
 RELEASED = json.loads((STORED / "surface-0.1.0.json").read_text("utf-8"))
 ANALYSED = STORED / "model-v1-analysed"
+LIFETIMES = STORED / "model-v1-lifetimes"  # seeded, updated and analysed; two topics are dead in some years
 ARTICLES = pd.read_parquet(STORED / "articles.parquet")
 
 
@@ -44,7 +45,8 @@ def test_rules_remain(tmp_path):
     assert set(RELEASED["rules"]) <= set((listed.stdout + listed.stderr).split())
 
 
-@pytest.mark.parametrize("name", ["model-v1", "model-v1-analysed"])
+@pytest.mark.filterwarnings("ignore:.*the (first|last) period:chronotopics.ChronotopicsWarning")
+@pytest.mark.parametrize("name", ["model-v1", "model-v1-analysed", "model-v1-lifetimes"])
 def test_a_stored_model_gives_the_answers_that_it_gave(name):
     model, then = chronotopics.load(STORED / name), np.load(STORED / f"{name}-answers.npz")
     times = then["times"].tolist()
@@ -54,13 +56,24 @@ def test_a_stored_model_gives_the_answers_that_it_gave(name):
     np.testing.assert_allclose(model.transform(then["X"]), then["untimed"], atol=1e-4)
 
 
-def test_a_stored_model_opens_with_every_table_and_is_saved_whole(tmp_path):
-    chronotopics.load(ANALYSED).save(tmp_path / "model")
-    model, files = chronotopics.load(tmp_path / "model"), sorted(ANALYSED.glob("tables/*.parquet"))
-    assert {"breaks", "updates", "drift", "events"} <= {file.stem for file in files}
+@pytest.mark.parametrize(
+    ("folder", "some"),
+    [(ANALYSED, {"breaks", "updates", "drift", "events"}), (LIFETIMES, {"updates", "events", "sources"})],
+)
+def test_a_stored_model_opens_with_every_table_and_is_saved_whole(tmp_path, folder, some):
+    chronotopics.load(folder).save(tmp_path / "model")
+    model, files = chronotopics.load(tmp_path / "model"), sorted(folder.glob("tables/*.parquet"))
+    assert some <= {file.stem for file in files}
     for file in files:
         then = pd.read_parquet(file)
         pd.testing.assert_frame_equal(model.table(file.stem)[then.columns], then, check_dtype=False)
+
+
+def test_a_stored_model_keeps_its_seeds_and_its_dead_topics():
+    model = chronotopics.load(LIFETIMES)
+    assert model.seeds == {"Shipping": ["harbour", "ship"], "Radio": ["broadcast", "wireless"]}
+    shares = model.prevalence_at([1901, 1909])
+    assert (shares[:, :2] < 1e-6).tolist() == [[False, True], [True, False]]
 
 
 @pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
