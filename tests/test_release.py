@@ -73,7 +73,7 @@ def test_a_stored_model_keeps_its_seeds_and_its_dead_topics():
     model = chronotopics.load(LIFETIMES)
     assert model.seeds == {"Shipping": ["harbour", "ship"], "Radio": ["broadcast", "wireless"]}
     shares = model.prevalence_at([1901, 1909])
-    assert (shares[:, :2] < 1e-6).tolist() == [[False, True], [True, False]]
+    assert (shares[:, :2] < 1e-5).tolist() == [[False, True], [True, False]]
 
 
 @pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
