@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from chronotopics import ChronotopicsError, ChronotopicsWarning
 from chronotopics.corpus import build_dataset, read_new_documents
+from chronotopics.corpus.dates import date_in_year
 from chronotopics.corpus.time_columns import stray_times
 from chronotopics.corpus.times import read_times
 
@@ -172,3 +173,65 @@ def test_a_column_with_no_good_month_still_has_years(build):
 
 def test_a_five_digit_year_beside_a_month_is_no_day_number(build):
     assert build(dated([2018, 2019, 40199], "year", month=[3] * 3)).set_aside["value"].tolist() == ["40199"]
+
+
+@pytest.mark.parametrize("early", [[1919], list(range(1890, 1904))])
+def test_early_rows_that_may_be_right_are_asked_about(early, build):
+    table = dated([*early, *np.repeat(range(2000, 2020), 40)], "year")
+    with pytest.raises(ChronotopicsError, match=rf"\({len(early)}\).*--keep-stray-times.*--first-year"):
+        build(table)
+    assert build(table, keep_stray_times=True).n_docs == len(table)
+    assert build(table, first_year=2000).n_docs == 800
+
+
+def test_the_start_of_a_clock_among_recent_dates_is_set_aside(build):
+    days = pd.date_range("2015-01-03", periods=40, freq="45D").astype(str)
+    assert build(dated(["1970-01-01", *days])).set_aside["value"].tolist() == ["1970-01-01"]
+
+
+def test_stated_years_give_two_digits_their_century(build):
+    dataset = build(dated(["13/02/14", "13/02/18"]), first_year=1900, last_year=1930, period="year")
+    assert dataset.documents["period"].tolist() == ["1914", "1918"]
+
+
+@pytest.mark.parametrize(
+    ("year", "rest", "date"),
+    [
+        *(
+            ("2020", rest, "2020-08-06")
+            for rest in ("06--11 Aug", "Aug 6-11", "6 August", "8 6", "2020-Aug-06")
+        ),
+        *(
+            ("2020", rest, "2020-12-01")
+            for rest in ("2020-Dec", "DEC", "12", "Dec 32", "Dezember", "DEC-JAN")
+        ),
+        *(
+            ("2020", rest, "2020-10-01")
+            for rest in ("4th Quarter", "FAL", "10-11", "Oct./Nov.", "2020 Oct-Dec")
+        ),
+        *(("2020", rest, "2020") for rest in ("", "22", "Suppl 1", "DEC 2019")),
+        *((year, "", "2020-05-01") for year in ("MAY 2020", "2020/05//", "2020-05", "2020 May-2021 Jan")),
+        ("2020/05/14/print", "", "2020-05-14"),
+        ("2020-05-14/2020-05-16", "", "2020-05-14"),
+        ("in press", "", "in press"),
+    ],
+)
+def test_the_month_of_a_publication(year, rest, date):
+    assert date_in_year(year, rest) == date
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "PT J\nAB wheat\nEA NOV 2020\nER\n",
+        "PT J\nAB wheat\nPY 2020\nEA NOV 2020\nER\n",
+        "PT J\nAB wheat\nPD 2020-Nov\nPY 2020\nER\n",
+        "PT\tTI\tAB\tPD\tPY\tEA\nJ\tT\twheat\t\t\tNOV 2020\n",
+        "Abstract,Publication Date,Publication Year\nwheat,NOV 15,2020\n",
+        "%0 Journal Article\n%D 2020\n%8 Nov 15\n%X wheat\n",
+        "@inproceedings{a, year = 2020, month = {06--11 Nov}, abstract = {wheat}}",
+    ],
+)
+def test_an_export_keeps_its_months(saved, build, tmp_path):
+    (tmp_path / "export").write_text(saved)
+    assert build(tmp_path / "export", period="month").documents["period"].tolist() == ["2020-11"]

@@ -84,7 +84,7 @@ def test_a_single_zone_keeps_its_clock():
 
 
 def test_two_digit_years_are_announced():
-    with pytest.warns(ChronotopicsWarning, match="1969 to 2068"):
+    with pytest.warns(ChronotopicsWarning, match="1970 to 2020"):
         assert moments(["13/02/70", "4-Mar-20"]) == ["1970-02-13T00:00", "2020-03-04T00:00"]
 
 
@@ -122,3 +122,64 @@ def test_rough_dates_are_read_as_years_and_announced():
 @pytest.mark.parametrize("scales", [(1, 1000, 1), (1000, 1, 1000)])
 def test_seconds_and_milliseconds_in_one_column(scales):
     assert moments([*(1583298360 * scale for scale in scales), 0]) == ["2020-03-04T05:06"] * 3 + ["NaT"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *(
+            "Tue 05/01/2021",
+            "Tuesday, 05-01-2021",
+            "10:30 05/01/2021",
+            "10:30:15 AM, 5/1/21",
+            "05/01/2021 Tue",
+        ),
+        *(
+            "mar. 05/01/2021",
+            "Dienstag, 05.01.2021 10:30",
+            "Tue 05/01/21 10:30 +0100",
+            "05 01 2021",
+            "5/1-2021",
+        ),
+        *("terça-feira, 05/01/2021", "10:30 - 05/01/2021", "05/01/2021 (Tue)", "05 / 01 / 2021"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Two-digit")
+def test_the_order_of_day_and_month_holds_wherever_they_stand(cell):
+    assert moments([cell], date_order="day-first")[0].startswith("2021-01-05")
+    assert moments([cell], date_order="month-first")[0].startswith("2021-05-01")
+    if "01." not in cell:
+        with pytest.raises(ChronotopicsError, match="--date-order"):
+            read_times([cell])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("mar, 5 oct 2021", "mar., 5 de octubre de 2021", "mar 5 ott 2021 10:30", "mar. 5 oct. 2021"),
+        *("mar oct 5 10:30:00 CEST 2021", "5 octombrie 2021, mar", "mar 5-oct-2021", "mar 2021-10-05"),
+    ],
+)
+def test_tuesday_is_not_march(cell):
+    assert moments([cell])[0].startswith("2021-10-05")
+
+
+@pytest.mark.parametrize("cell", ["mar, 9 mar 2021", "Mar 9 2021", "Mar 9 - Apr 2, 2021", "Mar 9 21"])
+@pytest.mark.filterwarnings("ignore:Two-digit")
+def test_march_is_still_march(cell):
+    assert moments([cell]) == ["2021-03-09T00:00"]
+
+
+@pytest.mark.parametrize("options", [{}, {"time_format": "%d/%m/%y"}])
+def test_two_digit_years_are_not_in_the_future(options):
+    with pytest.warns(ChronotopicsWarning, match="1960 to 1975"):
+        assert [day[:4] for day in moments(["13/02/60", "13/02/75"], **options)] == ["1960", "1975"]
+
+
+@pytest.mark.filterwarnings("ignore:Two-digit")
+def test_two_digit_years_on_both_sides_of_today_need_their_century():
+    years = [dt.date.today().year - 100 + ahead for ahead in (-2, 0, 2, 4)]
+    cells = [f"13/02/{year % 100}" for year in years]
+    with pytest.raises(ChronotopicsError, match="--first-year and --last-year"):
+        read_times(cells)
+    assert [int(day[:4]) for day in moments(cells, years=(1900, 1999))] == years

@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,18 @@ from chronotopics.corpus.months import in_english
 from chronotopics.corpus.spans import first_year, full_year, is_fiscal, start_of_span, with_era
 from chronotopics.errors import ChronotopicsError, warn
 
-_PARTS = re.compile(r"(\d{1,2})([/.\-])\s?(\d{1,2})\2\s?(\d{4}|\d{2})(?![\d/])[\sT,]*(.*)")
+_START = r"(?<![\d:/])(?<!\d[.-])(?P<first>\d\d?)"
+# A day and a month as numbers, wherever they stand among weekdays and clocks; from the surest.
+_NUMERIC_DATES = (
+    re.compile(rf"{_START}(?P<mark> ?[/.\-]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>\d{{4}})(?![\d/])"),
+    re.compile(rf"{_START}(?P<mark>[/.\-]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>\d\d)(?![\d/])"),
+    re.compile(rf"{_START}(?P<mark>[/._ -])(?P<second>\d\d?)[/._ ,-]+(?P<year>\d{{4}})(?![\d/])"),
+)
+_MONTH = re.compile(
+    rf"\b(?:{'|'.join(name for names in parser.parserinfo.MONTHS for name in names)})\b", re.I
+)
+_CLOCK = re.compile(r"\d\d?:\d\d(?::[\d.]+)?(?: ?[ap]m)?(?: ?(?:gmt|utc)?[+-]\d\d:?\d\d\b)?", re.I)
+_TUESDAY = re.compile(r"^mar(?:ch)?[., ]+(?=\w)|(?<=\w)[, (]+mar(?:ch)?[ .)]*$")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/._m年년]\s?(\d{1,2})(?:[月월]|(?:[-/._月월]\s?(\d{1,2})[.日일]?))?")
 _MONTH_YEAR = re.compile(r"(\d{1,2})[-/.](\d{4})")
 _MONTH_SHORT_YEAR = re.compile(r"([a-z]{3})-(\d{2})")
@@ -28,9 +40,18 @@ _HOURS_FROM_UTC = {
 _ZONES = {name: hours * 3600 for name, hours in _HOURS_FROM_UTC.items()}
 
 
+def _numeric_date(text: str) -> re.Match[str] | None:
+    if len(text) >= 80 or _YEAR_FIRST.match(text):
+        return None
+    sure, short, loose = (pattern.search(text) for pattern in _NUMERIC_DATES)
+    if short and (not short.start() or has_short_year(text)):
+        return sure or short
+    return sure or (loose if loose and not _MONTH.search(in_english([text]).get(text, text)) else None)
+
+
 def day_comes_first(texts: list[str], date_order: str) -> bool | None:
     """Settle, for a whole column, what 01/02/2020 means. None if it has no such dates."""
-    found = [match for text in texts if (match := _PARTS.fullmatch(text))]
+    found = [match for text in texts if (match := _numeric_date(text))]
     if not found:
         return None
     if date_order != "auto":
@@ -45,7 +66,7 @@ def day_comes_first(texts: list[str], date_order: str) -> bool | None:
     if day_first or month_first:
         return bool(day_first)
     # Dotted dates are day first wherever they are written.
-    doubtful = [m[0] for m in found if m[2] != "." and 12 >= int(m[1]) != int(m[3]) <= 12]
+    doubtful = [m[0] for m in found if "." not in m[2] and 12 >= int(m[1]) != int(m[3]) <= 12]
     if doubtful:
         raise ChronotopicsError(f"Day and month are ambiguous in dates such as {doubtful[0]}. {fix}")
     return True
@@ -65,7 +86,29 @@ def with_rough_years(cells: list[Any]) -> list[Any]:
 
 
 def has_short_year(text: str) -> bool:
-    return not re.search(r"\d{4}", text) and not _DECADE.fullmatch(text)
+    return not re.search(r"\d{4}", _CLOCK.sub("", text)) and not _DECADE.fullmatch(text)
+
+
+def centuries(short: dict[int, str], years: tuple[int, int] | None) -> dict[int, int]:
+    """The year for each pair of digits, given with a date that has it: among `years`, or else the latest past."""
+    if not short:
+        return {}
+    latest = datetime.now().year + 1  # journals date their issues ahead
+    meant = {digits: latest - (latest - digits) % 100 for digits in short}
+    first, last = years if years and years[1] - years[0] < 100 else (1, 0)
+    stated = {year % 100: year for year in range(first, last + 1)}
+    ordered = sorted(meant.values())
+    if not stated and ordered[0] + 100 - ordered[-1] < min(10, np.diff(ordered).max(initial=0)):
+        raise ChronotopicsError(
+            f"The century is ambiguous in dates such as {short[ordered[-1] % 100]} and {short[ordered[0] % 100]}. "
+            "Write the years in full, or give --first-year and --last-year, under 100 years apart."
+        )
+    meant = {digits: stated.get(digits, year) for digits, year in meant.items()}
+    warn(
+        f"Two-digit years, as in {next(iter(short.values()))}, were read as {min(meant.values())} to "
+        f"{max(meant.values())}. For another century, give --first-year and --last-year."
+    )
+    return meant
 
 
 def _written_out(text: str) -> datetime | None:
@@ -84,16 +127,25 @@ def _written_out(text: str) -> datetime | None:
     return first  # type: ignore[no-any-return]
 
 
+def _without_tuesday(text: str) -> str:
+    """In Spanish, French, Italian and Romanian, a "mar" beside a whole date is its weekday."""
+    rest = _TUESDAY.sub("", text, count=1)
+    n_parts = len(re.findall(r"\d+", _CLOCK.sub("", rest))), len(_MONTH.findall(rest))
+    return rest if n_parts == (2, 1) or (n_parts == (3, 0) and _YEAR_FIRST.match(rest)) else text
+
+
 def _read_english(text: str, day_first: bool | None) -> datetime | None:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        text = text.lower()
+        text = _without_tuesday(text.lower())
     try:
-        if match := _PARTS.fullmatch(text):
+        if match := _numeric_date(text):
             day, month = (match[1], match[3]) if day_first else (match[3], match[1])
             date = datetime(full_year(match[4]), int(month), int(day))
-            return _written_out(f"{date.date().isoformat()} {match[5]}") if match[5] else date
+            rest = _MONTH.sub("", f"{text[: match.start()]} {text[match.end() :].removeprefix('t')}")
+            rest = re.sub(r"[()]|(?<!\S)[-–|.,]+(?!\S)", " ", rest).strip(" ,")
+            return _written_out(f"{date.date().isoformat()} {rest}") if rest else date
         if match := _YEAR_FIRST.fullmatch(text):
             return datetime(int(match[1]), int(match[2]), int(match[3] or 1))
         if match := _MONTH_YEAR.fullmatch(text):
@@ -112,12 +164,25 @@ def read_date(text: str, day_first: bool | None = None) -> datetime | None:
     return _read_english(in_english([text]).get(text, text), day_first)
 
 
+@lru_cache(2**14)
+def date_in_year(year: str, rest: str = "") -> str | None:
+    """As much of a publication's date as is sound. An odd month or day never costs the year."""
+    if not (found := re.search(r"\d{4}", year)):
+        return year or None
+    whole = rest if found[0] in rest else f"{year} {rest}" if first_year(rest) is None else year
+    whole = re.sub(r"(?<=\d)/\d{4}.*", "", whole) if whole.startswith(found[0]) else whole  # a range's end
+    whole = re.sub(r"[\s/]+|(?<=\d)(?=[^\W\d]{3})", " ", whole.replace("--", "-")).strip()
+    whole = re.sub(r"^(\d{4}) (\d\d?)(?: (\d\d?)\b.*|[-–]\d\d?)?$", r"\1-\2-\3", whole).rstrip("-")
+    for text in (whole, re.sub(r"(?<=\D)\d\d?$", "", whole).strip(" -")):
+        if text != found[0] and (date := read_date(text, day_first=True)) and date.year == int(found[0]):
+            return date.date().isoformat()
+    return found[0]
+
+
 def read_dates(texts: list[str], day_first: bool | None) -> dict[str, datetime | None]:
     """`read_date` for a column, whose dates tell each other's language. Assumptions get a warning."""
     english = in_english(texts)
     read = {text: _read_english(english.get(text, text), day_first) for text in texts}
-    if short := next((text for text in texts if read[text] and has_short_year(text)), None):
-        warn(f"Two-digit years, as in {short}, were read as 1969 to 2068.")
     if fiscal := next((text for text in texts if read[text] and is_fiscal(text)), None):
         warn(f"Fiscal years, as in {fiscal}, were read as the calendar years that they name.")
     return read

@@ -14,7 +14,9 @@ _N_LANGUAGES = 50  # the commonest; the rest add mostly short words that would b
 _MONTHS = [names[-1].lower() for names in parser.parserinfo.MONTHS]
 _WEEKDAYS = [names[-1].lower() for names in parser.parserinfo.WEEKDAYS]
 _ENGLISH = parser.parserinfo()
-_OURS = re.compile(r"spring|summer|autumn|fall|winter|to|the|[a-z]|(?:[ecmp][sd]|bs|js|[ce]es?)t|msk|gmt|utc")
+_OURS = re.compile(
+    r"spr(?:ing)?|sum(?:mer)?|autumn|fall?|win(?:ter)?|to|the|[a-z]|(?:[ecmp][sd]|bs|js|[ce]es?)t|msk|gmt|utc"
+)
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0965\u0981-\u09e5\u0e31-\u0e4e])+")  # with the vowel signs
 _IDLE = re.compile(r"\bd['’]|[º°]")  # as in 11 d'octubre and 1º de maio
 _MOST_WORDS = 6

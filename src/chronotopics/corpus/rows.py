@@ -19,6 +19,7 @@ from chronotopics.corpus.readers.source import Source
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.text.placeholders import is_placeholder
 from chronotopics.corpus.time_columns import (
+    cannot_be_right,
     joined_columns,
     read_column,
     states_plain_numbers,
@@ -129,11 +130,17 @@ def _set_strays_aside(
         strays &= np.where(positions < middle, positions < first_year, np.floor(positions) > last_year)
     if not strays.any():
         return
-    at = np.flatnonzero(strays)
+    wrong = cannot_be_right(positions, strays) & are_years
+    at = np.flatnonzero(strays & ~wrong if (strays & ~wrong).any() else strays)
     written = [as_text(cell).strip() for cell in pd.Series(cells).iloc[at]]
     first = f"The time in row {rows.numbers[at[0]]}, {written[0]}, is far from the others."
     if settings.keep_stray_times or not are_years:
         warn(f"{first} If it is wrong, correct it, or set --first-year or --last-year.")
+    elif not wrong[at[0]]:
+        raise ChronotopicsError(
+            f"{first} Are such rows ({len(at):,}) mistyped? Keep them with --keep-stray-times, or else correct "
+            "them, or leave them out with --first-year or --last-year."
+        )
     else:
         rows.details[at] = written
         rows.reject(strays, "time far from the others")

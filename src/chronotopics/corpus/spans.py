@@ -26,8 +26,9 @@ _PARTS_OF_YEARS = [re.compile(_NAMED_YEAR + _GAP + _PART), re.compile(_PART + _G
 _FISCAL_YEAR = re.compile(rf"(?=.*{_FISCAL}){_NAMED_YEAR}")
 # A season is the quarter that it mostly fills in the north, so that it stays in the year that it names.
 _FIRST_MONTHS = {"winter": 1, "spring": 4, "summer": 7, "autumn": 10, "fall": 10}
+_FIRST_MONTHS |= {name[:3]: month for name, month in _FIRST_MONTHS.items()}  # as Web of Science has them
+_SEASONS = list(_FIRST_MONTHS)
 _FIRST_MONTHS |= {name.lower(): n for n, names in enumerate(parser.parserinfo.MONTHS, 1) for name in names}
-_SEASONS = list(_FIRST_MONTHS)[:5]
 _JOINERS = ("to", "and", "of", "st", "nd", "rd", "th")
 _DAYS = re.compile(r"(?:^|\s)\d\d?(?:st|nd|rd|th|\.)? ?[-–] ?\d\d?(?![\d-])")
 _ISO_RANGE = re.compile(rf"({_YEAR}-\d\d(?:-\d\d)?) ?(?:/|--?|–|to) ?{_YEAR}-\d\d(?:-\d\d)?")

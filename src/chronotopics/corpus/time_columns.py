@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from chronotopics.arrays import Bools
-from chronotopics.corpus.dates import good_part, read_dates
+from chronotopics.corpus.dates import date_in_year, good_part
 from chronotopics.corpus.readers import columns
 from chronotopics.corpus.readers.records import as_text, name_key
 from chronotopics.corpus.settings import CorpusSettings
@@ -34,19 +33,19 @@ def _written(cells: Any) -> list[str]:
     return [as_text(cell).strip() for cell in cells]
 
 
-def _spelt(year: str, unit: str, part: str, day: str) -> str:
-    if year in part:
-        return part
-    if unit != "month":
-        return f"{year} Q{part}" if part.isdigit() else f"{year} {part}"
-    if numbers := re.fullmatch(r"(\d\d?)(?: ?[-–/] ?\d\d?)?", part):
-        return "-".join(filter(None, [year, numbers[1], day]))
-    return f"{year} {part} {day}".strip()
+def _joined(year: str, unit: str, part: str, day: str) -> str | None:
+    part = f"Q{part}" if unit != "month" and part.isdigit() else part
+    date = (
+        date_in_year(year, f"{part} {day}".strip())
+        if part and re.fullmatch(r"\D*\d{4}(\D.*)?", year)
+        else None
+    )
+    return date if date and "-" in date else None
 
 
 def joined_columns(table: pd.DataFrame, year: str) -> tuple[list[str], str] | None:
     """Dates from a year's column and those of its month, quarter or season. A bad part leaves the rest."""
-    key = "year" if name_key(year) == "fy" else name_key(year)
+    key = "year" if name_key(year) in ("fy", "py") else name_key(year)
     if "year" not in key:
         return None
 
@@ -54,6 +53,9 @@ def joined_columns(table: pd.DataFrame, year: str) -> tuple[list[str], str] | No
         return columns.find_column(table, key.replace("year", unit)) or columns.find_column(table, unit)
 
     unit, part = next(((unit, name) for unit in _PARTS_OF_A_YEAR if (name := beside(unit))), ("", ""))
+    if not part:  # Web of Science's two sets of headers
+        of_year = {"py": "PD", "publication_year": "publication_date"}.get(name_key(year))
+        unit, part = "month", (of_year and columns.find_column(table, of_year)) or ""
     if not part:
         return None
     day = beside("day") if unit == "month" else None
@@ -61,16 +63,7 @@ def joined_columns(table: pd.DataFrame, year: str) -> tuple[list[str], str] | No
     rows = list(
         zip(years, _written(table[part]), _written(table[day]) if day else [""] * len(years), strict=True)
     )
-    choices = {(y, p, d): [_spelt(y, unit, p, d), _spelt(y, unit, p, "")] for y, p, d in set(rows) if y and p}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        read = read_dates(sorted({text for texts in choices.values() for text in texts}), True)
-    dates = {
-        row: next(
-            (f"{date.date()}" for text in texts if (date := read[text]) and str(date.year) in row[0]), None
-        )
-        for row, texts in choices.items()
-    }
+    dates = {(y, p, d): _joined(y, unit, p, d) for y, p, d in set(rows)}
     if 2 * sum(bool(dates.get(row)) for row in rows) < len(rows):
         return None
     # A row that has only its year is marked as a date with no month, for `with_good_parts` to count.
@@ -84,6 +77,8 @@ def states_plain_numbers(settings: CorpusSettings) -> bool:
 
 def read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusSettings | None) -> Times:
     is_plain = isinstance(settings.period, float) and settings.time_format == "auto"
+    spans = [(each.first_year, each.last_year) for each in (settings, usual) if each]
+    stated = next(((first, last) for first, last in spans if first is not None and last is not None), None)
 
     def attempt(date_order: str) -> Times:
         return read_times(
@@ -92,6 +87,7 @@ def read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusSe
             date_order=date_order,
             timezone=settings.timezone,
             named_as_date=columns.is_named_as_date(name) and not name_key(name).endswith("year"),
+            years=stated,
         )
 
     try:
@@ -159,3 +155,11 @@ def stray_times(positions: NDArray[Any], are_years: bool) -> Bools:
     low = ordered[1 : few + 1][wide[:few]].max(initial=ordered[0])
     high = ordered[-few - 1 : -1][wide[-few:]].min(initial=ordered[-1])
     return np.asarray((positions < low) | (positions > high))
+
+
+def cannot_be_right(years: NDArray[Any], strays: Bools) -> Bools:
+    """The stray times that lie in the future, centuries away, or where a program's clock starts."""
+    others = years[~strays & np.isfinite(years)]
+    far = others.min() - years > max(500, 2 * np.ptp(others))
+    starts = np.abs(years[:, None] - (1900, 1904, 1960, 1970)).min(axis=1) < 0.01
+    return np.asarray(strays & (far | (years > dt.date.today().year + 2) | (starts & np.any(others % 1))))

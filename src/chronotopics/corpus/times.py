@@ -3,15 +3,24 @@
 import datetime as dt
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 from numbers import Real
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+from dateutil.relativedelta import relativedelta
 from numpy.typing import NDArray
 
-from chronotopics.corpus.dates import day_comes_first, read_dates, read_eras, with_rough_years
+from chronotopics.corpus.dates import (
+    centuries,
+    day_comes_first,
+    has_short_year,
+    read_dates,
+    read_eras,
+    with_rough_years,
+)
 from chronotopics.errors import ChronotopicsError
 
 DATE = "datetime64[us]"
@@ -171,6 +180,20 @@ def _in_zone(moment: dt.datetime, zone: dt.tzinfo) -> dt.datetime | None:
         return None
 
 
+def _in_their_century(
+    moments: list[dt.datetime | None], written: list[Any], years: tuple[int, int] | None
+) -> list[dt.datetime | None]:
+    """`written` is the text of each moment whose year has two digits."""
+    short = {
+        moment.year % 100: text for moment, text in zip(moments, written, strict=False) if moment and text
+    }
+    meant = centuries(short, years)
+    return [
+        moment + relativedelta(year=meant[moment.year % 100]) if moment and text else moment
+        for moment, text in zip_longest(moments, written)
+    ]
+
+
 def _as_series(times: Any) -> "pd.Series[Any]":
     if isinstance(times, pd.Series):
         return times
@@ -192,8 +215,12 @@ def read_times(
     date_order: str = "auto",
     timezone: str = "auto",
     named_as_date: bool = False,
+    years: tuple[int, int] | None = None,
 ) -> Times:
-    """Read a column as a whole. Excel's day numbers are recognised only if it is `named_as_date`."""
+    """Read a column as a whole. Excel's day numbers are recognised only if it is `named_as_date`.
+
+    `years` are the first and the last that a year of two digits may stand for.
+    """
     column, zone = _as_series(times), None if timezone == "auto" else _zone(timezone)
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert(zone) if zone else column
@@ -228,7 +255,10 @@ def read_times(
     eras = read_eras(texts)
     read = read_dates([text for text in texts if text not in eras], day_first)
     moments = [cell if isinstance(cell, dt.datetime) else read.get(cell) for cell in cells]
-    dates, timezone = _on_one_clock(moments, timezone)
+    short = [cell if cell in read and has_short_year(cell) else None for cell in cells]
+    if "%y" in time_format:
+        short = [isinstance(cell, str | Real) and str(cell) for cell in distinct]
+    dates, timezone = _on_one_clock(_in_their_century(moments, short, years), timezone)
     if eras:
         dates = np.array([eras.get(cell, date) for cell, date in zip(cells, dates, strict=True)], DATE)
 

@@ -136,11 +136,13 @@ def _could_be_years(name: str, times: Times) -> bool:
 
 
 def _try_times(column: "pd.Series[str]") -> Times:
-    """The better reading, whatever the order of day and month."""
+    """The better reading, whatever the order of day and month, and whatever the century."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         readings = [
-            read_times(column, date_order=order, named_as_date=is_named_as_date(str(column.name)))
+            read_times(
+                column, date_order=order, named_as_date=is_named_as_date(str(column.name)), years=(1950, 2049)
+            )
             for order in ("day-first", "month-first")
         ]
     return max(readings, key=lambda times: times.known.sum())

@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from chronotopics.corpus.dates import date_in_year
 from chronotopics.corpus.readers.decoding import open_decoded, read_text
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.json_records import flat, json_objects
 from chronotopics.corpus.readers.records import PROBLEM, Cells, as_text, check_length
-
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")  # as codes
 
 
 def _tagged(file: File, encoding: str, line_pattern: str, first_tag: str, **columns: str) -> Cells:
@@ -42,17 +41,13 @@ def _tagged(file: File, encoding: str, line_pattern: str, first_tag: str, **colu
         yield record()
 
 
-def _date(year: Any, month: Any = "", day: Any = "") -> str | None:
-    """As much of a date as is sound: a season or an odd month never costs the year."""
-    if not (found := re.search(r"\d{4}", as_text(year))):
-        return as_text(year) or None
-    rest = f"{as_text(year)[found.end() :]} {as_text(month)} {as_text(day)}".lower()
-    month, day, *_ = [*re.findall(r"[a-z]+|\d+", rest), "", ""]
-    number = _MONTHS.index(month[:3]) + 1 if month[:3] in _MONTHS else int(month) if month.isdigit() else 0
-    if not 1 <= number <= 12:
-        return found[0]
-    sound_day = day.isdigit() and 1 <= int(day) <= (28 if number == 2 else 30 + (number not in (4, 6, 9, 11)))
-    return f"{found[0]}-{number:02d}" + (f"-{int(day):02d}" if sound_day else "")
+def _date(year: Any, *rest: Any) -> str | None:
+    return date_in_year(as_text(year), " ".join(map(as_text, rest)).strip())
+
+
+def _published(year: str | None, day: str | None, early: str | None) -> str | None:
+    """An article that is not yet in an issue has only the date of its early access."""
+    return _date(year, day or (early if early and year in early else "")) if year else _date(early)
 
 
 def ris(file: File, encoding: str) -> Cells:
@@ -77,8 +72,8 @@ def web_of_science(file: File, encoding: str) -> Cells:
         file, encoding, r"([A-Z][A-Z0-9])(?:\s|$)", "PT", id="UT", abstract="AB", date="PY", day="PD",
         early="EA", title="TI", authors="AU", journal="SO", doi="DI", type="DT",
     ):  # fmt: skip
-        day, early = cells.pop("day"), cells.pop("early")
-        yield cells | {"date": _date(cells["date"], day) if cells["date"] else _date(early)}
+        date = _published(cells["date"], cells.pop("day"), cells.pop("early"))
+        yield cells | {"date": date}
 
 
 def web_of_science_table(file: File, encoding: str) -> Cells:
@@ -92,13 +87,21 @@ def web_of_science_table(file: File, encoding: str) -> Cells:
         for row in rows:
             if row != header:
                 cells = {name: cell for name, cell in zip(names, row, strict=False) if name}
-                yield cells | {"id": cells.get("UT"), "PY": cells.get("PY") or _date(cells.get("EA"))}
+                date = _published(cells.get("PY"), cells.get("PD"), cells.get("EA")) or ""
+                yield cells | {
+                    "id": cells.get("UT"),
+                    "PY": date[:4],
+                    "PD": cells.get("PD") or cells.get("EA"),
+                }
 
 
 def endnote(file: File, encoding: str) -> Cells:
-    return _tagged(
-        file, encoding, r"%(\S) ", "0", abstract="X", date="D", title="T", authors="A", journal="J B", doi="R"
-    )
+    for cells in _tagged(
+        file, encoding, r"%(\S) ", "0", abstract="X", date="D", day="8", title="T", authors="A", journal="J B",
+        doi="R",
+    ):  # fmt: skip
+        date = _date(cells["date"], cells.pop("day"))
+        yield cells | {"date": date}
 
 
 def smart(file: File, encoding: str) -> Cells:
@@ -152,7 +155,7 @@ def bibtex(file: File, encoding: str) -> Cells:
             year = plain(fields["date"] or fields["year"])
             yield {
                 "abstract": plain(fields["abstract"]).strip('"'),
-                "date": _date(year, plain(fields["month"]) * (len(year) == 4)),
+                "date": _date(year, *(plain(fields[part]) for part in ("month", "day") if len(year) == 4)),
                 "title": plain(fields["title"]),
                 "authors": plain(fields["author"]).replace(" and ", "; "),
                 "journal": plain(fields["journal"] or fields["journaltitle"] or fields["booktitle"]),
