@@ -19,6 +19,10 @@ evaluate: true
 held_out: 0.1
 # Quote typical passages in the report; off for private corpora.
 passages: true
+# The input's columns that the report may hold.
+columns: []
+# Replace a model that was updated, edited or analysed, or a release with other counts.
+force: false
 # Where passes run: local, out_of_core, dask, gpu, or a Dask scheduler's address.
 backend: local
 
@@ -180,8 +184,10 @@ release:
   license: null
   # The terms of use, in a sentence or two.
   terms: null
-  # Publish the texts, and not only their counts.
-  include_text: true
+  # Publish the texts, and not only their counts; by default, only the addresses'.
+  include_text: null
+  # The input's columns to publish.
+  columns: []
   # The share of sources whose documents form the test split.
   test_share: 0.1
   # A copy of the thesis's published dataset, to compare the thesis layout with.

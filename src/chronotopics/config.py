@@ -38,6 +38,11 @@ class WorkflowConfig(RequestedSettings, CorpusSettings):
         0.1, gt=0, le=0.3, description="The share of documents, and of sources, held out."
     )
     passages: bool = Field(True, description="Quote typical passages in the report; off for private corpora.")
+    columns: tuple[str, ...] | str = Field((), description="The input's columns that the report may hold.")
+    force: bool = Field(
+        False,
+        description="Replace a model that was updated, edited or analysed, or a release with other counts.",
+    )
     analysis: AnalysisSettings = Field(
         AnalysisSettings.model_validate({}), description="The `analysis` target."
     )

@@ -23,7 +23,14 @@ from chronotopics.publish.describe import Identity, write_citation
 from chronotopics.publish.release import in_test_split, publish_dataset
 from chronotopics.publish.settings import ReleaseSettings
 
-SETTINGS = ReleaseSettings(authors=("A project",), credit="Made <up>.", license="CC0-1.0", test_share=0.3)
+SETTINGS = ReleaseSettings(
+    authors=("A project",),
+    credit="Made <up>.",
+    license="CC0-1.0",
+    test_share=0.3,
+    include_text=True,
+    columns="id,likes,note,seen,share,odd",
+)
 THESIS = CorpusSettings(preset="thesis")
 
 
@@ -231,5 +238,5 @@ def test_a_repeated_passage_is_withheld_with_the_rest_of_the_text(tmp_path):
     articles = as_articles(plant(200, 150, 3, 6, length=60))
     build_dataset(articles.assign(text=articles["text"] + "\n" + footer), tmp_path / "dataset")
     assert "private study" in (tmp_path / "dataset/preprocessing.json").read_text("utf-8")
-    publish_dataset(tmp_path / "dataset", tmp_path / "out", ReleaseSettings(include_text=False))
+    publish_dataset(tmp_path / "dataset", tmp_path / "out", ReleaseSettings())
     assert "private study" not in (tmp_path / "out/corpus-1.0.0/preprocessing.json").read_text("utf-8")

@@ -133,7 +133,14 @@ def test_the_command(estimator, tmp_path):
     summary = json.loads(
         run("--out", out, "--names", tmp_path / "given.json", "--no-passages", "--json").stdout
     )
-    assert summary == {"path": str(out), "bytes": out.stat().st_size, "n_topics": 6, "n_passages": 0}
+    assert summary == {
+        "path": str(out),
+        "bytes": out.stat().st_size,
+        "n_topics": 6,
+        "n_passages": 0,
+        "source_ids": False,
+        "columns": [],
+    }
     assert "From the option" in out.read_text("utf-8")
     assert '"passages":null' in out.read_text("utf-8")
     assert "is a folder" in str(run("--out", tmp_path).exception)

@@ -11,7 +11,7 @@ rule ask:
         model=f"{RUN}/model",
         sheets=sheets_for,
     output:
-        out=directory(f"{RUN}/analysis/{{question}}"),
+        out=update(directory(f"{RUN}/analysis/{{question}}")),
     log:
         f"{RUN}/logs/analysis/{{question}}.log",
     benchmark:
@@ -26,7 +26,7 @@ rule ask:
         runtime=doubling(60),
     params:
         settings=lambda wildcards: OPTIONS.analysis.for_question(wildcards.question).model_dump_json(),
-        code=lambda wildcards: code_fingerprint("question"),
+        code=question_fingerprint,
     shell:
         "step question {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
         " --model {input.model:q} --question {wildcards.question:q} --out {output.out:q}"
@@ -50,7 +50,7 @@ rule report_answers:
         mem_mb=doubling(4000),
         runtime=doubling(30),
     params:
-        settings=settings("passages"),
+        settings=settings("passages", "columns"),
         code=lambda wildcards: code_fingerprint("answers"),
     shell:
         "step answers {params.settings:q} {log:q} {threads} --model {input.model:q}"

@@ -39,8 +39,8 @@ STAGE_LOG = f"{RUN}/logs/{{part}}"
 
 PYTHON = "python" if workflow.deployment_settings.deployment_method else shlex.quote(sys.executable)
 # The backend is not among the params: it changes where a job runs, and not what it finds.
-BACKEND = f"CHRONOTOPICS_BACKEND={shlex.quote(OPTIONS.backend)}"
-shell.prefix(f'set -euo pipefail; step() ( {BACKEND} exec {PYTHON} -m chronotopics.workflow "$@" ); ')
+VARIABLES = f"CHRONOTOPICS_BACKEND={shlex.quote(OPTIONS.backend)} CHRONOTOPICS_FORCE={OPTIONS.force}"
+shell.prefix(f'set -euo pipefail; step() ( {VARIABLES} exec {PYTHON} -m chronotopics.workflow "$@" ); ')
 
 
 wildcard_constraints:
@@ -52,8 +52,12 @@ def settings(*keys):
 
 
 def code_fingerprint(step, function=""):
-    failure = rebuilds.last_failure(REBUILT[step]) if step in rebuilds.STEPS else ""
+    failure = rebuilds.last_failure(REBUILT[step]) if step in REBUILT else ""
     return fingerprints.code_fingerprint(step, function) + failure
+
+
+def question_fingerprint(wildcards):
+    return code_fingerprint("question") + rebuilds.last_failure(REBUILT[f"question {wildcards.question}"])
 
 
 def results_for(stage):

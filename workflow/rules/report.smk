@@ -4,7 +4,7 @@ rule write_report:
         model=f"{RUN}/model",
     output:
         out=report(f"{RUN}/report/index.html", caption="../report/explorer.rst", category="Topics"),
-        tables=directory(f"{RUN}/report/tables"),
+        tables=update(directory(f"{RUN}/report/tables")),
     log:
         f"{RUN}/logs/report.log",
     benchmark:
@@ -16,7 +16,7 @@ rule write_report:
         mem_mb=doubling(4000),
         runtime=doubling(30),
     params:
-        settings=settings("passages"),
+        settings=settings("passages", "columns"),
         code=code_fingerprint("report"),
     shell:
         "step report {params.settings:q} {log:q} {threads} --model {input.model:q} --out {output.out:q}"

@@ -72,7 +72,10 @@ def answer(study: Study, name: str, settings: AnalysisSettings) -> Tables:
     function = QUESTIONS[name].answer
     options = settings.model_dump(include=set(inspect.signature(function).parameters))
     with one_blas_thread():
-        return function(study, **options)
+        tables = function(study, **options)
+    if "by" in options:  # a report shows only the columns that the user named
+        tables = {key: table.assign(named=bool(settings.by)) for key, table in tables.items()}
+    return tables
 
 
 def answer_if_possible(study: Study, name: str, settings: AnalysisSettings) -> Tables:

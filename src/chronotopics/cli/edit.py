@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
+from chronotopics.cli.shared_options import ForceModel
 
 
 @with_reading_options
@@ -19,6 +20,7 @@ def edit(
     ] = None,
     *,
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
+    force: ForceModel = False,
     reading: dict[str, Any],
 ) -> None:
     """Name, merge, split and drop topics, without a fit from scratch. The explorer exports such a file.
@@ -52,5 +54,5 @@ def edit(
     )
     wanted, study = read_edits(edits, fitted), Study.of(fitted, source, **reading)
     result = edited(fitted, wanted, study.corpus, study.texts)
-    saving.save(result, out)
+    saving.save(result, out, force)
     print_overview(result, {})

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from chronotopics.cli.shared_options import ForceFile
+
 
 def explore(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")],
@@ -24,7 +26,14 @@ def explore(
             "--names", metavar="FILE", help="Topic names that the page exported; by default MODEL/names.json."
         ),
     ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--columns", metavar="A,B", help="The input's columns that the page may hold; may repeat."
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
+    force: ForceFile = False,
 ) -> None:
     """Write the report and explorer: one HTML file that needs no network or server.
 
@@ -32,19 +41,24 @@ def explore(
     Examples:
       chronotopics explore model/
       chronotopics explore model/ --out site/index.html --names names.json
+      chronotopics explore model/ --columns author,newspaper
       chronotopics explore model/ --no-passages
     """
     from chronotopics.report import write_report
+    from chronotopics.report.disclosure import disclosure_of
     from chronotopics.report.opening import open_model
 
     fitted, chosen = open_model(model, names)
     folder = model.resolve() if model.name in ("", "..") else model
     path = out or folder.with_name(f"{folder.name}.html")
-    write_report(fitted, path, passages=not no_passages, names=chosen)
+    write_report(fitted, path, passages=not no_passages, names=chosen, columns=columns or (), force=force)
+    disclosure = disclosure_of(fitted, not no_passages, columns or ())
     summary = {
         "path": str(path),
         "bytes": path.stat().st_size,
         "n_topics": fitted.model.n_topics,
         "n_passages": 0 if no_passages else len(fitted.tables.get("passages", ())),
+        "source_ids": disclosure.ids,
+        "columns": disclosure.columns,
     }
     print(json.dumps(summary, indent=1) if as_json else path)

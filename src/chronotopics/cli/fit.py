@@ -8,6 +8,7 @@ import typer
 
 from chronotopics import defaults
 from chronotopics.cli.corpus_options import with_corpus_options
+from chronotopics.cli.shared_options import ForceModel
 
 if TYPE_CHECKING:
     from chronotopics.corpus.settings import CorpusSettings
@@ -49,6 +50,7 @@ def fit(
         typer.Option(metavar="NAME", help="local, out_of_core, dask, gpu, or a Dask scheduler's address."),
     ] = "local",
     as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
+    force: ForceModel = False,
     *,
     settings: "CorpusSettings",
 ) -> None:
@@ -68,15 +70,15 @@ def fit(
     from chronotopics.fitting.backends import choose_backend
     from chronotopics.fitting.whole import fit_dataset, open_or_build
     from chronotopics.model import saving, tables
+    from chronotopics.model.work import check_room
     from chronotopics.progress import log
     from chronotopics.settings import RequestedSettings, validate
-    from chronotopics.storage.atomic import check_replaceable
 
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
     model_settings = validate(
         RequestedSettings, given | {"drift": drift, "seeds": seeds and str(seeds), "random_state": seed}
     )
-    check_replaceable(out, "model")
+    check_room(out, None, force)
     runner = choose_backend(workers, backend)
     # The dataset waits on the output's disk: the system's temporary folder is often held in memory.
     beside = next(folder for folder in out.resolve().parents if folder.exists())
@@ -84,7 +86,7 @@ def fit(
         dataset = open_or_build(source, Path(scratch), settings, runner.workers)
         fitted = fit_dataset(dataset, model_settings, corpus_title(source), runner)
         summary = dataset.summary() | {"folder": str(out), "n_topics": fitted.model.n_topics}
-    saving.save(fitted, out)
+    saving.save(fitted, out, force)
     log.info("Wrote %s, with its tables in %s", out, out / "tables")
     if as_json:
         rows = json.loads(tables.topics(fitted).to_json(orient="records"))  # a missing half-life is null

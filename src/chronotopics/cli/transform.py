@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
+from chronotopics.cli.shared_options import ForceFile
 from chronotopics.errors import ChronotopicsError, warn
 
 
@@ -21,6 +22,7 @@ def transform(
         typer.Option("--out", metavar="FILE", help="A .csv or .parquet file; by default CSV is printed."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    force: ForceFile = False,
     *,
     reading: dict[str, Any],
 ) -> None:
@@ -33,24 +35,24 @@ def transform(
     """
     from chronotopics.model.fitted import Fitted
     from chronotopics.model.new_documents import transform_text
-    from chronotopics.storage.tables import spreadsheet_safe, write_csv, write_parquet
+    from chronotopics.storage.tables import replace_tables, spreadsheet_safe
 
     if out is not None and out.suffix.lower() not in (".csv", ".parquet"):
         raise ChronotopicsError(f"--out must end in .csv or .parquet, and {out} does not.")
-    if out is not None and out.resolve() == source.resolve():
+    listing = out and out.with_name(f"{out.stem}.set_aside.csv")
+    if source.resolve() in (path.resolve() for path in (out, listing) if path):
         raise ChronotopicsError(f"--out would overwrite the input, {source}. Choose another file.")
     table, set_aside = transform_text(Fitted.open(model), source, **reading)
-    if out is not None:
-        (write_csv if out.suffix.lower() == ".csv" else write_parquet)(table, out)
+    if out and listing:
+        # An earlier run's list must not pass for this one's.
+        replace_tables(
+            {out: table} | ({listing: set_aside} if len(set_aside) or listing.exists() else {}), force
+        )
     if as_json:
         print(table.to_json(orient="records", date_format="iso", indent=1))
     elif out is None:
         spreadsheet_safe(table).to_csv(sys.stdout, index=False, lineterminator="\n")
-    if out is not None:
-        listing = out.with_name(f"{out.stem}.set_aside.csv")
-        if len(set_aside) or listing.exists():  # an earlier run's list must not pass for this one's
-            write_csv(set_aside, listing)
-        if len(set_aside):
-            warn(f"The rows that were set aside are listed in {listing}.")
+    if len(set_aside) and listing:
+        warn(f"The rows that were set aside are listed in {listing}.")
     elif len(set_aside):
         print(spreadsheet_safe(set_aside).to_csv(index=False, lineterminator="\n"), end="", file=sys.stderr)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
+from chronotopics.cli.shared_options import ForceModel
 
 
 @with_reading_options
@@ -23,6 +24,7 @@ def update(
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
+    force: ForceModel = False,
     *,
     reading: dict[str, Any],
 ) -> None:
@@ -47,7 +49,7 @@ def update(
     check_replaceable(target, KIND)
     with writing(target):  # from before it is opened, so that two updates take turns and both count
         updated = update_with_text(Fitted.open(model), source, choose_backend(workers), **reading)
-        saving.save(updated, target)
+        saving.save(updated, target, force)
     record = updated.tables["updates"].to_dict("records")[-1]
     if as_json:
         print(json.dumps({"folder": str(target), **record}, indent=1))

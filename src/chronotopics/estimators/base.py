@@ -212,7 +212,10 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             new.set_params(seeds=None)
         return new
 
-    def save(self, folder: str | Path) -> None:
-        """Write a folder of Parquet, JSON and CSV that `load` reads. An earlier model there is replaced in one step."""
+    def save(self, folder: str | Path, *, force: bool = False) -> None:
+        """Write a folder of Parquet, JSON and CSV that `load` reads. An earlier model there is replaced in one step.
+
+        If that has updates, edits or answers which this one lacks, it takes `force`.
+        """
         details = self._state.details | {"estimator": type(self).__name__}
-        saving.save(replace(self._state, details=details), folder)
+        saving.save(replace(self._state, details=details), folder, force)

@@ -9,7 +9,9 @@ import pandas as pd
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model.fitted import FORMAT_VERSION, KIND, Fitted, Tables
 from chronotopics.model.tables import summary_tables
+from chronotopics.model.work import ANSWERS, check_room, work_of
 from chronotopics.storage.atomic import atomic_folder, revision, writing
+from chronotopics.storage.ownership import manifest_of
 from chronotopics.storage.records import write_record
 from chronotopics.storage.tables import write_parquet, write_table
 from chronotopics.threads import side_by_side
@@ -32,28 +34,43 @@ def write_tables(fitted: Fitted, folder: Path) -> None:
     side_by_side(lambda: write(summaries()), lambda: write(fitted.tables), 2)
 
 
-def save(fitted: Fitted, folder: str | Path) -> None:
-    """A model that was opened from `folder` goes back only if nothing else has written there since."""
+def save(fitted: Fitted, folder: str | Path, force: bool = False, replayed: bool = False) -> None:
+    """A model that was opened from `folder` goes back only if nothing else has written there since.
+
+    `force` replaces whatever model is there. The edits of a `replayed` model are a setting, and so may be replaced.
+    """
     place = Path(folder).resolve()
     with writing(folder):
-        if place in fitted.origin and revision(place) not in (fitted.origin[place], None):
+        if not force and place in fitted.origin and revision(place) not in (fitted.origin[place], None):
             raise ChronotopicsError(
                 f"Something else changed {folder} after it was opened, so nothing was written. "
                 "Start again from the model that is there now, or save to another folder."
             )
-        _write(fitted, folder)
+        check_room(folder, fitted, force)
+        outgrown = [
+            name
+            for name in manifest_of(place).get("tables", [])
+            if name in ANSWERS and name not in fitted.tables
+        ]
+        # The table of topics says what the ids in those answers meant.
+        spared = [f"tables/{name}.csv" for name in (*outgrown, "topics") if outgrown and not force]
+        _write(fitted, folder, {} if replayed else work_of(fitted), spared)
         if place in fitted.origin:
             fitted.origin[place] = revision(place)
 
 
-def _write(fitted: Fitted, folder: str | Path) -> None:
+def _write(fitted: Fitted, folder: str | Path, work: dict[str, str], spared: list[str]) -> None:
     manifest = {
         "settings": fitted.settings.model_dump(mode="json"),
         "axis": fitted.axis.to_dict() if fitted.axis else None,
         "tables": sorted(fitted.tables),
         "details": fitted.details,
+        "work": work,
     }
-    with atomic_folder(folder, KIND, FORMAT_VERSION, manifest) as out, ThreadPoolExecutor(1) as beside:
+    with (
+        atomic_folder(folder, KIND, FORMAT_VERSION, manifest, spared=spared) as out,
+        ThreadPoolExecutor(1) as beside,
+    ):
         parameters = beside.submit(write_record, fitted.model, out / "parameters.parquet")
         if fitted.vocabulary is not None:
             words = pd.DataFrame({"word": fitted.vocabulary}).reset_index(names="word_id")

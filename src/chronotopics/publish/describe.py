@@ -16,6 +16,7 @@ from packaging.licenses import InvalidLicenseExpression, canonicalize_license_ex
 
 from chronotopics import __version__
 from chronotopics.corpus.dataset import Dataset
+from chronotopics.corpus.disclosure import PUBLIC_CREDITS, Disclosure
 from chronotopics.corpus.download import sha256_of
 from chronotopics.corpus.rows import count_reasons
 from chronotopics.corpus.sources.addresses import SOTU_CREDIT, WRITTEN_MESSAGES
@@ -53,7 +54,7 @@ class Identity:
 
     @classmethod
     def of(cls, dataset: Dataset, name: str, settings: ReleaseSettings) -> Self:
-        addresses = dataset.credit in (SOTU_CREDIT, GUTENBERG_CREDIT)
+        addresses = dataset.credit in PUBLIC_CREDITS
         summary = dataset.summary()
         span = f", {summary['first_period']} to {summary['last_period']}" if dataset.axis else ""
         plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
@@ -163,6 +164,7 @@ def write_card(
     identity: Identity,
     dataset: Dataset,
     settings: ReleaseSettings,
+    disclosure: Disclosure,
     splits: dict[str, int],
     thesis: Dataset | None,
     comparison: pd.DataFrame | None,
@@ -200,6 +202,7 @@ def write_card(
         dataset=dataset,
         recipe=recipe,
         settings=settings,
+        disclosure=disclosure,
         splits=splits,
         n_sources=dataset.documents["source_id"].nunique(),
         empty_periods=[] if periods is None else periods["period"][periods["n_docs"] == 0].tolist(),

@@ -72,9 +72,9 @@ def write_ldac(
     write_lines(folder / f"{name}-seq.dat", [len(sizes), *sizes])
 
 
-def write_thesis_layout(folder: Path, dataset: Dataset) -> None:
+def write_thesis_layout(folder: Path, dataset: Dataset, documents: pd.DataFrame) -> None:
     """A file for each address in order of time, with documents from 1 and words from 0."""
-    documents, counts = dataset.documents.sort_values("time", kind="stable"), dataset.counts()
+    documents, counts = documents.sort_values("time", kind="stable"), dataset.counts()
     addresses = [rows["doc_id"].to_numpy() for _, rows in documents.groupby("source_id", sort=False)]
     for number, docs in enumerate(addresses, 1):
         write_lines(folder / "addresses" / f"stateunion_{number}.txt", _triples(counts[docs], first_word=0))

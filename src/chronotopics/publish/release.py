@@ -1,11 +1,12 @@
 """Assembling a release, and packing it so that its bytes are the same on every build."""
 
+import filecmp
 import gzip
 import hashlib
 import json
-import shutil
 import tarfile
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,9 @@ import pyarrow.parquet as pq
 
 from chronotopics.arrays import Bools
 from chronotopics.corpus.dataset import Dataset, write_counts
+from chronotopics.corpus.disclosure import IDS, PUBLIC_CREDITS, Disclosure
 from chronotopics.corpus.download import sha256_of
+from chronotopics.corpus.rows import OUR_COLUMNS
 from chronotopics.errors import ChronotopicsError
 from chronotopics.progress import log
 from chronotopics.publish import formats
@@ -47,21 +50,34 @@ def _write_split(dataset: Dataset, documents: pd.DataFrame, path: Path, with_tex
             writer.write_table(part)
 
 
-def _write_data(dataset: Dataset, folder: Path, name: str, settings: ReleaseSettings) -> dict[str, int]:
+def _disclosure(dataset: Dataset, settings: ReleaseSettings) -> Disclosure:
+    is_public = dataset.credit in PUBLIC_CREDITS
+    own = [str(name) for name in dataset.documents if name not in OUR_COLUMNS]
+    text = dataset.has_texts and (is_public if settings.include_text is None else settings.include_text)
+    named = (IDS, *own) if is_public else ()
+    return Disclosure.of(own, dataset.preprocessing.settings.id_column, text, settings.columns, named)
+
+
+def _documents(dataset: Dataset, disclosure: Disclosure) -> pd.DataFrame:
+    return disclosure.of_table(dataset.documents, OUR_COLUMNS, dataset.documents[IDS])
+
+
+def _write_data(
+    dataset: Dataset, folder: Path, name: str, settings: ReleaseSettings, disclosure: Disclosure
+) -> dict[str, int]:
     """Every form of the counts. Returns the size of each split."""
-    documents = dataset.documents
+    documents = _documents(dataset, disclosure)
     unused = [
         column
         for column in ("time", "period", "first_paragraph", "last_paragraph")
         if documents[column].isna().all()
     ]
     documents = documents.drop(columns=unused)
-    split = np.where(in_test_split(documents["source_id"], settings.test_share), "test", "train")
+    split = np.where(in_test_split(dataset.documents[IDS], settings.test_share), "test", "train")
     sizes = {part: int((split == part).sum()) for part in ("train", "test") if part in split}
     (folder / "data").mkdir(parents=True)
     for part in sizes:
-        with_text = settings.include_text and dataset.has_texts
-        _write_split(dataset, documents[split == part], folder / "data" / f"{part}.parquet", with_text)
+        _write_split(dataset, documents[split == part], folder / "data" / f"{part}.parquet", disclosure.text)
     counts, vocabulary = dataset.counts(), dataset.vocabulary
     write_counts(counts, 0, folder / "data" / "counts.parquet")
     words = pa.table({"word_id": np.arange(len(vocabulary)), "word": vocabulary})
@@ -70,11 +86,10 @@ def _write_data(dataset: Dataset, folder: Path, name: str, settings: ReleaseSett
     formats.write_uci(folder / "uci", name, counts, vocabulary, metadata)
     formats.write_ldac(folder / "ldac", name, counts, vocabulary, metadata)
     formats.write_matrix_market(folder / "matrix-market", name, counts, vocabulary, metadata)
-    shutil.copyfile(dataset.folder / "preprocessing.json", folder / "preprocessing.json")
-    if dataset.preprocessing.repeated and not settings.include_text:  # those passages are text too
-        recipe = dataset.preprocessing.to_dict()
-        recipe["repeated"] = []
-        (folder / "preprocessing.json").write_text(json.dumps(recipe), encoding="utf-8")
+    recipe = dataset.preprocessing.to_dict() | (
+        {} if disclosure.text else {"repeated": []}
+    )  # those are text too
+    formats.write_lines(folder / "preprocessing.json", [json.dumps(recipe, ensure_ascii=False, indent=1)])
     return sizes
 
 
@@ -82,8 +97,24 @@ def _files(folder: Path) -> list[Path]:
     return sorted((path for path in folder.rglob("*") if path.is_file()), key=Path.as_posix)
 
 
-def _write_checksums(paths: list[Path], target: Path) -> None:
-    formats.write_lines(target, [f"{sha256_of(p)}  {p.relative_to(target.parent).as_posix()}" for p in paths])
+def _write_checksums(paths: dict[str, Path], folder: Path) -> None:
+    formats.write_lines(
+        folder / "SHA256SUMS", [f"{sha256_of(paths[name])}  {name}" for name in sorted(paths)]
+    )
+
+
+def _check_same_data(new: Path, old: Path) -> None:
+    """Others may have cited a version. Its card, texts and columns can change, but its counts cannot."""
+    data, archive = ["data/counts.parquet", "data/vocabulary.parquet"], f"{new.name}.tar.gz"
+    if (
+        (old.exists() or old.with_name(archive).exists())
+        and filecmp.cmpfiles(new, old, data, shallow=False)[0] != data
+        and not filecmp.cmpfiles(new.parent, old.parent, [archive], shallow=False)[0]
+    ):
+        raise ChronotopicsError(
+            f"{old} was published with other counts, so it was left alone. "
+            "Give the release a new version, or replace it with force=True."
+        )
 
 
 def _pack(folder: Path, archive: Path) -> None:
@@ -107,11 +138,13 @@ def publish_dataset(
     *,
     name: str = "corpus",
     thesis_folder: str | Path | None = None,
+    force: bool = False,
 ) -> Path:
     """Write NAME-VERSION/, its archive and the archive's checksum into `out_folder`. Returns the archive.
 
     `thesis_folder` is a dataset built with the thesis preset, to add in the thesis's layout; a dataset with
-    that preset is its own. Nothing is uploaded.
+    that preset is its own. Nothing is uploaded. Other versions stay, and only `force` replaces this one if it
+    has other counts.
     """
     settings, dataset = settings or ReleaseSettings(), Dataset.open(dataset_folder)
     thesis = Dataset.open(thesis_folder) if thesis_folder else dataset
@@ -123,20 +156,37 @@ def publish_dataset(
         )
     identity = Identity.of(dataset, name, settings)
     stem = f"{identity.name}-{identity.version}"
-    with atomic_folder(out_folder, KIND, FORMAT_VERSION) as out:
+    disclosure = _disclosure(dataset, settings)
+    of_thesis = replace(disclosure, ids=disclosure.ids or thesis.credit in PUBLIC_CREDITS)
+    if settings.published and not of_thesis.ids:
+        raise ChronotopicsError("The comparison names its sources. Add source_id to the release's `columns`.")
+    with atomic_folder(out_folder, KIND, FORMAT_VERSION, adding=True) as out:
         folder = out / stem
-        splits = _write_data(dataset, folder, identity.name, settings)
+        splits = _write_data(dataset, folder, identity.name, settings, disclosure)
         if has_layout:
-            formats.write_thesis_layout(folder / "thesis", thesis)
+            formats.write_thesis_layout(folder / "thesis", thesis, _documents(thesis, of_thesis))
         comparison = compare_with_published(thesis, settings.published) if settings.published else None
         if comparison is not None:
             write_csv(comparison, folder / "thesis-comparison.csv")
         write_data_package(folder, identity, _files(folder))
-        write_card(folder, identity, dataset, settings, splits, thesis if has_layout else None, comparison)
+        write_card(
+            folder,
+            identity,
+            dataset,
+            settings,
+            disclosure,
+            splits,
+            thesis if has_layout else None,
+            comparison,
+        )
         write_citation(folder, identity)
-        _write_checksums(_files(folder), folder / "SHA256SUMS")
+        _write_checksums({path.relative_to(folder).as_posix(): path for path in _files(folder)}, folder)
         _pack(folder, out / f"{stem}.tar.gz")
-        _write_checksums([out / f"{stem}.tar.gz"], out / "SHA256SUMS")
+        if not force:
+            _check_same_data(folder, Path(out_folder) / stem)
+        _write_checksums(
+            {path.name: path for at in (Path(out_folder), out) for path in at.glob("*.tar.gz")}, out
+        )
     archive = Path(out_folder) / f"{stem}.tar.gz"
-    log.info("Release: %s", archive)
+    log.info("Release: %s. %s", archive, disclosure.contents("the whole texts"))
     return archive

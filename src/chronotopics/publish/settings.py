@@ -23,7 +23,11 @@ class ReleaseSettings(BaseModel):
         default=None, pattern=r"^[A-Za-z0-9._-]+$", description="An SPDX identifier, such as CC-BY-4.0."
     )
     terms: str | None = Field(default=None, description="The terms of use, in a sentence or two.")
-    include_text: bool = Field(default=True, description="Publish the texts, and not only their counts.")
+    include_text: bool | None = Field(
+        default=None,
+        description="Publish the texts, and not only their counts; by default, only the addresses'.",
+    )
+    columns: tuple[str, ...] | str = Field(default=(), description="The input's columns to publish.")
     test_share: float = Field(
         default=0.1, ge=0, lt=1, description="The share of sources whose documents form the test split."
     )

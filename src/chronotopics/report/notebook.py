@@ -1,6 +1,7 @@
 """The explorer from Python, and in a notebook."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -31,14 +32,17 @@ def explore(
     passages: bool = True,
     names: Names = None,
     height: int = 800,
+    columns: str | Sequence[str] = (),
+    force: bool = False,
 ) -> Explorer:
     """The report and explorer of a fitted estimator or a model folder; also written to `path`, if given.
 
     `passages=False` leaves out the documents' text and sources. `names` maps topic ids to names, or is the file
-    that the page exports. `height` is the frame's in a notebook, in pixels.
+    that the page exports. `height` is the frame's in a notebook, in pixels. `columns` are those of the input that
+    the page may hold. `force` replaces a file at `path` that is no such page.
     """
     fitted, chosen = open_model(model, names)
-    page = render_report(fitted, passages=passages, names=chosen)
+    page = render_report(fitted, passages=passages, names=chosen, columns=columns)
     if path is not None:
-        write_page(page, path)
+        write_page(page, path, force)
     return Explorer(page, None if path is None else Path(path), int(height))

@@ -3,7 +3,7 @@
 import base64
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jinja2
@@ -11,9 +11,11 @@ import jinja2
 from chronotopics import __version__
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model.fitted import Fitted
+from chronotopics.progress import log
+from chronotopics.report.disclosure import contents, disclosure_of
 from chronotopics.report.names import check_names
 from chronotopics.report.payload import build_payload, title_of
-from chronotopics.storage.atomic import atomic_file
+from chronotopics.storage.atomic import atomic_file, check_file_replaceable
 
 WEB = Path(__file__).parent / "web"
 _RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[\w./-]+(?=";$)', re.MULTILINE)
@@ -34,7 +36,15 @@ def _import_map() -> dict[str, dict[str, str]]:
     return {"imports": {f"explorer/{name}": _module_address(name) for name in sorted(names)}}
 
 
-def render_report(fitted: Fitted, *, passages: bool = True, names: Mapping[int, str] | None = None) -> str:
+def render_report(
+    fitted: Fitted,
+    *,
+    passages: bool = True,
+    names: Mapping[int, str] | None = None,
+    columns: str | Sequence[str] = (),
+) -> str:
+    disclosure = disclosure_of(fitted, passages, columns)
+    log.info("The report. %s%s", contents(disclosure), " --columns adds any." * bool(disclosure.withheld))
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(WEB), autoescape=True, undefined=jinja2.StrictUndefined
     )
@@ -46,21 +56,33 @@ def render_report(fitted: Fitted, *, passages: bool = True, names: Mapping[int, 
         d3=(WEB / "vendor/d3.min.js").read_text("utf-8"),
         d3_licence=(WEB / "vendor/d3.LICENSE").read_text("utf-8"),
         import_map=_import_map(),
-        payload=build_payload(fitted, passages, check_names(names or {}, fitted.model.n_topics)),
+        payload=build_payload(fitted, passages, check_names(names or {}, fitted.model.n_topics), columns),
     )
 
 
-def write_page(page: str, path: str | Path) -> None:
+def _is_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'<meta name="generator" content="chronotopics ' in file.read(1000)
+
+
+def write_page(page: str, path: str | Path, force: bool = False) -> None:
     if Path(path).is_dir():
         raise ChronotopicsError(f"{path} is a folder. Name the file, such as {Path(path) / 'index.html'}.")
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise ChronotopicsError(f"The page's name must end in .html, and {path} does not.")
+    check_file_replaceable(path, "a page of chronotopics", _is_page, force)
     with atomic_file(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
 
 
 def write_report(
-    fitted: Fitted, path: str | Path, *, passages: bool = True, names: Mapping[int, str] | None = None
+    fitted: Fitted,
+    path: str | Path,
+    *,
+    passages: bool = True,
+    names: Mapping[int, str] | None = None,
+    columns: str | Sequence[str] = (),
+    force: bool = False,
 ) -> None:
     """Write the page. Without `passages` it holds no document's text, source or mixture."""
-    write_page(render_report(fitted, passages=passages, names=names), path)
+    write_page(render_report(fitted, passages=passages, names=names, columns=columns), path, force)

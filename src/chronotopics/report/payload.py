@@ -1,7 +1,7 @@
 """The data that the page holds. Its size is capped, whatever the number of documents."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from chronotopics.model.sources import sources_table
 from chronotopics.model.topics import TopicModel
 from chronotopics.report.certainty import certainty_payload
 from chronotopics.report.counts import counts_payload
+from chronotopics.report.disclosure import disclosure_of, shareable
 from chronotopics.report.eras import dormancy, eras, first_uses
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.report.packing import pack_floats, pack_json, records
@@ -24,11 +25,11 @@ from chronotopics.report.words import word_payload
 
 # Of `Fitted.tables`; each reaches the page as model.tables[name].
 SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest", "topic_quality", "era_quality", "intrusion")
-# These have documents' text or columns, so they are sent only with passages.
+# These have documents' text or columns, and are sent as far as `shareable` leaves them.
 QUOTING_TABLES = ("event_passages", "groups", "regression", "regression_curves", "wording", "agreement")
 TOP_WORDS = 10
 MAX_ITERATE_VALUES = 500_000  # for each method
-MAX_SOURCE_FIELDS, FIELD_CHARACTERS = 5, 80
+FIELD_CHARACTERS = 80
 CURVE_GROUPS, WORDING_WORDS = 7, 10
 MAX_TYPICAL_SOURCES = 30_000
 MAX_SOURCE_CELLS = 200_000
@@ -114,9 +115,7 @@ def _passages(fitted: Fitted, labels: list[str]) -> dict[str, Any] | None:
                 "source": source,
                 "time": time,
                 "paragraphs": first if first == last else f"{first}–{last}",
-                "fields": [pair for pair in about.items() if pair[1] not in ("", source, time)][
-                    :MAX_SOURCE_FIELDS
-                ],
+                "fields": [pair for pair in about.items() if pair[1] not in ("", source, time)],
                 "text": passage["text"],
             }
         )
@@ -145,8 +144,8 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
 
 
 def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
-    """Tables that the page gets only in part, or only if it may quote documents."""
-    chosen = {name: fitted.tables[name] for name in QUOTING_TABLES if passages and name in fitted.tables}
+    """Tables that the page gets only in part, or that tell of the documents."""
+    chosen = {name: fitted.tables[name] for name in QUOTING_TABLES if name in fitted.tables}
     if "forecast_words" in fitted.tables:
         chosen["forecast_words"] = fitted.tables["forecast_words"].query("ahead == 1")[["topic", "word"]]
     if (curves := chosen.get("regression_curves")) is not None:
@@ -154,7 +153,7 @@ def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
         columns = curves.groupby(["formula", "cluster", "column"], dropna=False)["group"]
         places = columns.transform(lambda groups: pd.factorize(groups)[0])
         chosen["regression_curves"] = curves[places < CURVE_GROUPS]
-    if "regression" in chosen and "documents" in fitted.tables:
+    if passages and "regression" in chosen and "documents" in fitted.tables:
         sources = sources_table(fitted.tables["documents"], fitted.model.n_topics)
         if sources.size <= MAX_SOURCE_CELLS:
             chosen["sources"] = sources.round(dict.fromkeys(topic_columns(fitted.model.n_topics), 6))
@@ -173,7 +172,10 @@ def title_of(fitted: Fitted) -> str:
     return str(fitted.details.get("title") or "Topics")
 
 
-def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> dict[str, Any]:
+def build_payload(
+    fitted: Fitted, passages: bool, names: Mapping[int, str], columns: str | Sequence[str] = ()
+) -> dict[str, Any]:
+    shown = shareable(fitted, disclosure_of(fitted, passages, columns))
     model, time, summary = fitted.model, _time(fitted), tables.topics(fitted)
     top_ids = np.argsort(-model.average_topics, axis=1, kind="stable")[:, :TOP_WORDS]
     since = first_uses(fitted)
@@ -217,9 +219,9 @@ def build_payload(fitted: Fitted, passages: bool, names: Mapping[int, str]) -> d
         "wordCounts": counts_payload(fitted, np.array(words["searchable"]["ids"])) if passages else None,
         "curveGroups": CURVE_GROUPS,
         "iterations": _iterations(model, top_ids),
-        "passages": _passages(fitted, time["labels"]) if passages else None,
+        "passages": _passages(shown, time["labels"]),
         "quality": _quality(fitted),
         "certainty": certainty_payload(fitted, summary),
         "tables": {name: records(fitted.tables[name]) for name in SHIPPED_TABLES if name in fitted.tables}
-        | _excerpts(fitted, passages),
+        | _excerpts(shown, passages),
     }

@@ -9,17 +9,19 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from chronotopics import __version__
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.storage.locks import locked
+from chronotopics.storage.ownership import MANIFEST as MANIFEST
+from chronotopics.storage.ownership import SNAKEMAKE_STAMP, carry_over, digests, manifest_of, written
 
-MANIFEST = "chronotopics.json"
-_SNAKEMAKE_STAMP = ".snakemake_timestamp"
+FORCE = "--force (in Python and the workflow, force=True)"
+_UNMARKED_KINDS = ("tables", "answer")  # the workflow's own folders, which the first release gave no manifest
 _NO_ROOM = "Make room, or choose another place."
 _ADVICE = {
     errno.ENOSPC: _NO_ROOM,
@@ -69,7 +71,7 @@ def atomic_file(path: str | Path) -> Iterator[Path]:
 
 
 def _contents(folder: Path) -> set[str]:
-    return {entry.name for entry in folder.iterdir()} - {_SNAKEMAKE_STAMP}
+    return {entry.name for entry in folder.iterdir()} - {SNAKEMAKE_STAMP}
 
 
 def check_replaceable(folder: str | Path, kind: str) -> None:
@@ -77,13 +79,25 @@ def check_replaceable(folder: str | Path, kind: str) -> None:
     folder = Path(folder)
     if not folder.exists() or (folder.is_dir() and not _contents(folder)):
         return
-    try:
-        ours = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["kind"] == kind
-    except (OSError, ValueError, KeyError, TypeError):
-        ours = False
-    if not ours:
+    if manifest_of(folder).get("kind", kind if kind in _UNMARKED_KINDS else None) != kind:
         raise ChronotopicsError(
             f"{folder} exists and is not a chronotopics {kind}, so it was left alone. Choose a new or empty folder."
+        )
+
+
+def check_file_replaceable(path: str | Path, what: str, is_ours: Callable[[Path], bool], force: bool) -> None:
+    """Refuse a file that is not an earlier `what`, unless forced. A part of a stored folder is always refused."""
+    if not Path(path).exists() or (Path(path).is_file() and not Path(path).stat().st_size):
+        return
+    place = Path(path).resolve()
+    for folder in place.parents:
+        if (folder / MANIFEST).is_file() and place.relative_to(folder).as_posix() in written(folder):
+            raise ChronotopicsError(
+                f"{path} is a part of {folder}, so it was left alone. Choose another name."
+            )
+    if not force and not is_ours(place):
+        raise ChronotopicsError(
+            f"{path} exists and is not {what}, so it was left alone. Choose another name, or replace it with {FORCE}."
         )
 
 
@@ -98,19 +112,7 @@ def _exchange(first: Path, second: Path) -> bool:
     return hasattr(libc, "renamex_np") and libc.renamex_np(*names, swap) == 0
 
 
-def _keep_users_files(old: Path, new: Path) -> None:
-    """Carry over what someone else put in our folder, such as notes or topic names."""
-    written = json.loads((old / MANIFEST).read_text(encoding="utf-8")).get("files", [])
-    for name in _contents(old) - _contents(new) - set(written):
-        if (old / name).is_dir() and not (old / name).is_symlink():
-            shutil.copytree(old / name, new / name, symlinks=True)
-        else:
-            shutil.copy2(old / name, new / name, follow_symlinks=False)
-
-
 def _put_in_place(scratch: Path, folder: Path) -> None:
-    if (folder / MANIFEST).exists():
-        _keep_users_files(folder, scratch)
     if not folder.exists():
         scratch.rename(folder)
     elif not _exchange(scratch, folder):
@@ -147,28 +149,46 @@ def revision(folder: str | Path) -> str | None:
 
 @contextmanager
 def atomic_folder(
-    folder: str | Path, kind: str, version: int, details: Mapping[str, Any] | None = None
+    folder: str | Path,
+    kind: str,
+    version: int,
+    details: Mapping[str, Any] | None = None,
+    *,
+    spared: Collection[str] = (),
+    adding: bool = False,
 ) -> Iterator[Path]:
     """Yield a scratch folder, which gets a manifest and takes the place of `folder` if the block succeeds.
 
-    `details` is read after the block, which may therefore still fill it.
+    `details` is read after the block, which may therefore still fill it. Only files that we wrote are lost, and not
+    the `spared` ones. When `adding`, those are only the ones under the top-level names that the block writes.
     """
     check_replaceable(folder, kind)
     with writing(folder):
-        folder = Path(folder).resolve()
+        given, folder = Path(folder), Path(folder).resolve()
         scratch = _sibling(folder, "partial")
         scratch.mkdir(parents=True)
         try:
             yield scratch
+            check_replaceable(folder, kind)  # again, since the wait and the block may have been long
+            names, ours, moved = _contents(scratch), digests(scratch), None
+            if folder.exists():
+                earlier = written(folder)
+                replaced = {n: d for n, d in earlier.items() if not adding or n.partition("/")[0] in names}
+                moved = carry_over(folder, scratch, replaced, spared)
+                ours = {name: earlier[name] for name in earlier if name not in replaced} | ours
             manifest = {"kind": kind, "format_version": version, "written_by": __version__}
             text = json.dumps(
-                manifest | {"files": sorted(_contents(scratch))} | dict(details or {}), indent=1
+                manifest | {"files": sorted(names)} | dict(details or {}) | {"written": ours}, indent=1
             )
             (scratch / MANIFEST).write_text(text + "\n", encoding="utf-8")
-            check_replaceable(folder, kind)  # again, since the wait and the block may have been long
             _put_in_place(scratch, folder)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+    if moved:
+        warn(
+            f"Files that you changed or added, or that cannot be made again, were in the way. They are kept in "
+            f"{given / moved[0]}: {', '.join(moved[1])}."
+        )
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """Tidy tables as Parquet for programs and as CSV for spreadsheets."""
 
+import re
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +10,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from chronotopics.storage.atomic import atomic_file, reading
+from chronotopics.storage.atomic import atomic_file, check_file_replaceable, reading
 
 ROWS_AT_ONCE, CELLS_AT_ONCE = 100_000, 400_000  # so that a long table is never copied whole
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -79,3 +83,28 @@ def write_table(table: pd.DataFrame, folder: str | Path, name: str) -> None:
     """Write `name`.csv and `name`.parquet."""
     write_csv(table, Path(folder) / f"{name}.csv")
     write_parquet(table, Path(folder) / f"{name}.parquet")
+
+
+def _has_layout(table: pd.DataFrame, path: Path) -> bool:
+    """Whether the file has the table's columns and no others, but for the number of topics."""
+
+    def layout(names: Iterable[object]) -> set[str]:
+        return {re.sub(r"^topic_\d+$", "topic_", str(name).removeprefix("'")) for name in names}
+
+    try:
+        found = (
+            pq.read_schema(path).names if path.suffix.lower() == ".parquet" else pd.read_csv(path, nrows=0)
+        )
+    except (OSError, ValueError):
+        return False
+    return layout(found) == layout(table)
+
+
+def replace_tables(tables: dict[Path, pd.DataFrame], force: bool) -> None:
+    """Write each as CSV or Parquet, by its name; or none, if a file there is not an earlier table of its kind."""
+    for path, table in tables.items():
+        check_file_replaceable(
+            path, "an earlier result with the same columns", partial(_has_layout, table), force
+        )
+    for path, table in tables.items():
+        (write_parquet if path.suffix.lower() == ".parquet" else write_csv)(table, path)

@@ -1,6 +1,7 @@
 """A job's arguments: `STEP SETTINGS LOG THREADS --name PATH... --name PATH...`."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,11 @@ class Job:
             elif word:
                 values.append(word)
         return cls(step, json.loads(settings), Path(log), int(threads), arguments)
+
+    @property
+    def force(self) -> bool:
+        """No param of a rule, since taking it away again must not rebuild anything."""
+        return os.environ.get("CHRONOTOPICS_FORCE") == "True"
 
     def text(self, name: str) -> str:
         return self.arguments[name][0]

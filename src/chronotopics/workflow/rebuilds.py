@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-STEPS = ("dataset", "model", "publish")
+STEPS = ("dataset", "model", "publish", "question")
 
 
 def _skip_backups(keeper: Any, folders: set[Path]) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from filelock import FileLock, Timeout
 
+from chronotopics.analysis.settings import QUESTION_NAMES
 from chronotopics.config import ADDRESS_SOURCES, WorkflowConfig
 from chronotopics.errors import ChronotopicsError
 from chronotopics.settings import validate
@@ -36,7 +37,8 @@ def rebuilt_folders(options: WorkflowConfig, results: str) -> dict[str, Path]:
         "dataset": corpus / "dataset",
         "model": corpus / options.run / "model",
         "publish": corpus / "release",
-    }
+        "tables": corpus / options.run / "report" / "tables",
+    } | {f"question {name}": corpus / options.run / "analysis" / name for name in QUESTION_NAMES}
 
 
 def _source(options: WorkflowConfig) -> str:

@@ -15,4 +15,4 @@ def run(job: Job) -> None:
     files = [file for folder in job.paths("answers") for file in sorted(folder.glob("*.parquet"))]
     fitted = replace(fitted, tables=fitted.tables | {file.stem: pd.read_parquet(file) for file in files})
     names = model_names(job.path("model"), fitted.model.n_topics)
-    write_report(fitted, job.path("out"), passages=job.settings["passages"], names=names)
+    write_report(fitted, job.path("out"), names=names, **job.settings)

@@ -21,4 +21,4 @@ def run(job: Job) -> None:
         fitted = edited(fitted, read_edits(path, fitted), corpus, dataset.texts)
     if job.paths("evaluation"):
         fitted.tables["evaluation"] = pd.read_parquet(job.path("evaluation"))
-    save(fitted, job.path("out"))
+    save(fitted, job.path("out"), job.force, replayed=True)

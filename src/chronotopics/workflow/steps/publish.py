@@ -19,5 +19,10 @@ def run(job: Job) -> None:
                 addresses, Path(scratch), CorpusSettings(preset="thesis"), workers=1
             ).folder
         publish_dataset(
-            job.path("dataset"), job.path("out"), settings, name=job.text("name"), thesis_folder=thesis
+            job.path("dataset"),
+            job.path("out"),
+            settings,
+            name=job.text("name"),
+            thesis_folder=thesis,
+            force=job.force,
         )

@@ -1,16 +1,17 @@
 """The report, and its tables."""
 
-import shutil
-
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.saving import write_tables
 from chronotopics.report import write_report
+from chronotopics.report.disclosure import disclosure_of, shareable
 from chronotopics.report.names import model_names
+from chronotopics.storage.atomic import atomic_folder
 from chronotopics.workflow.job import Job
 
 
 def run(job: Job) -> None:
-    fitted, passages = Fitted.open(job.path("model")), job.settings["passages"]
-    hidden = shutil.ignore_patterns(*() if passages else ("passages.*", "set_aside.*"))
-    shutil.copytree(job.path("model") / "tables", job.path("tables"), ignore=hidden, dirs_exist_ok=True)
+    fitted = Fitted.open(job.path("model"))
+    with atomic_folder(job.path("tables"), "tables", 1) as out:
+        write_tables(shareable(fitted, disclosure_of(fitted, **job.settings)), out)
     names = model_names(job.path("model"), fitted.model.n_topics)
-    write_report(fitted, job.path("out"), passages=passages, names=names)
+    write_report(fitted, job.path("out"), names=names, **job.settings)
