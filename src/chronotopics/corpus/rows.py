@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,13 @@ OUR_COLUMNS = ("doc_id", "source_id", "time", "period", "first_paragraph", "last
 _WHOLE = r"0|-?[1-9][0-9]{0,17}"
 # R writes 1e+05, and Stata .5. An exponent needs its sign, since 12e5 is more likely a code.
 _DECIMAL = r"-?(?:(?:0|[1-9][0-9]{0,14})(?:\.0*[0-9]{1,17})?|\.0*[0-9]{1,17})(?:[eE][+-][0-9]{1,3})?"
+
+
+class Earlier(NamedTuple):
+    """The times, as numbers, of the corpus that rows are read beside; and whether the rows are to join it."""
+
+    positions: NDArray[Any]
+    joined: bool
 
 
 @dataclass
@@ -113,13 +120,14 @@ def _own_columns(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _set_strays_aside(
-    rows: Rows, positions: NDArray[Any], cells: Any, are_dates: bool, usual: CorpusSettings
+    rows: Rows, positions: NDArray[Any], cells: Any, are_dates: bool, usual: CorpusSettings, earlier: Earlier
 ) -> None:
     """One mistyped year would stretch the axis, and "auto" would then choose periods that are too long."""
     settings = rows.settings
     positions = np.where(rows.usable, positions, np.nan)
     if not np.isfinite(positions).any():
         return
+    own, positions = positions, np.concatenate([positions, earlier.positions])
     middle = float(np.nanmedian(positions))
     are_years = are_dates or (FIRST_YEAR <= middle <= LAST_YEAR and not states_plain_numbers(settings))
     strays = stray_times(positions, are_years)
@@ -128,9 +136,12 @@ def _set_strays_aside(
         first_year = np.inf if stated.first_year is None else stated.first_year
         last_year = -np.inf if stated.last_year is None else stated.last_year
         strays &= np.where(positions < middle, positions < first_year, np.floor(positions) > last_year)
-    if not strays.any():
+    # The corpus has settled how far it reaches. Text that is only compared with it may be of another age.
+    first_known, last_known = earlier.positions.min(initial=np.inf), earlier.positions.max(initial=-np.inf)
+    strays &= (positions < first_known) | (positions > last_known)
+    if strays.sum() == 0 or (not earlier.joined and strays.sum() >= np.isfinite(own).sum() / 2):
         return
-    wrong = cannot_be_right(positions, strays) & are_years
+    wrong, strays = (cannot_be_right(positions, strays) & are_years)[: len(own)], strays[: len(own)]
     at = np.flatnonzero(strays & ~wrong if (strays & ~wrong).any() else strays)
     written = [as_text(cell).strip() for cell in pd.Series(cells).iloc[at]]
     first = f"The time in row {rows.numbers[at[0]]}, {written[0]}, is far from the others."
@@ -147,7 +158,9 @@ def _set_strays_aside(
         warn(f"{first} Such rows ({len(at):,}) were set aside. If they are right, pass --keep-stray-times.")
 
 
-def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSettings | None) -> None:
+def _date_rows(
+    rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSettings | None, earlier: Earlier
+) -> None:
     settings = rows.settings
     wanted = source.time_column if settings.time_column == "auto" else settings.time_column
     if wanted == "auto" and usual and columns.find_column(table, usual.time_column):
@@ -194,7 +207,7 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
         rows.reject(years < settings.first_year, f"before {settings.first_year}")
     if settings.last_year is not None:
         rows.reject(years > settings.last_year, f"after {settings.last_year}")
-    _set_strays_aside(rows, positions, cells, times.are_dates, usual or settings)
+    _set_strays_aside(rows, positions, cells, times.are_dates, usual or settings, earlier)
     # In shorter periods, the rows that have only a year would make a false peak each January.
     if settings.period == "auto" and n_rough > 0.05 * len(years) and rows.usable.any():
         span = np.ptp(years[rows.usable])
@@ -202,7 +215,11 @@ def _date_rows(rows: Rows, source: Source, table: pd.DataFrame, usual: CorpusSet
 
 
 def describe_rows(
-    source: Source, settings: CorpusSettings, usual: CorpusSettings | None = None, placeholders: bool = True
+    source: Source,
+    settings: CorpusSettings,
+    usual: CorpusSettings | None = None,
+    placeholders: bool = True,
+    earlier: Earlier | None = None,
 ) -> Rows:
     """`usual` are the settings of the corpus that these rows are to join. Format 1 knew no `placeholders`."""
     table = source.table.reset_index(drop=True)
@@ -231,5 +248,5 @@ def describe_rows(
                 ):
                     rows.reasons[position] = "placeholder text" if text.strip() else "empty text"
                     rows.details[position] = text.strip()
-    _date_rows(rows, source, table, usual)
+    _date_rows(rows, source, table, usual, earlier or Earlier(np.zeros(0), joined=True))
     return rows

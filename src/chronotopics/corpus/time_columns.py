@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -90,12 +91,17 @@ def read_column(cells: Any, name: str, settings: CorpusSettings, usual: CorpusSe
             years=stated,
         )
 
-    try:
+    if usual and usual.date_order != settings.date_order == "auto":
+        times = attempt(usual.date_order)
+        with warnings.catch_warnings(action="ignore"):
+            other = attempt("month-first" if usual.date_order == "day-first" else "day-first")
+        if (odd := other.known & ~times.known).any():
+            raise ChronotopicsError(
+                f"The dates disagree: the model's are {usual.date_order}, and {_written(cells)[odd.argmax()]} is "
+                "not. Correct it, or say how to read these with --date-order day-first or month-first."
+            )
+    else:
         times = attempt(settings.date_order)
-    except ChronotopicsError:
-        if not usual or usual.date_order == "auto":
-            raise
-        times = attempt(usual.date_order)  # a few new dates may not settle what the corpus's did
     if times.are_dates:
         if settings.time_offset and not usual:
             raise ChronotopicsError("--time-offset is for numeric times, but these are dates. Leave it out.")
