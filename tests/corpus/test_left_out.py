@@ -1,6 +1,8 @@
 """Placeholders, repeated passages, and even cuts."""
 
 import itertools
+import re
+import tarfile
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 
 from chronotopics.corpus import read_new_documents
 from chronotopics.corpus.text.placeholders import is_placeholder
-from chronotopics.corpus.text.repeated import find_repeated, without_repeated
+from chronotopics.corpus.text.repeated import find_repeated
 
 WORDS = ["".join(letters) for letters in itertools.product("bcdfg", "aeiou", "xz", "aeiou")]
 LICENCE = "This article is distributed under a licence which permits reuse, provided that the publisher is credited."
@@ -105,16 +107,60 @@ def test_a_corpus_made_of_stock_passages_is_kept(build):
 
 
 @settings(max_examples=20, deadline=None)
-@given(st.integers(0, 1000), st.integers(12, 60))
-def test_a_planted_passage_is_found_wherever_it_stands(seed, length):
+@given(st.integers(0, 1000), st.integers(12, 60), st.sampled_from([" ", "\n\n"]))
+def test_a_passage_that_wanders_through_the_texts_is_counted(seed, length, gap):
     passage, rng = prose(1, length, seed + 1)[0], np.random.default_rng(seed)
-    halves = [
-        (text[: 5 * cut], text[5 * cut :])
-        for text, cut in zip(prose(30, 30, seed), rng.integers(0, 30, 30), strict=True)
+    cuts = 5 * rng.integers(0, 60, 30)
+    texts = [
+        f"{t[:cut]}{gap}{passage}{gap}{t[cut:]}" for t, cut in zip(prose(30, 60, seed), cuts, strict=True)
     ]
-    texts = [f"{start}{passage} {end}" for start, end in halves]
-    assert find_repeated(texts) == (passage,)
-    assert [without_repeated(text, [passage])[0] for text in texts] == [f"{a}… {b}" for a, b in halves]
+    assert find_repeated(texts) == ()
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{0} {licence} Write to {name}",
+        "{name} {name} {name}\n{licence}\n{0} {1}",
+        "{0} {1} {0} {1}\n{licence}\n{name} {2}",
+        "{0}\n{licence}\n{1}\n{licence}\n{2}",
+    ],
+)
+def test_a_header_or_footer_may_stand_beside_a_few_words_or_on_each_page(layout):
+    parts = zip(prose(30, 40, 1), prose(30, 40, 2), prose(30, 40, 3), WORDS, strict=False)
+    texts = [layout.format(*own, name=name, licence=LICENCE) for *own, name in parts]
+    (found,) = find_repeated(texts)
+    assert found.startswith(LICENCE)
+
+
+@pytest.mark.parametrize("cuts", [{"paragraphs": 0}, {"paragraphs": 1}, {"paragraphs": 0, "max_length": 7}])
+def test_the_stored_text_is_whole(cuts, build):
+    notice = LICENCE.replace("article", "copy…\nof it")
+    texts = [
+        f"{notice}\n\n{a} … {b}\n\n{b}\n\n© {n} Acme. All rights reserved." + "\n\nN/A" * (n == 3)
+        for n, (a, b) in enumerate(zip(prose(30), prose(30, seed=1), strict=True))
+    ]
+    dataset = build(texts, warns="--keep-repeated", **cuts)
+    assert not {"publisher", "acme"} & set(dataset.vocabulary)
+    stored = pd.Series(dataset.texts(range(dataset.n_docs))).groupby(
+        dataset.documents["source_id"], sort=False
+    )
+    assert [" ".join(each).split() for _, each in stored] == [text.split() for text in texts]
+    assert cuts != {"paragraphs": 0} or dataset.texts(range(30)) == texts
+
+
+def test_a_title_that_many_speeches_cite_is_counted_and_stored(real_data, build):
+    title = "Conference of the Parties to the United Nations Framework Convention on Climate"
+    with tarfile.open(real_data / "un-debates/speeches.tar.xz") as tar:
+        recent = [tar.extractfile(each) for each in tar if re.search(r"_201\d\.txt$", each.name)]
+        speeches = [file.read().decode("utf-8-sig") for file in recent]
+    dataset = build(speeches, paragraphs=0, max_length=0)
+    n_citing = [
+        sum(title in " ".join(t.split()) for t in each)
+        for each in (speeches, dataset.texts(range(dataset.n_docs)))
+    ]
+    assert dataset.preprocessing.repeated == ()
+    assert n_citing[0] == n_citing[1] > 0.05 * len(speeches)
 
 
 @pytest.mark.parametrize("n_with_breaks", [3, 7])

@@ -1,15 +1,18 @@
-"""Passages that many sources repeat word for word, such as a licence: they would be in every topic."""
+"""Headers and footers that many sources repeat word for word, such as a licence: they would be in every topic."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Ints
 from chronotopics.corpus.text.chunks import numbered_chunks
+from chronotopics.corpus.text.passages import Passage
 from chronotopics.corpus.text.scripts import WORD_BREAK
 from chronotopics.errors import warn
 
@@ -18,8 +21,12 @@ _LEAST_SOURCES = 10
 # The least words, and the least share of the sources: anywhere in a text, and at its very end.
 _ANYWHERE, _AT_THE_END = (12, 0.05), (5, 0.1)
 _AGREEMENT = 0.8  # a passage goes on while this share of its copies do
-_MOST_PASSAGES = 200
+# The most words, such as a name, between a text's edge and a passage: within a line, and on lines of its own.
+_MARGIN, _MARGIN_OF_LINES = 10, 200
+_MOST_PASSAGES, _COPIES_READ = 200, 30
 _NUMBER = re.compile(r"[\W\d]*\d[\W\d]*")  # a footer's year or page may differ
+_UNSPACED_GAP = re.compile(r"(?<=[\u0e00-\u0eff\u3000-\u9fff]) | (?=[\u0e00-\u0eff\u3000-\u9fff])")
+_LINE, _MASK = re.compile(r"\S[^\r\n]*"), re.compile(f"\0+|{OMITTED}")
 _NOTHING = -1
 
 
@@ -56,40 +63,61 @@ def _grown(ids: Ints, starts: Ints, length: int, least: float) -> tuple[Ints, in
     return starts, length
 
 
+def _is_header_or_footer(passage: str, texts: list[str], before: Ints, after: Ints) -> bool:
+    """Whether nearly all copies keep to one edge of their texts, or recur on lines of their own, as on each page.
+
+    `before` and `after` count each text's own words round its copy. A quotation wanders through the text.
+    """
+    pattern, n_alone = _pattern(passage)[1], []
+    for text in texts:
+        lines = (
+            (text[: m.start()].rpartition("\n")[2], text[m.end() :].partition("\n")[0])
+            for m in pattern.finditer(text)
+        )
+        n_alone.append(sum(not (left + right).strip() for left, right in lines))
+    alone = np.array(n_alone)
+    margin = np.where(alone > 0, _MARGIN_OF_LINES, _MARGIN)
+    return any(
+        np.mean((alone > 1) | (near <= np.minimum(margin, far / 3))) >= _AGREEMENT
+        for near, far in ((before, after), (after, before))
+    )
+
+
 def find_repeated(sample: Sequence[str]) -> tuple[str, ...]:
-    """The passages that a sample of the texts repeat, the longest first. Copies of a whole text count once."""
-    spellings, written, owners = numbered_chunks([text.strip() for text in sample if text.strip()])
+    """The headers and footers that a sample of the texts repeat, the longest first. Copies of a whole text count once."""
+    sample = [text.strip() for text in sample if text.strip()]
+    spellings, written, owners = numbered_chunks(sample)
     by_text = np.split(written, np.flatnonzero(np.diff(owners)) + 1)
-    texts = list({words.tobytes(): words for words in by_text}.values())
-    if len(texts) < _LEAST_SOURCES:
+    distinct = list({words.tobytes(): number for number, words in enumerate(by_text)}.values())
+    if len(distinct) < _LEAST_SOURCES:
         return ()
+    texts = [by_text[number] for number in distinct]
     written = np.concatenate([np.append(words, _NOTHING) for words in texts])
     alike = [len(spellings) if _NUMBER.fullmatch(word) else n for n, word in enumerate(spellings)]
     ids = np.array([*alike, _NOTHING])[written]
     sizes = np.array([len(words) + 1 for words in texts])
     owners, ends = np.repeat(np.arange(len(texts)), sizes), np.cumsum(sizes) - 1
-    passages: list[str] = []
+    found: dict[str, tuple[Ints, int]] = {}  # where each passage's copies start, and its length
     for (length, share), seeds in ((_ANYWHERE, np.arange(len(ids))), (_AT_THE_END, ends - _AT_THE_END[0])):
         least = max(_LEAST_SOURCES, share * len(texts))
         for starts in _copies(ids, owners, seeds, length, least):
             window = ids[starts[:, None] + np.arange(length)]
             free = (window != _NOTHING).all(axis=1)
             # Rows of figures and a word said over and over are alike by chance.
-            if (
-                free.sum() < least
-                or len(set(window[free][0])) < 0.7 * length
-                or len(passages) == _MOST_PASSAGES
-            ):
+            if free.sum() < least or len(set(window[free][0])) < 0.7 * length or len(found) == _MOST_PASSAGES:
                 continue
             starts, size = _grown(ids, starts[free], length, least)
             ids[starts[:, None] + np.arange(size)] = _NOTHING
             words = " ".join(spellings[n] for n in written[starts[0] : starts[0] + size])
-            passages.append(
-                re.sub(
-                    r"(?<=[\u0e00-\u0eff\u3000-\u9fff]) | (?=[\u0e00-\u0eff\u3000-\u9fff])", WORD_BREAK, words
-                )
-            )
-    left = np.bincount(owners, ids != _NOTHING)
+            found[_UNSPACED_GAP.sub(WORD_BREAK, words)] = starts, size
+    own = np.concatenate([[0], np.cumsum(ids != _NOTHING)])  # so that a footer may stand behind another
+    passages, left = [], sizes - 1
+    for passage, (starts, size) in found.items():
+        some = starts[:_COPIES_READ]
+        before, after = own[some] - own[(ends - sizes + 1)[owners[some]]], own[ends[owners[some]]] - own[some]
+        if _is_header_or_footer(passage, [sample[distinct[n]] for n in owners[some]], before, after):
+            passages.append(passage)
+            left[owners[starts]] -= size
     if passages and np.mean((left < 3) & (left < sizes - 1)) > 0.5:
         warn(
             "Most texts consist of passages that many others repeat. They were counted, or little would be left."
@@ -110,12 +138,39 @@ def _pattern(passage: str) -> tuple[str, re.Pattern[str]]:
     return longest, re.compile(r"(?<!\w)" + r"\s+".join(parts) + r"(?!\w)")
 
 
-def without_repeated(text: str, passages: Sequence[str]) -> tuple[str, list[int]]:
-    """The text with OMITTED for each line of the passages, which keeps paragraphs' numbers; and which it had."""
-    found = []
+class Cut(NamedTuple):
+    text: str  # with OMITTED for each line of the passages, which keeps paragraphs' numbers
+    found: list[int]  # the passages that it had
+    omitted: list[str]  # what each OMITTED stands for
+
+
+def without_repeated(text: str, passages: Sequence[str]) -> Cut:
+    masked, found = text, []
     for number, passage in enumerate(passages):
         word, pattern = _pattern(passage)
-        if word in text:
-            text, n_copies = pattern.subn(lambda match: re.sub(r"\S[^\r\n]*", OMITTED, match[0]), text)
+        if word in masked:
+            masked, n_copies = pattern.subn(
+                lambda copy: _LINE.sub(lambda line: "\0" * len(line[0]), copy[0]), masked
+            )
             found += [number] * bool(n_copies)
-    return text, found
+    if not found:
+        return Cut(text, [], [])
+    return Cut(_MASK.sub(OMITTED, masked), found, [text[slice(*m.span())] for m in _MASK.finditer(masked)])
+
+
+def with_stored_texts(pieces: list[Passage], cut: Cut) -> list[tuple[Passage, str]]:
+    """The pieces of `cut` to count, each with the user's own text. That of any other piece joins a neighbour's."""
+    if not cut.found:
+        return [(piece, piece.text) for piece in pieces]
+    omitted = iter(cut.omitted)
+    counted = [n for n, piece in enumerate(pieces) if piece.text.replace(OMITTED, "").strip()] or [0]
+    whole = [
+        ("\n\n" if piece.first_paragraph > previous.last_paragraph else " ")
+        + re.sub(OMITTED, lambda _: next(omitted), piece.text)
+        for previous, piece in pairwise([pieces[0], *pieces])
+    ]
+    spans = pairwise([0, *counted[1:], len(pieces)])
+    return [
+        (pieces[n], "".join(whole[start:stop]).strip())
+        for n, (start, stop) in zip(counted, spans, strict=True)
+    ]

@@ -17,7 +17,7 @@ from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.text.chunks import numbered, numbered_chunks
 from chronotopics.corpus.text.passages import Passage, split_passages, without_transcript_marks
 from chronotopics.corpus.text.placeholders import without_placeholders
-from chronotopics.corpus.text.repeated import OMITTED, without_repeated
+from chronotopics.corpus.text.repeated import with_stored_texts, without_repeated
 from chronotopics.corpus.text.scripts import WORD_BREAK, fold, segmented
 
 _TAG = re.compile(
@@ -99,17 +99,16 @@ def tokenize_batch(
     sources, passages, tidied = [], [], []
     repeats: list[tuple[int, int]] = []
     for source, text in texts:
-        if tokenizer.by_script:
-            text = segmented(without_placeholders(text))
-        text, found = without_repeated(text, repeated)
-        repeats += [(number, source) for number in found]
-        pieces = list(split_passages(text, int(settings.paragraphs), int(settings.max_length)))
-        if found:
-            pieces = [piece for piece in pieces if piece.text.replace(OMITTED, "").strip()] or pieces[:1]
-        for passage in pieces:
+        counted = without_placeholders(text) if tokenizer.by_script else text
+        cut = without_repeated(segmented(counted) if tokenizer.by_script else counted, repeated)
+        repeats += [(number, source) for number in cut.found]
+        pieces = list(split_passages(cut.text, int(settings.paragraphs), int(settings.max_length)))
+        for passage, stored in with_stored_texts(pieces, cut):
             tidied.append(tokenizer.tidied(passage.text))
             sources.append(source)
-            passages.append(passage._replace(text=passage.text.replace(WORD_BREAK, "")))
+            passages.append(passage._replace(text=stored.replace(WORD_BREAK, "")))
+        if placeholder := text[len(counted) :]:
+            passages[-1] = passages[-1]._replace(text=passages[-1].text + placeholder.rstrip())
     distinct, ids, of_passage = numbered_chunks(tidied)
     spellings, runs, sizes = tokenizer.split(distinct)
     size = sizes[ids]
