@@ -64,9 +64,9 @@ def _grown(ids: Ints, starts: Ints, length: int, least: float) -> tuple[Ints, in
 
 
 def _is_header_or_footer(passage: str, texts: list[str], before: Ints, after: Ints) -> bool:
-    """Whether nearly all copies keep to one edge of their texts, or recur on lines of their own, as on each page.
+    """Whether nearly all copies keep to one edge of their texts, or recur on lines of their own, page by page.
 
-    `before` and `after` count each text's own words round its copy. A quotation wanders through the text.
+    `before` and `after` count the text's own words round a copy. A quotation wanders through the text.
     """
     pattern, n_alone = _pattern(passage)[1], []
     for text in texts:
@@ -84,7 +84,7 @@ def _is_header_or_footer(passage: str, texts: list[str], before: Ints, after: In
 
 
 def find_repeated(sample: Sequence[str]) -> tuple[str, ...]:
-    """The headers and footers that a sample of the texts repeat, the longest first. Copies of a whole text count once."""
+    """The headers and footers of a sample of texts, the longest first. Copies of a whole text count once."""
     sample = [text.strip() for text in sample if text.strip()]
     spellings, written, owners = numbered_chunks(sample)
     by_text = np.split(written, np.flatnonzero(np.diff(owners)) + 1)

@@ -1,0 +1,174 @@
+"""Whatever is made to be passed on holds only the columns that the user named. Each test reads all of it."""
+
+import base64
+import json
+import logging
+import re
+import tarfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import as_articles
+from typer.testing import CliRunner
+
+import chronotopics
+from chronotopics.analysis import ask
+from chronotopics.cli.app import app
+from chronotopics.corpus import build_dataset
+from chronotopics.corpus.planted import plant
+from chronotopics.corpus.sources.addresses import SOTU_CREDIT, write_addresses
+from chronotopics.model.saving import save
+from chronotopics.publish.release import publish_dataset
+from chronotopics.publish.settings import ReleaseSettings
+from chronotopics.report.disclosure import disclosure_of
+from chronotopics.report.page import render_report
+from chronotopics.workflow.job import Job
+from chronotopics.workflow.steps import report as report_step
+
+pytestmark = pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
+STORED = Path(__file__).parents[1] / "stored"
+# Every value of a column starts with its mark.
+MARKS = {
+    "id": "ID-",
+    "email": "MAIL-",
+    "ward": "WARD-",
+    "party": "PARTY-",
+    "set aside": "ASIDE-",
+    "text": "TEXT-",
+}
+
+
+@pytest.fixture(scope="module")
+def table():
+    table, rng = as_articles(plant(240, 60, 2, 6, length=40)), np.random.default_rng(0)
+    table["text"] += " TEXT-1"
+    table.loc[5, "date"] = "ASIDE-x"
+    for name, n_values in (("id", 10**9), ("email", 10**9), ("ward", 3), ("party", 2)):
+        table[name] = [f"{MARKS[name]}{n}" for n in rng.integers(n_values, size=len(table))]
+    return table
+
+
+@pytest.fixture(scope="module")
+def model(table):
+    return chronotopics.fit(table, 2, n_jobs=1)
+
+
+def asked(model, question, data=None, **options):
+    return replace(model._state, tables=model._state.tables | ask(model, question, data, **options))
+
+
+def marks_in(text):
+    packed = re.findall(r'"data":"([^"]*)","packed":"json"|"packed":"json","data":"([^"]*)"', text)
+    text += "".join(zlib.decompress(base64.b64decode(a or b)).decode() for a, b in packed)
+    return {name for name, mark in MARKS.items() if mark in text}
+
+
+def marks_under(folder):
+    files = [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".gz"]
+    assert files
+    read = (
+        pd.read_parquet(path).to_csv() if path.suffix == ".parquet" else path.read_text("utf-8")
+        for path in files
+    )
+    return set().union(*map(marks_in, read))
+
+
+@pytest.mark.parametrize(
+    ("question", "options", "held"),
+    [
+        ("groups", {}, set()),
+        ("wording", {}, set()),
+        ("groups", {"by": ["party"]}, {"party"}),
+        ("regression", {"formula": "time"}, set()),
+        ("regression", {"formula": "I((`party` == 'PARTY-1') | (party == 'email'))"}, {"party"}),
+        ("regression", {"formula": "C(ward) + time"}, {"ward"}),
+    ],
+)
+def test_a_page_holds_the_columns_that_a_question_named(model, table, question, options, held):
+    fitted = asked(model, question, table, **options)
+    assert marks_in(render_report(fitted)) == {"text"} | held
+    assert marks_in(render_report(fitted, passages=False)) == set()
+
+
+def test_the_command_adds_the_columns_that_it_is_given_and_lists_them(model, tmp_path, caplog):
+    save(asked(model, "groups"), tmp_path / "model")
+    with caplog.at_level(logging.INFO, "chronotopics"):
+        done = CliRunner().invoke(app, ["explore", str(tmp_path / "model"), "--columns", "id,ward", "--json"])
+    assert marks_in((tmp_path / "model.html").read_text("utf-8")) == {"text", "id", "ward"}
+    assert json.loads(done.stdout)["columns"] == ["id", "ward"]
+    assert re.search(
+        "Inside: typical passages.*ids; the columns id, ward. Left out: the columns .*email", caplog.text
+    )
+    with pytest.raises(chronotopics.ChronotopicsError, match=r"no column 'Email'.*email"):
+        chronotopics.explore(model, columns=["Email"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "held"),
+    [
+        ({"passages": True, "columns": []}, {"text"}),
+        ({"passages": False, "columns": []}, set()),
+        ({"passages": False, "columns": "ward"}, {"ward"}),
+    ],
+)
+def test_the_workflow_s_report_folder(model, settings, held, tmp_path):
+    save(asked(model, "groups"), tmp_path / "model")
+    report = tmp_path / "report"
+    (report / "tables").mkdir(parents=True)
+    for suffix in ("csv", "parquet"):  # as the first release left them
+        (report / f"tables/passages.{suffix}").write_bytes(
+            (tmp_path / f"model/tables/documents.{suffix}").read_bytes()
+        )
+    (report / "tables/mine.csv").write_text("mine")
+    paths = {"model": tmp_path / "model", "tables": report / "tables", "out": report / "index.html"}
+    report_step.run(
+        Job("report", settings, tmp_path / "log", 1, {name: [str(path)] for name, path in paths.items()})
+    )
+    assert marks_under(report) == held
+    assert len(pd.read_csv(report / "tables/sources.csv")) == 239
+    assert (report / "tables/mine.csv").read_text() == "mine"
+
+
+def test_the_names_of_files_go_with_their_text(table, tmp_path):
+    for row in table.drop(index=5).itertuples():
+        (tmp_path / f"{row.id}.txt").write_text(row.text)
+    fitted = chronotopics.fit(tmp_path, 2, time_column="none", n_jobs=1)._state
+    page = render_report(fitted)
+    assert (marks_in(page), str(tmp_path) in page) == ({"text", "id"}, False)
+    assert marks_in(render_report(fitted, passages=False)) == set()
+
+
+def test_groups_that_the_first_release_stored_may_not_have_been_named():
+    fitted = chronotopics.load(STORED / "model-v1-analysed")._state
+    assert "party" in set(fitted.tables["groups"]["column"])
+    assert "party" in disclosure_of(fitted, True).withheld
+
+
+@pytest.mark.parametrize(
+    ("settings", "held", "card"),
+    [
+        ({}, set(), "No text.\n- A number in the place"),
+        ({"include_text": True}, {"text"}, "whole text"),
+        ({"columns": ["source_id", "party"]}, {"id", "party"}, "These columns of the input: id, party."),
+    ],
+)
+def test_a_release(table, settings, held, card, tmp_path):
+    dataset = build_dataset(table, tmp_path / "dataset", chronotopics.corpus.CorpusSettings(preset="thesis"))
+    archive = publish_dataset(dataset.folder, tmp_path / "out", ReleaseSettings(**settings))
+    assert marks_under(tmp_path / "out") == held
+    assert card in (tmp_path / "out/corpus-1.0.0/README.md").read_text("utf-8")
+    with tarfile.open(archive) as tar:
+        assert not any(str(tmp_path).encode() in tar.extractfile(each).read() for each in tar)
+
+
+def test_the_state_of_the_union_keeps_everything(table, tmp_path):
+    source = write_addresses(table.drop(index=5), SOTU_CREDIT, tmp_path / "a.parquet")
+    dataset = build_dataset(source, tmp_path / "dataset")
+    publish_dataset(dataset.folder, tmp_path / "out")
+    everything = set(MARKS) - {"set aside"}
+    assert marks_under(tmp_path / "out") == everything
+    assert marks_in(render_report(chronotopics.fit(dataset.folder, 2, n_jobs=1)._state)) == everything
