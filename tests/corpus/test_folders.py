@@ -46,7 +46,11 @@ def test_a_page_number_that_looks_like_a_year_does_not_date_a_volume(folder, bui
 
 def test_a_table_in_the_folder_dates_the_files(folder, build):
     table = "Filename,Date,Author\nB,1851-02-01,Bo\nletters/a.txt,1850-01-01,Ann\n"
-    texts = {"a.txt": "café prices".encode("cp1252"), "b.txt.gz": gzip.compress(b"corn"), "c.txt": "rye"}
+    texts = {
+        "a.txt": "The prices at the café".encode("cp1252"),
+        "b.txt.gz": gzip.compress(b"corn"),
+        "c.txt": "rye",
+    }
     dataset = build(folder(texts | {"index.csv": table, ".DS_Store": "\0", "scan.png": b"\x89PNG"}))
     assert dataset.documents[["period", "Author"]].to_numpy().tolist() == [["1850", "Ann"], ["1851", "Bo"]]
     assert dataset.vocabulary == ["café", "corn", "prices"]
@@ -81,3 +85,17 @@ def test_the_nips_archive(real_data, build):
     assert dataset.periods["period"].tolist() == [str(year) for year in range(1987, 2000)]
     assert dataset.periods["n_docs"].tolist()[:3] == [90, 95, 101]
     assert dataset.n_docs == 1740
+
+
+def test_linked_folders_are_read_once(folder, build, tmp_path):
+    top = folder({"own/2018.txt": "wheat"})
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere" / "2019.txt").write_text("corn")
+    for name, target in {
+        "a": top / "own",
+        "b": tmp_path / "elsewhere",
+        "c": tmp_path / "elsewhere",
+        "up": tmp_path,
+    }.items():
+        (top / name).symlink_to(target)
+    assert build(top).documents["source_id"].tolist() == ["b/2019.txt", "own/2018.txt"]

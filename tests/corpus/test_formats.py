@@ -19,42 +19,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chronotopics import ChronotopicsError, ChronotopicsWarning
-from chronotopics.corpus import CorpusSettings
 from chronotopics.corpus.readers import records
-from chronotopics.corpus.readers.decoding import read_text
 from chronotopics.corpus.readers.files import one_file
 from chronotopics.corpus.readers.json_records import json_items
-from chronotopics.corpus.readers.recognise import read_source
 from chronotopics.corpus.readers.titles import corpus_title
-from chronotopics.corpus.rows import describe_rows
-from chronotopics.corpus.times import decimal_years
 
 A, B = "Otters swim past the café", "Herons wade in shallow water"
 CITED = "cited work " * 50
 BOTH = [(2018, A), (2019, B)]
 FRAME = pd.DataFrame({"date": pd.to_datetime(["2018-01-13", "2019-05-14"]), "text": [A, B]})
-
-
-@pytest.fixture
-def read(tmp_path):
-    """Save files, and give each usable row's year and words, and the rows themselves."""
-
-    def run(contents, **options):
-        for name, content in contents.items():
-            path = tmp_path / "in" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if callable(content):
-                content(path)
-            else:
-                path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        chosen = CorpusSettings.checked(**options)
-        source = read_source(path if len(contents) == 1 else tmp_path / "in", chosen, tmp_path)
-        rows = describe_rows(source, chosen)
-        years = decimal_years(rows.times.values) if rows.times.are_dates else rows.times.values
-        texts = [" ".join(re.findall(r"\w+", text)) for _, batch in source.texts for text in batch]
-        return [(int(years[n]), texts[n]) for n in np.flatnonzero(rows.usable)], rows
-
-    return run
 
 
 def zipped(members):
@@ -612,31 +585,6 @@ def test_a_missing_library_is_named_with_the_command(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(ChronotopicsError, match=r"pypdfium2.*pip install 'chronotopics\[formats\]'"):
         read(SAVED["pdf"])
-
-
-@pytest.mark.parametrize(
-    ("encoding", "text"),
-    [
-        ("cp1252", "café prices"),
-        ("cp1252", "It’s £5 for the “naïve” ones"),
-        ("cp1252", "A população não tem informação"),
-        ("cp1252", "Le ministère a été créé à Noël"),
-        ("mac-roman", "Le ministère a été créé à Noël, où la société"),
-        ("cp1252", "Die Größe der Brücke"),
-        ("cp1250", "Rząd omawiał budowę kolei żelaznej, a chłopi byli źli"),
-        ("cp1254", "Hükümet demiryolu inşaatını görüştü ve köylüler kızdı"),
-        ("cp1253", "Η κυβέρνηση συζήτησε την κατασκευή"),
-        ("koi8-r", "Правительство обсуждало строительство дороги"),
-        ("cp932", "経済 と 教育 の 鉄道 ホテル 図書館"),
-        ("euc-jp", "政府は鉄道の建設について議論した"),
-        ("gbk", "政府讨论了铁路的建设问题"),
-        ("cp949", "정부는 철도 건설을 논의했다"),
-        ("utf-32", "café prices"),
-    ],
-)
-def test_legacy_encodings(encoding, text, tmp_path):
-    (tmp_path / "a").write_bytes(f"year,text\n2018,{text}".encode(encoding))
-    assert read_text(tmp_path / "a") == f"year,text\n2018,{text}"
 
 
 leaves = st.none() | st.booleans() | st.integers(-(2**40), 2**40) | st.text(max_size=5)

@@ -92,3 +92,28 @@ def test_a_missing_library_is_named_with_the_command(build, monkeypatch):
     monkeypatch.setitem(sys.modules, "icu4py.breakers", None)
     with pytest.raises(ChronotopicsError, match=r"chronotopics\[formats\]"):
         build(["政府支持农业和教育"])
+
+
+@pytest.mark.parametrize(
+    ("language", "kept", "dropped"),
+    [
+        ("spanish", "estado estados trabajo empleo poder verdad tiempo valor", "de que porque había"),
+        ("french", "état travail droit pouvoir valeur parole personnes", "les qu était cette"),
+        ("italian", "stato lavoro governo paese vita casa ministro", "della che sono"),
+        ("portuguese", "povo estado trabalho poder sistema área", "não uma foram"),
+        ("russian", "жизнь человек мира россия война время город", "что который были"),
+        ("german", "recht jahr menschen zeit arbeit", "und wurde nicht"),
+        ("romanian", "stat muncă timp", "și şi pentru"),
+        ("polish", "państwo pan rok praca", "się jest oraz"),
+        ("indonesian", "negara kerja masalah", "yang dengan"),
+    ],
+)
+def test_a_stop_list_holds_only_function_words(language, kept, dropped, build):
+    assert build([f"{kept} {dropped}"], language=language).vocabulary == sorted(kept.split())
+
+
+def test_new_text_loses_the_stop_words_that_its_corpus_lost(build, bags):
+    stored = build(["estado molino"], language="spanish").preprocessing.to_dict()
+    earlier = Preprocessing.from_dict(stored | {"stop_words": ["estado"], "format_version": 2})
+    new = read_new_documents(["estado porque molino"], earlier, ["molino"], grow=True)
+    assert bags(new) == [{"molino": 1, "porque": 1}]

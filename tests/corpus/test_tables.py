@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import zipfile
 
 import openpyxl
@@ -227,3 +228,64 @@ def test_bare_lists_of_texts(name, content, options, build, tmp_path):
 def test_years_that_a_spreadsheet_grouped_by_dots(build, tmp_path):
     dataset = build(save(tmp_path, "a.csv", "Jahr;Text\n2.019;wheat\n2.020;corn\n"))
     assert dataset.documents["time"].tolist() == [2019, 2020]
+
+
+@pytest.mark.parametrize(
+    ("at", "extra"), [(0, ""), (3, ""), (3, "A second funder paid as well"), (5, "check")]
+)
+def test_a_surplus_cell_outside_the_text_costs_no_row(at, extra, build, tmp_path):
+    rows = [
+        [2018 + n, f"Wheat, corn and rye {'grow in the valley ' * 5}", "Fund", "Book", f"2-{n}"]
+        for n in range(9)
+    ]
+    for row in rows[3:]:
+        row.insert(at, extra)
+    stream = io.StringIO()
+    csv.writer(stream).writerows([["Year", "Abstract", "Funding", "Type", "EID"], *rows])
+    dataset = build(save(tmp_path, "a.csv", stream.getvalue()), warns="more cells than the header: 6")
+    assert dataset.documents["period"].tolist() == [str(year) for year in range(2018, 2027)]
+    assert dataset.documents["EID"].tolist() == [f"2-{n}" for n in range(9)]
+    assert dataset.vocabulary == ["corn", "grow", "rye", "valley", "wheat"]
+
+
+def test_a_text_that_a_bare_comma_cut_is_not_read_in_part(build, tmp_path):
+    saved = (
+        "year,text,by\n2018,wheat grows here,Ann\n2019,corn grows here, and rye,Bo\n2020,oats grow here,Cy\n"
+    )
+    assert build(save(tmp_path, "a.csv", saved)).set_aside["row"].tolist() == [3]
+
+
+def test_a_note_far_down_a_metadata_workbook(read):
+    book = openpyxl.Workbook()
+    for row in [["file", "year"], *([f"{n}.txt", 1900 + n] for n in range(80))]:
+        book.active.append(row)
+    book.active["E70"] = "ask the archive"
+    found, _ = read({f"{n}.txt": "wheat" for n in range(80)} | {"index.xlsx": book.save})
+    assert [year for year, _ in found] == list(range(1900, 1980))
+
+
+def test_a_strict_open_xml_workbook(articles, build, tmp_path):
+    book, stream = openpyxl.Workbook(iso_dates=True), io.BytesIO()
+    for row in [
+        ["My articles"],
+        [],
+        ["date", "text"],
+        [pd.Timestamp("2019-01-15"), "wheat_x000D_corn"],
+        ["2020", " "],
+    ]:
+        book.active.append(row)
+    book.save(stream)
+    with zipfile.ZipFile(stream) as usual, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as strict:
+        for name in usual.namelist():
+            part = re.sub(
+                rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006",
+                rb"purl.oclc.org/ooxml/\1",
+                usual.read(name),
+            )
+            strict.writestr(name, part)
+    dataset = build(tmp_path / "a.xlsx")
+    assert (dataset.vocabulary, dataset.documents["time"][0]) == (
+        ["corn", "wheat"],
+        pd.Timestamp("2019-01-15"),
+    )
+    assert dataset.set_aside["row"].tolist() == [5]

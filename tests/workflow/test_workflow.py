@@ -137,7 +137,7 @@ def test_a_fingerprint_covers_all_that_its_step_imports_from(step):
 
 
 def test_data_files_are_fingerprinted():
-    assert PACKAGE / "corpus/text/english.txt" in files_behind("workflow.steps.dataset")
+    assert PACKAGE / "corpus/text/stop_lists/english.txt" in files_behind("workflow.steps.dataset")
 
 
 @pytest.mark.parametrize(

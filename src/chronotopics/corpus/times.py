@@ -162,12 +162,16 @@ def _plain(cell: object) -> float | str | dt.datetime | None:
 
 
 def _on_one_clock(moments: list[dt.datetime | None], timezone: str) -> tuple[NDArray[Any], str]:
-    """Times with one offset keep their clock; several offsets meet in UTC, unless a zone is given."""
+    """Times with one zone or offset keep their clock; several offsets meet in UTC, unless a zone is given."""
     aware = [moment for moment in moments if moment and moment.tzinfo]
     if aware:
         if timezone == "auto":
             offsets = {moment.utcoffset() or dt.timedelta() for moment in aware}
             timezone = str(dt.timezone(offsets.pop())) if len(offsets) == 1 else "UTC"
+            named = {
+                getattr(m.tzinfo, "key", None) or getattr(m.tzinfo, "zone", "") for m in aware
+            }  # or pytz's
+            timezone = (named.pop() if len(named) == 1 else "") or timezone
         zone = _zone(timezone)
         moments = [_in_zone(moment, zone) if moment and moment.tzinfo else moment for moment in moments]
     return np.array(moments, dtype=DATE), timezone

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from chronotopics.corpus.readers.companions import DOCUMENTS_PER_ADDRESS
-from chronotopics.corpus.readers.decoding import find_encoding, is_binary, open_text, read_text
+from chronotopics.corpus.readers.decoding import is_binary, open_text, read_text, unicode_of
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.spool import CountSpool
 from chronotopics.errors import ChronotopicsError, warn
@@ -58,7 +58,7 @@ def read_words(file: File, encoding: str) -> list[str]:
 
 
 def _lines(file: File) -> Iterator[str]:
-    with open_text(file.path, find_encoding(file.path)) as stream:
+    with open_text(file.path, unicode_of(file.path)) as stream:
         yield from (line for line in stream if line.strip(" \t\n\x1a") and line[0] not in "%#")
 
 
@@ -163,7 +163,7 @@ def read_uci(file: File, spool: CountSpool) -> CountsRead:
 
 def read_matrix_market(file: File, spool: CountSpool, n_words: int | None) -> CountsRead:
     """Rows are documents, unless only the rows are as many as the words."""
-    with open_text(file.path, find_encoding(file.path)) as stream:
+    with open_text(file.path, unicode_of(file.path)) as stream:
         banner = stream.read(200).strip().partition("\n")[0].lower().split()
     lines = _lines(file)
     if banner[2:] not in (["coordinate", "integer", "general"], ["coordinate", "real", "general"]):

@@ -10,22 +10,10 @@ from typing import TextIO
 
 from chronotopics.errors import ChronotopicsError
 
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
-_LATIN = ["cp1252", "cp1250", "cp1254", "cp1257", "iso8859-2", "mac-roman"]
-_OTHER_SCRIPTS = [
-    "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp866", "iso8859-5", "koi8-r", "koi8-u",
-    "cp932", "euc-jp", "gb18030", "big5", "cp949",
-]  # fmt: skip
 _STRAY_BYTES = "chronotopics-stray-bytes"
-_BINARY_STARTS = (
-    b"%PDF",
-    b"PK\x03\x04",
-    b"\xd0\xcf\x11\xe0",
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"GIF8",
-    b"{\\rtf",
-)
+_BINARY_START = re.compile(rb"%PDF|PK\x03\x04|\xd0\xcf\x11\xe0|\x89PNG|\xff\xd8\xff|GIF8|\{\\rtf")
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_SHIFT = b"\x1b$"  # ISO 2022 leaves ASCII with this
 
 
 def _as_western(error: UnicodeError) -> tuple[str, int]:
@@ -37,68 +25,69 @@ def _as_western(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_STRAY_BYTES, _as_western)
 
 
-def _detected(sample: bytes, candidates: list[str]) -> str:
+def _has_controls(head: bytes) -> bool:
+    return head.startswith(_WIDE_MARKS) or len(re.findall(rb"[\x00-\x08]", head)) > max(2, len(head) / 50)
+
+
+def _guess(sample: bytes) -> tuple[str, bool]:
+    """The likeliest encoding, or "" for binary data, and whether it is likely enough."""
+    text = sample.decode("utf-8", "ignore")
+    n_stray, n_good = len(sample) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
+    # chardet takes UTF-8 with one stray byte for a code page, and so spoils every good character.
+    if n_stray <= n_good and _SHIFT not in sample and not _has_controls(sample[:512]):
+        return "utf-8-sig", True
     import chardet
 
-    found = chardet.detect(
-        sample, include_encodings=candidates, compat_names=False, no_match_encoding=candidates[0]
-    )
-    return found["encoding"] or candidates[0]
+    # Files that pass for these two are nearly always in Windows' larger versions of them.
+    found = chardet.detect(sample, compat_names=False, exclude_encodings=["iso8859-1", "shift_jis_2004"])
+    if not (name := found["encoding"]):
+        return "", False
+    # A few accents among English words score low in every encoding, and are nearly always Western.
+    is_western = sample.decode(name, "replace") == sample.decode("cp1252", "replace")
+    return name, is_western or found["confidence"] >= chardet.MINIMUM_THRESHOLD
 
 
-def _wide_encoding(head: bytes) -> str | None:
-    if b"\0" not in head and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return None
-    return found if (found := _detected(head, _UNICODE)).startswith(("utf-16", "utf-32")) else None
+def encoding_of(sample: bytes, encoding: str = "auto") -> str:
+    """A stated `encoding` is for legacy files, so that a folder may hold Unicode beside them."""
+    found, sure = _guess(sample)
+    if encoding == "auto":
+        if not sure:
+            found = found or "cp1252"
+            words = [word for word in sample.decode(found, "replace").split() if not word.isascii()]
+            raise ChronotopicsError(
+                f"A file is not in UTF-8, and its encoding is unclear. As {found}, it has {' '.join(words)[:60]!r}. "
+                f"If that is right, give --encoding {found}; otherwise name another, such as cp1252 or mac-roman."
+            )
+        return found
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ChronotopicsError(f"{encoding!r} is not an encoding. Try utf-8, cp1252 or cp1251.") from None
+    if found.startswith(("utf-16", "utf-32")) or (found == "utf-8-sig" and not sample.isascii()):
+        return found
+    if codecs.lookup(encoding).name in ("utf-16", "utf-32"):
+        raise ChronotopicsError(f"The input is not in {encoding}. Leave out --encoding.")
+    return encoding
 
 
 def is_binary(head: bytes) -> bool:
-    if head.startswith(_BINARY_STARTS):
-        return True
-    return len(re.findall(rb"[\x00-\x08]", head)) > max(2, len(head) / 50) and not _wide_encoding(head)
+    return bool(_BINARY_START.match(head)) or (_has_controls(head) and not _guess(head)[0].startswith("utf"))
 
 
 def find_encoding(path: Path, encoding: str = "auto") -> str:
     with path.open("rb") as stream:
-        wide = _wide_encoding(stream.read(512))
-        if encoding != "auto":
-            return _stated(encoding, wide or "utf-8-sig")
-        if wide:
-            return wide
-        stream.seek(0)
-        blocks = (block for block in iter(partial(stream.read, 2**14), b"") if not block.isascii())
-        return _narrow_encoding(b"".join(islice(blocks, 256)))
-
-
-def _narrow_encoding(sample: bytes) -> str:
-    """chardet would take UTF-8 with one stray byte for a code page, and so spoil every good character."""
-    text = sample.decode("utf-8", "ignore")
-    n_stray, n_good = len(sample) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
-    if n_stray <= n_good:
-        return "utf-8-sig"
-    # Offered every script, it takes a short "café" for Greek. Their letters come in runs.
-    return _detected(sample, _LATIN + _OTHER_SCRIPTS * bool(re.search(rb"[\x80-\xff]{3}", sample)))
-
-
-def _stated(encoding: str, unicode: str) -> str:
-    try:
-        name = codecs.lookup(encoding).name
-        "".encode(name)
-    except LookupError:
-        raise ChronotopicsError(f"{encoding!r} is not an encoding. Try utf-8, cp1252 or cp1251.") from None
-    if name not in ("utf-8", "utf-16", "utf-32"):
-        return name
-    if not unicode.startswith(name):
-        raise ChronotopicsError(f"The input is not in {encoding}. Leave out --encoding.")
-    return unicode  # a mark, or the bytes themselves, tell the variety
+        blocks = iter(partial(stream.read, 2**14), b"")
+        first = next(blocks, b"")
+        others = (block for block in blocks if not block.isascii() or _SHIFT in block)
+        return encoding_of(b"".join([first, *islice(others, 256)]), encoding)
 
 
 def decode(content: bytes, declared: str | None) -> str:
-    """For mail and web pages, which name their encoding, but often one that is too small or unknown."""
+    """For mail, which names its encoding, but often one that is too small or unknown."""
     with suppress(LookupError, UnicodeError):
-        name = codecs.lookup(declared or "ascii").name
+        name = codecs.lookup(declared or "").name
         return content.decode("cp1252" if name == "iso8859-1" else name)
-    return content.decode(_narrow_encoding(content), _STRAY_BYTES)
+    return content.decode(encoding_of(content), _STRAY_BYTES)
 
 
 def open_text(path: Path, encoding: str) -> TextIO:
@@ -115,11 +104,14 @@ def read_text(path: Path, encoding: str = "auto") -> str:
         return stream.read()
 
 
-def start_of(path: Path, encoding: str = "auto") -> str:
-    """Enough to tell a layout by. Layouts are marked in ASCII, so no legacy encoding need be found."""
+def unicode_of(path: Path) -> str:
+    """For numbers and the marks of a layout, which are ASCII, so that no legacy encoding need be found."""
     with path.open("rb") as stream:
-        wide = _wide_encoding(stream.read(512))
-    with open_text(
-        path, wide or "utf-8-sig" if encoding == "auto" else find_encoding(path, encoding)
-    ) as text:
+        head = stream.read(512)
+    return (_has_controls(head) and _guess(head)[0]) or "utf-8-sig"
+
+
+def start_of(path: Path, encoding: str = "auto") -> str:
+    """Enough to tell a layout by."""
+    with open_text(path, unicode_of(path) if encoding == "auto" else find_encoding(path, encoding)) as text:
         return text.read(2**16).lstrip("\ufeff").replace("\xa0", " ")

@@ -9,6 +9,7 @@ import lzma
 import re
 import sys
 import tarfile
+import unicodedata
 import uuid
 import zipfile
 import zlib
@@ -17,6 +18,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from chronotopics.corpus.readers.companions import files_under
 from chronotopics.corpus.readers.extras import reading
 from chronotopics.errors import ChronotopicsError
 
@@ -82,13 +84,13 @@ def _member_name(archive: PurePosixPath, member: str) -> PurePosixPath:
     return archive.parent / member.replace("\\", "/").lstrip("/")
 
 
-def _printable(name: str) -> str:
+def _printable(name: str | bytes, legacy: str = "latin-1") -> str:
     """File names in an old encoding reach Python as surrogates, which no table can store."""
-    raw = name.encode("utf-8", "surrogateescape")
+    raw = name if isinstance(name, bytes) else name.encode("utf-8", "surrogateescape")
     try:
-        return raw.decode()
+        return unicodedata.normalize("NFC", raw.decode())  # macOS takes the accents off their letters
     except UnicodeDecodeError:
-        return raw.decode("latin-1")
+        return raw.decode(legacy)
 
 
 class _Unpacker:
@@ -127,7 +129,9 @@ class _Unpacker:
                 yield file
                 return
             for member in archive.infolist():
-                name = _member_name(file.name, member.filename)
+                # macOS writes UTF-8 without the flag that says so.
+                raw = member.filename.encode("utf-8" if member.flag_bits & 0x800 else "cp437", "replace")
+                name = _member_name(file.name, _printable(raw, "cp437"))
                 if member.flag_bits & 1:
                     raise ChronotopicsError(f"{file.name} needs a password. Unpack it and give the folder.")
                 if not member.is_dir() and not _is_clutter(name):
@@ -174,14 +178,15 @@ def list_files(path: Path, scratch: Path) -> list[File]:
         raise ChronotopicsError(f"There is no file or folder {path}.")
     if path.is_dir():
         names = {
-            entry: PurePosixPath(_printable(entry.relative_to(path).as_posix())) for entry in path.rglob("*")
+            entry: PurePosixPath(_printable(entry.relative_to(path).as_posix()))
+            for entry in files_under(path)
         }
         # A model or dataset that was written inside the corpus is not part of it.
         ours = {entry.parent for entry in names if entry.name == "chronotopics.json"} - {path}
         found = [
             File(name, entry)
             for entry, name in names.items()
-            if entry.is_file() and not _is_clutter(name) and ours.isdisjoint(entry.parents)
+            if not _is_clutter(name) and ours.isdisjoint(entry.parents)
         ]
     elif path.is_file():
         found = [File(PurePosixPath(_printable(path.name)), path)]

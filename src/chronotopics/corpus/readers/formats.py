@@ -70,7 +70,7 @@ FORMATS = (
     Format("stata", "a Stata file", "table", "statistics.stata", magic=rb"<stata_dta>|[n-s][\x01\x02]\x01\0"),
     Format("spss", "an SPSS file", "table", "statistics.spss", magic=rb"\$FL[23]"),
     Format("sas", "a SAS file", "table", "statistics.sas", magic=rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB"),
-    Format("r", "an R file", "table", "statistics.r_data",
+    Format("r", "an R file", "table", "r_files.data_frame",
            magic=rb"RD[XA][23]\r?\n|X\n\0\0\0[\x02\x03]|A\r?\n[23]\r?\n\d{6}\r?\n"),
     Format("mallet", "a file of MALLET's lines", "table", "statistics.mallet"),
 

@@ -1,6 +1,7 @@
 """Joining a metadata table to files, by their names or the parts of their names, or to a table's rows."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -28,7 +29,7 @@ def _examples(names: Sequence[object]) -> str:
 
 def _forms(name: str) -> list[str]:
     """The ways in which a table may name a file, from the most exact."""
-    path = PurePosixPath(name.strip().replace("\\", "/").casefold())
+    path = PurePosixPath(unicodedata.normalize("NFC", name).strip().replace("\\", "/").casefold())
     tails = ["/".join(path.parts[start:]) for start in range(len(path.parts))]
     return [*tails, *(tail.removesuffix(path.suffix) for tail in tails)]
 

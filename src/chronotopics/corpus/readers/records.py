@@ -75,3 +75,10 @@ def in_batches(records: Iterable[Record]) -> Iterator[pd.DataFrame]:
             rows, held, size = [], [], 0
     if rows:
         yield pd.DataFrame(held, index=rows, dtype=object)
+
+
+def frame_cells(frames: Iterable[pd.DataFrame]) -> Cells:
+    for frame in frames:
+        names = [str(name) for name in frame.columns]
+        for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
+            yield dict(zip(names, row, strict=True))

@@ -1,11 +1,8 @@
 """Any table file as batches of rows."""
 
 import re
-import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator
 from itertools import islice
-from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -30,38 +27,24 @@ from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
 CREDIT_KEY = b"chronotopics.credit"
-
-
-def _xlsx_sheets(stream: BinaryIO) -> dict[str, Callable[[], Iterable[Sequence[Any]]]]:
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
-    def rows(sheet: Any) -> Iterator[list[Any]]:
-        sheet.reset_dimensions()  # some programs state them wrongly
-        for cells in sheet.iter_rows(values_only=True):
-            yield [unescape(cell) if isinstance(cell, str) else cell for cell in cells]
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about styles
-        book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-    return {sheet.title: partial(rows, sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
-
-
-def _other_sheets(stream: BinaryIO) -> dict[str, Callable[[], Iterable[Sequence[Any]]]]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
-    book = CalamineWorkbook.from_filelike(stream)
-    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    return {name: partial(book.get_sheet_by_name(name).to_python, skip_empty_area=False) for name in visible}
+_UNNAMED_INDEX = "__index_level_0__"
 
 
 def _sheet_records(file: File, found: Format, known_names: Collection[str]) -> Iterator[Record]:
     """The sheet with the most text, and every other that has the same columns."""
     with file.path.open("rb") as stream, reading(file.name, found.title):
-        sheets = (_xlsx_sheets if found.name == "xlsx" else _other_sheets)(stream)
+        from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-        def records(sheet: str) -> Iterator[Record]:
-            return grid_records(sheets[sheet](), known_names)
+        book = CalamineWorkbook.from_filelike(stream)
+        sheets = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+
+        def records(name: str) -> Iterator[Record]:
+            sheet = book.get_sheet_by_name(name)
+            return grid_records(sheet.iter_rows() if sheet.height else [], known_names)
 
         tops = {sheet: top for sheet in sheets if (top := [c for _, c in islice(records(sheet), 200)])}
         if not tops:
@@ -77,7 +60,13 @@ def _sheet_records(file: File, found: Format, known_names: Collection[str]) -> I
 
 def _parquet_batches(file: File) -> Iterator[pd.DataFrame]:
     try:
-        with pq.ParquetFile(file.path, buffer_size=2**20, pre_buffer=False) as table:
+        pa.array(
+            pd.array([], "period[D]")
+        )  # only this teaches Arrow pandas' periods, which it stores as numbers
+        # Spark's INT96 times overflow as nanoseconds.
+        with pq.ParquetFile(
+            file.path, buffer_size=2**20, pre_buffer=False, coerce_int96_timestamp_unit="us"
+        ) as table:
             groups = [table.metadata.row_group(n) for n in range(table.num_row_groups)]
             row_bytes = sum(group.total_byte_size for group in groups) / max(1, table.metadata.num_rows)
             row = 1
@@ -86,7 +75,9 @@ def _parquet_batches(file: File) -> Iterator[pd.DataFrame]:
                 frame = flat.to_pandas(ignore_metadata=True, integer_object_nulls=True)
                 frame.columns = distinct_names(frame.columns)
                 frame.index = pd.RangeIndex(row, row := row + len(frame))
-                yield frame.drop(columns="__index_level_0__", errors="ignore")
+                index = frame.pop(_UNNAMED_INDEX) if _UNNAMED_INDEX in frame else frame.index
+                dated = index.dtype.kind == "M" or isinstance(index.dtype, pd.PeriodDtype)
+                yield frame.assign(date=index) if dated and "date" not in frame else frame
     except (pa.ArrowException, OSError) as error:
         cause = str(error).splitlines()[0]
         raise ChronotopicsError(

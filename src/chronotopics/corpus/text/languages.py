@@ -7,19 +7,27 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import stop_words
-
 from chronotopics.corpus.readers.decoding import read_text
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.text.scripts import fold, from_extra
 from chronotopics.errors import ChronotopicsError, warn
 
-_WITHOUT_A_LIST = {"lo": "lao", "km": "khmer", "my": "burmese", "az": "azerbaijani", "la": "latin"}
-_NAMES: dict[str, str] = stop_words.LANGUAGE_MAPPING | {"th": "thai"} | _WITHOUT_A_LIST
+_NAMES = {
+    "ar": "arabic", "az": "azerbaijani", "bg": "bulgarian", "ca": "catalan", "cs": "czech", "da": "danish",
+    "de": "german", "el": "greek", "en": "english", "es": "spanish", "fa": "persian", "fi": "finnish",
+    "fr": "french", "gu": "gujarati", "he": "hebrew", "hi": "hindi", "hu": "hungarian", "id": "indonesian",
+    "it": "italian", "ja": "japanese", "km": "khmer", "ko": "korean", "la": "latin", "lo": "lao",
+    "ms": "malaysian", "my": "burmese", "nb": "norwegian", "nl": "dutch", "pl": "polish", "pt": "portuguese",
+    "ro": "romanian", "ru": "russian", "sk": "slovak", "sv": "swedish", "th": "thai", "tr": "turkish",
+    "uk": "ukrainian", "vi": "vietnamese", "zh": "chinese",
+}  # fmt: skip
 _ALIASES = {"no": "norwegian", "nn": "norwegian", "arz": "arabic", "yue": "chinese", "wuu": "chinese"}
-_LISTED = frozenset(_NAMES.values()) - set(_WITHOUT_A_LIST.values())
-_NOT_LATIN = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff]")
-_LEAST_SHARE, _MINORITY_SHARE = 0.15, 0.05
+# Published lists hold words such as estado, travail and жизнь, which a study of politics needs.
+_LISTS = Path(__file__).with_name("stop_lists")
+_LISTED = frozenset(name for name in _NAMES.values() if (_LISTS / f"{name}.txt").exists())
+# Letters that keyboards and old encodings put in the place of the right ones.
+_STAND_INS = {"romanian": str.maketrans("șț", "şţ"), "persian": str.maketrans("یک", "يك")}
+_FEWEST_WORDS, _LEAST_SCORE, _LEAST_SHARE, _MINORITY_SHARE = 8, 0.7, 0.15, 0.05
 
 
 def _words_in(text: str, language: str) -> frozenset[str]:
@@ -29,12 +37,10 @@ def _words_in(text: str, language: str) -> frozenset[str]:
 
 @cache
 def _stop_list(name: str) -> frozenset[str]:
-    ours = Path(__file__).with_name(f"{name}.txt")
-    lines = [ours.read_text(encoding="utf-8")] if ours.exists() else []
-    # The package's English list drops "state" and "work".
-    if name != "english" and name in stop_words.LANGUAGE_MAPPING.values():
-        lines += stop_words.get_stop_words(name)
-    return _words_in("\n".join(lines), name)
+    if name not in (*_LISTED, "thesis"):
+        return frozenset()
+    text = (_LISTS / f"{name}.txt").read_text(encoding="utf-8")
+    return _words_in(text + text.translate(_STAND_INS.get(name, {})), name)
 
 
 def language_name(language: str, needs_stop_list: bool = True) -> str:
@@ -61,25 +67,16 @@ def _identifier() -> Any:
 
 
 def _language_of(text: str) -> str | None:
-    """None where the evidence is weak: the identifier names a language for any list of codes or names."""
-    words = re.findall(r"[^\W\d_]+", fold(text))
-    if not words:
-        return None
-    best = _identifier().detect(" ".join(fold(text).split()))[0]
-    name = language_name(best["lang"], needs_stop_list=False)
-    if len(_NOT_LATIN.findall(text)) > 0.5 * sum(map(len, words)):
-        return name if best["score"] > 0.5 else None
-    found = [word for word in words if len(word) > 1 and word in _stop_list(name)]
-    if name in _LISTED:
-        sure = best["score"] > 0.5 and len(set(found)) >= 2 and len(found) > 0.08 * len(words)
-    else:
-        least = 0.5 if len(set(words)) >= 20 else 0.9
-        sure = best["score"] > least and len(set(words)) >= 12 and not re.search(r"[^\W\d]\d", text)
-    return name if sure else None
+    """None where the identifier is unsure. Codes, such as w12, are in no language."""
+    best = _identifier().detect(" ".join(re.sub(r"\b[a-z_]*\d\w*", "", fold(text), flags=re.A).split()))[0]
+    return language_name(best["lang"], needs_stop_list=False) if best["score"] > _LEAST_SCORE else None
 
 
 def detect_language(texts: Iterable[str]) -> str:
     """The language of most texts; English where there is little to go on. A mixture gets a warning."""
+    texts = list(texts)
+    if all(map(str.isascii, texts)) and sum(len(text.split()) for text in texts) < _FEWEST_WORDS:
+        return "english"
     found = Counter(map(_language_of, texts))
     total = found.total()
     ranked = sorted((-count, name) for name, count in found.items() if name)
@@ -116,7 +113,7 @@ def resolve_stop_words(settings: CorpusSettings) -> frozenset[str]:
                 "stopwords`, or use --stop-words auto."
             ) from None
     elif Path(settings.stop_words).is_file():
-        words = _words_in(read_text(Path(settings.stop_words)), settings.language)
+        words = _words_in(read_text(Path(settings.stop_words), settings.encoding), settings.language)
     else:
         raise ChronotopicsError(
             f"There is no file {settings.stop_words}. --stop-words takes auto, nltk, none or a file; "

@@ -107,7 +107,9 @@ def plan_preprocessing(
     )
     dropped = ", without stage directions and speaker labels" * (transcripts == "yes")
     log.info("Documents: %s%s. Language: %s", " and ".join(cuts) or "whole texts", dropped, language)
-    variants = read_variants(settings.variants, scratch, language) if settings.variants else {}
+    variants = (
+        read_variants(settings.variants, scratch, language, settings.encoding) if settings.variants else {}
+    )
     return Preprocessing(settings, resolve_stop_words(settings), variants, repeated=repeated)
 
 
@@ -126,5 +128,9 @@ def plan_for_counts(settings: CorpusSettings, scratch: Path) -> Preprocessing:
         language=language_name("english" if settings.language == "auto" else settings.language),
         stop_words="none" if unasked else settings.stop_words,
     )
-    variants = read_variants(settings.variants, scratch, settings.language) if settings.variants else {}
+    variants = (
+        read_variants(settings.variants, scratch, settings.language, settings.encoding)
+        if settings.variants
+        else {}
+    )
     return Preprocessing(settings, resolve_stop_words(settings), variants)

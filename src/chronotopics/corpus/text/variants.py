@@ -16,13 +16,13 @@ _OLD_NAMES = frozenset({"variant", "variants", "spelling", "from", "old", "origi
 _NEW_NAMES = frozenset({"standard", "to", "new", "replacement", "normalised", "normalized", "word"})
 
 
-def _cells(file: File, language: str) -> list[list[str]]:
+def _cells(file: File, language: str, encoding: str) -> list[list[str]]:
     rows: list[Any] = []
     if is_binary(file.head()) or file.suffix == ".parquet":
         for table in table_batches(file, _OLD_NAMES | _NEW_NAMES):
             rows += [table.columns] * (not rows) + list(table.to_numpy())
     else:
-        rows += delimited_rows(file, find_encoding(file.path), "csv")
+        rows += delimited_rows(file, find_encoding(file.path, encoding), "csv")
     cleaned = [[" ".join(fold(as_text(cell), language).split()) for cell in row] for row in rows]
     return [row[0].split() if len(row) == 1 else row for row in cleaned if any(row) and row[0][:1] != "#"]
 
@@ -38,8 +38,8 @@ def _pairs(rows: list[list[str]]) -> list[list[str]]:
     return [[cell for cell in row if cell] for row in rows if any(row)]
 
 
-def read_variants(path: Path, scratch: Path, language: str) -> dict[str, str]:
-    pairs = _pairs(_cells(one_file(path, scratch), language))
+def read_variants(path: Path, scratch: Path, language: str, encoding: str) -> dict[str, str]:
+    pairs = _pairs(_cells(one_file(path, scratch), language, encoding))
     variants: dict[str, str] = {}
     for pair in pairs or [[]]:
         if len(pair) != 2:

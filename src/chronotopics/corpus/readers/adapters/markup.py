@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from chronotopics.corpus.readers.decoding import decode, find_encoding, read_text
+from chronotopics.corpus.readers.decoding import read_text
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.records import Cells, check_length
 
@@ -86,8 +86,6 @@ def html_text(source: str, skipped: str) -> str:
 def html(file: File, encoding: str) -> Cells:
     check_length(file.name, file.path.stat().st_size // 4)
     source = read_text(file.path, encoding)
-    if encoding == "auto" and (declared := re.search(r"<meta[^>]+charset=\W?([\w-]+)", source[:4096], re.I)):
-        source = source if "utf" in find_encoding(file.path) else decode(file.path.read_bytes(), declared[1])
     root = parse_html(source)
     linked = re.search(r'"datePublished"\s*:\s*"([^"]+)"', source)
     dates = [date for path in _HTML_DATES for date in root.xpath(path) if date.strip()]
