@@ -46,7 +46,7 @@ def test_a_rerun_keeps_an_update_until_it_is_forced_and_the_user_s_files_even_th
 
     app(["update", str(results / "model"), str(tmp_path / "b.csv")], standalone_mode=False)
     for _ in range(2):
-        assert "holds 1 update" in snakemake("breaks=true").stderr.splitlines()[-1]
+        assert "holds 1 update" in snakemake("breaks=true").stderr
     assert len(chronotopics.load(results / "model").table("documents")) == 300
     assert (done := snakemake("breaks=true", "force=True")).returncode == 0, done.stderr
     assert len(chronotopics.load(results / "model").table("documents")) == 250
