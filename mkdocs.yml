@@ -41,6 +41,7 @@ nav:
       - publishing.md
       - forecast.md
       - dataset.md
+      - sharing.md
       - scaling.md
   - How it works:
       - method.md
