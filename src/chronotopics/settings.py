@@ -34,7 +34,9 @@ class ModelSettings(Section):
         defaults.DRIFT,
         description="How wording changes: within each topic's lifetime, not at all, or without limit.",
     )
-    seeds: dict[str, list[int]] = Field({}, description="The columns of each seeded topic's words.")
+    seeds: dict[str, list[int]] = Field(
+        {}, description="The columns of the seeds of each of the first topics; empty for one that has none."
+    )
     robust: bool = Field(True, description="Down-weight near-copies and freak documents.")
     plain: bool = Field(
         False, description="The papers' own estimator, with none of our changes; turns robust and refine off."

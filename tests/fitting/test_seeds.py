@@ -40,7 +40,7 @@ def test_seeded_topics_are_their_subjects_in_the_order_given(drift, tmp_path):
     model = chronotopics.load(tmp_path / "model")
     assert (np.abs(model.components_[:2] - TRUTH[[4, 1]]).sum(1) < 0.25).all()
     assert model.table("topics")["name"].dropna().tolist() == ["last", "second"]
-    assert clone(model).seeds == {name: sorted(words) for name, words in seeds.items()}
+    assert clone(model).seeds == seeds
 
 
 def test_seeds_that_never_go_together_are_reported():

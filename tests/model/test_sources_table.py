@@ -32,5 +32,11 @@ def test_without_lengths_pieces_count_equally():
     np.testing.assert_allclose(table["topic_0"], [0.5, 0.3])
 
 
-def test_an_id_that_returns_in_an_update_is_another_source():
-    assert len(sources_table(DOCUMENTS.assign(update=[0, 0, 1, 0]), 2)) == 3
+def test_a_source_may_arrive_in_several_updates():
+    assert len(sources_table(DOCUMENTS.assign(update=[0, 0, 1, 0]), 2)) == 2
+
+
+def test_a_piece_counts_by_its_text_that_is_in_topics():
+    table = sources_table(DOCUMENTS.assign(background=[2 / 3, 0, 0, 0]), 2)
+    np.testing.assert_allclose(table["background"], [0.5, 0])
+    np.testing.assert_allclose(table["topic_0"], [0.5, 0.3])

@@ -7,8 +7,8 @@ import yaml
 
 from chronotopics.fitting.edits import edited, read_edits
 from chronotopics.model.identity import topics_fingerprint
+from chronotopics.model.names import read_names
 from chronotopics.report import write_report
-from chronotopics.report.names import read_names
 
 expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the explorer").expect
 
@@ -17,7 +17,7 @@ def names(reader):
     return [reader.control(f"Name of topic {topic}").input_value() for topic in range(6)]
 
 
-def test_two_tabs_keep_each_others_names(reader, awkward):
+def test_two_tabs_keep_each_others_names(reader, fitted, awkward):
     reader.open("view=edits")
     other = type(reader)(reader.page.context.new_page(), reader.report)
     other.open("view=edits")
@@ -26,7 +26,7 @@ def test_two_tabs_keep_each_others_names(reader, awkward):
     other.control("Name of topic 2").fill("Second tab")
     expect(reader.control("Name of topic 2")).to_have_value("Second tab")
     saved = reader.download(reader.page.get_by_role("button", name="Export names"))
-    assert read_names(saved, 6) == {0: "First tab", 1: awkward, 2: "Second tab"}
+    assert read_names(saved, fitted) == {0: "First tab", 1: awkward, 2: "Second tab"}
     assert other.faults == []
 
 
@@ -35,13 +35,21 @@ def test_names_typed_after_an_export_outlast_a_rebuild_and_an_edited_file_wins(r
     page = reader.open("view=edits", path)
     for topic in range(3):
         reader.control(f"Name of topic {topic}").fill("Exported")
-    exported = read_names(reader.download(page.get_by_role("button", name="Export names")), 6)
+    exported = read_names(reader.download(page.get_by_role("button", name="Export names")), fitted)
     reader.control("Name of topic 0").fill("Changed since")
     reader.control("Name of topic 1").fill("")
     reader.control("Name of topic 3").fill("Added since")
     write_report(fitted, path, names=exported | {2: "Changed in the file"})
     reader.open("view=edits", path)
     assert names(reader) == ["Changed since", "", "Changed in the file", "Added since", "", ""]
+
+
+def test_a_name_deleted_on_the_page_is_exported_as_deleted(reader, fitted):
+    page = reader.open("view=edits")
+    reader.control("Name of topic 1").fill("")
+    assert read_names(reader.download(page.get_by_role("button", name="Export names")), fitted) == {1: ""}
+    saved = reader.download(page.get_by_role("button", name="Export edits"))
+    assert read_edits(saved, fitted).names == {1: ""}
 
 
 def test_marks_export_as_an_edits_file(reader, fitted, awkward, tmp_path):

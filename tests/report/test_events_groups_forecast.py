@@ -75,7 +75,7 @@ def test_a_private_page_has_no_passages_and_no_events_are_said(reader, answered,
     write_report(answered, path := tmp_path / "private.html", passages=False)
     page = reader.open("view=events", path)
     assert (page.locator(".moved").count() > 0, page.locator("blockquote").count()) == (True, 0)
-    assert set(build_payload(answered, False, {})["tables"]).isdisjoint(
+    assert set(build_payload(answered, False)["tables"]).isdisjoint(
         {"event_passages", "regression", "wording", "agreement", "sources"}
     )
     assert not {"Groups", "Regression"} & set(page.locator("nav a").all_text_contents())

@@ -116,7 +116,7 @@ def test_the_size_does_not_grow_with_the_documents(fitted):
     documents = fitted.tables["documents"]
     more = pd.concat([documents] * 20, ignore_index=True).assign(doc_id=range(20 * len(documents)))
     grown = replace(fitted, tables=fitted.tables | {"documents": more})
-    assert build_payload(grown, True, {}) == build_payload(fitted, True, {})
+    assert build_payload(grown, True) == build_payload(fitted, True)
 
 
 def test_the_command(estimator, tmp_path):

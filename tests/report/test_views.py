@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from chronotopics.model import tables
+from chronotopics.model.names import read_names
 from chronotopics.report import words, write_report
 from chronotopics.report.methods import methods_paragraph
-from chronotopics.report.names import read_names
 
 expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the explorer").expect
 
@@ -104,7 +104,7 @@ def test_a_dormant_topic_shows_no_words(reader, late_topic):
     assert "1901" not in set(reader.csv(f"ranks-topic-{late_topic}")["period"])
 
 
-def test_names_last_and_export_in_the_form_that_the_command_reads(reader, awkward):
+def test_names_last_and_export_in_the_form_that_the_command_reads(reader, fitted, awkward):
     page = reader.open("view=topic&topic=4")
     reader.control("Your name for it").fill(f"Crème {awkward}")
     expect(page.locator("h1")).to_have_text(f"Crème {awkward}")
@@ -112,7 +112,7 @@ def test_names_last_and_export_in_the_form_that_the_command_reads(reader, awkwar
     expect(page.locator('.entry[data-topic="4"] h3 a')).to_have_text(f"Crème {awkward}")
     page.locator("nav a", has_text="Topic").click()
     saved = reader.download(page.get_by_role("button", name="Export names"))
-    assert read_names(saved, 6) == {1: awkward, 4: f"Crème {awkward}"}
+    assert read_names(saved, fitted) == {1: awkward, 4: f"Crème {awkward}"}
 
 
 def test_a_words_share_of_each_topic(reader, fitted):

@@ -11,6 +11,7 @@ from chronotopics.compute import Corpus
 from chronotopics.errors import UnanswerableError
 from chronotopics.fitting.breaks import with_breaks
 from chronotopics.fitting.fit import fit_model
+from chronotopics.fitting.seed_words import within_columns
 from chronotopics.inference.completion import shard_completion
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import period_topic_counts
@@ -44,7 +45,7 @@ def _next_period(
     known, coming, settings = (
         _part(corpus, counts, past, words),
         _part(corpus, counts, now, words),
-        fitted.settings,
+        within_columns(fitted.settings, words),
     )
     model = fit_model(known, settings)
     if settings.breaks:

@@ -127,7 +127,7 @@ def _passages(study: Study, history: History, found: list[Change], events: pd.Da
     lengths = corpus.in_callers_order(corpus.documents.lengths)
     bins = np.searchsorted(history.starts, study.periods, side="right") - 1
     for event, change in enumerate(found):
-        typicality = study.shares[:, change.topic] * lengths / (lengths + SHORTNESS_PENALTY)
+        typicality = study.shares_of_text[:, change.topic] * lengths / (lengths + SHORTNESS_PENALTY)
         for side, near, column in (
             ("before", change.before, "words_lost"),
             ("after", change.after, "words_gained"),

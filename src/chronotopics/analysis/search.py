@@ -75,7 +75,7 @@ def find(
 ) -> pd.DataFrame:
     if limit is not None and limit < 1:
         raise ChronotopicsError(f"The limit must be at least 1, not {limit}.")
-    corpus, shares, texts = study.need_corpus(), study.shares, study.texts
+    corpus, shares, texts = study.need_corpus(), study.shares_of_text, study.texts
     chosen = np.ones(len(shares), bool) if period is None else _in_period(study, period)
     for column, value in where.items():
         chosen = chosen & _in_group(study, column, value)

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chronotopics.arrays import Floats, Ints
+from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
 from chronotopics.corpus.dataset import Dataset
-from chronotopics.corpus.options import READING_OPTIONS
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.fitting.datasets import dataset_corpus
-from chronotopics.model.documents import topic_columns
-from chronotopics.model.fingerprints import already_held
+from chronotopics.model.documents import BACKGROUND, topic_columns
+from chronotopics.model.fingerprints import held_rows, with_model_ids
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.fitted import Tables as Tables
+from chronotopics.model.new_documents import read_again
 from chronotopics.storage.atomic import MANIFEST
 
 SAME_CORPUS = 0.995  # of the documents
@@ -30,7 +30,10 @@ Texts = Callable[[Iterable[int]], list[str] | None]
 
 @dataclass(frozen=True)
 class Study:
-    """`documents`, `texts`, `periods` and `shares` follow the caller's rows; `corpus` is in shard order."""
+    """`documents`, `texts`, `periods` and `shares` follow the caller's rows; `corpus` is in shard order.
+
+    A document's `doc_id` is the model's own, wherever the caller has its row.
+    """
 
     fitted: Fitted
     corpus: Corpus | None = None
@@ -73,17 +76,21 @@ class Study:
         return np.asarray(gamma / gamma.sum(1, keepdims=True))
 
     @cached_property
+    def shares_of_text(self) -> Floats:
+        """Each topic's share of a document's whole text, of which some may be in no topic."""
+        stored = self.fitted.tables.get("documents")
+        if stored is None or BACKGROUND not in stored:
+            return self.shares
+        background = stored[BACKGROUND].reindex(self.need_documents()["doc_id"], fill_value=0)
+        return np.asarray(self.shares * (1 - background.to_numpy(float))[:, None])
+
+    @cached_property
     def has_fitted_documents(self) -> bool:
         """Whether the model was fitted on these words at these times, give or take a few. Columns may differ."""
         if self.corpus is None:
             return True
-        sizes = len(self.corpus.documents), int(self.fitted.model.period_documents.sum())
-        held, known = min(sizes), self.fitted.fingerprints
-        if known is not None:
-            shards = (part.load() for part in self.corpus.parts)
-            held = min(
-                held, sum(already_held(known, each.counts, each.documents.periods).sum() for each in shards)
-            )
+        sizes = len(self.corpus.documents), self.fitted.n_documents
+        held = min(sizes) if self.fitted.fingerprints is None else len(held_rows(self.fitted, self.corpus))
         return bool(held >= SAME_CORPUS * max(sizes))
 
     @classmethod
@@ -113,7 +120,7 @@ class Study:
         else:
             study = _of_matrix(fitted, data, times, groups, backend)
         if not study.has_fitted_documents:
-            given, fitted_on = len(study.need_documents()), int(fitted.model.period_documents.sum())
+            given, fitted_on = len(study.need_documents()), fitted.n_documents
             warn(
                 f"The model was fitted on {fitted_on:,} documents, and these are {given:,}, "
                 f"{'with other words or times' if given == fitted_on else 'so they are not the same'}. "
@@ -142,24 +149,27 @@ def _of_dataset(fitted: Fitted, dataset: Dataset, backend: Backend | None) -> St
     corpus = dataset_corpus(dataset, backend)
     if fitted.axis is None:
         corpus = corpus.replace(periods=np.zeros(dataset.n_docs, np.int64))
-    return Study(fitted, corpus, dataset.documents, dataset.texts)
+    named = dataset.preprocessing.settings.id_column not in ("auto", "none")
+    return Study(fitted, corpus, with_model_ids(fitted, corpus, dataset.documents, named), dataset.texts)
+
+
+def _of_counts(
+    fitted: Fitted, counts: Sparse, documents: pd.DataFrame, named: bool, backend: Backend | None
+) -> Study:
+    """The sources are the model's unless they were `named`, so that no answer depends on the order of the rows."""
+    periods = None if documents["time"].isna().all() else fitted.periods_of(documents["time"])
+    corpus = Corpus.from_counts(counts, periods, backend=backend)
+    documents = with_model_ids(fitted, corpus, documents, named)
+    if documents["source_id"].duplicated().any():
+        corpus = Corpus.from_counts(counts, periods, documents["source_id"].to_numpy(), backend)
+    return Study(fitted, corpus, documents)
 
 
 def _of_text(fitted: Fitted, source: Any, backend: Backend | None, reading: dict[str, Any]) -> Study:
-    from chronotopics.corpus import Preprocessing, read_new_documents
-
-    assert fitted.preprocessing is not None
-    preprocessing = Preprocessing.from_dict(fitted.preprocessing)
-    as_fitted = preprocessing.settings.model_dump(include=set(READING_OPTIONS))
-    new = read_new_documents(source, preprocessing, fitted.words, axis=fitted.axis, **as_fitted | reading)
-    rows = np.flatnonzero(np.diff(new.counts.indptr))  # a fit sets the others aside
-    documents = new.documents.iloc[rows].reset_index(drop=True).assign(doc_id=np.arange(len(rows)))
-    if fitted.axis is not None and documents["time"].isna().any():
-        raise ChronotopicsError("These documents have no times. Name their column with --time-column.")
-    groups = documents["source_id"].to_numpy() if documents["source_id"].duplicated().any() else None
-    corpus = Corpus.from_counts(new.counts[rows], fitted.periods_of(documents["time"]), groups, backend)
-    study, texts = Study(fitted, corpus, documents), new.texts
-    return study if texts is None else replace(study, texts=lambda ids: [texts[rows[each]] for each in ids])
+    new = read_again(fitted, source, **reading)
+    named = new.settings.id_column not in ("auto", "none")
+    study, texts = _of_counts(fitted, new.counts, new.documents, named, backend), new.texts
+    return study if texts is None else replace(study, texts=lambda rows: [texts[row] for row in rows])
 
 
 def _of_matrix(fitted: Fitted, X: Any, times: Any, groups: Any, backend: Backend | None) -> Study:
@@ -169,6 +179,8 @@ def _of_matrix(fitted: Fitted, X: Any, times: Any, groups: Any, backend: Backend
         raise ChronotopicsError(
             "This model was fitted on a matrix, so it cannot count text. Give it that matrix."
         )
+    if isinstance(X, pd.DataFrame) and set(X.columns) == set(fitted.words):
+        X = X[fitted.words]
     counts = counts_of_width(X.to_numpy() if isinstance(X, pd.DataFrame) else X, fitted.model.n_words)
     if times is None and fitted.axis is not None:
         raise ChronotopicsError("Give `times` with X: one for each row, as in the fit.")
@@ -178,5 +190,4 @@ def _of_matrix(fitted: Fitted, X: Any, times: Any, groups: Any, backend: Backend
         if values is not None:
             check_length(name, values, len(rows), "rows")
             documents[column] = pd.Series(values).reset_index(drop=True)
-    periods = None if times is None else fitted.periods_of(times)
-    return Study(fitted, Corpus.from_counts(counts, periods, groups, backend), documents)
+    return _of_counts(fitted, counts, documents, groups is not None, backend)

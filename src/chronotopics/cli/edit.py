@@ -36,23 +36,16 @@ def edit(
     Examples:
       chronotopics edit model/ edits.yaml articles.csv --out edited/
     """
-    from dataclasses import replace
-
     from chronotopics.analysis.study import Study
     from chronotopics.cli.topics import print_overview
     from chronotopics.fitting.edits import edited, read_edits
     from chronotopics.model import saving
     from chronotopics.model.fitted import Fitted
-    from chronotopics.report.names import model_names
     from chronotopics.storage.atomic import check_replaceable
 
     check_replaceable(out, "model")
     fitted = Fitted.open(model)
-    names = fitted.names | model_names(model, fitted.model.n_topics)
-    fitted = replace(
-        fitted, details=fitted.details | {"names": {str(id): name for id, name in names.items()}}
-    )
     wanted, study = read_edits(edits, fitted), Study.of(fitted, source, **reading)
-    result = edited(fitted, wanted, study.corpus, study.texts)
+    result = edited(fitted, wanted, study.corpus, study.texts, study.documents)
     saving.save(result, out, force)
-    print_overview(result, {})
+    print_overview(result)

@@ -23,7 +23,7 @@ def explore(
     names: Annotated[
         Path | None,
         typer.Option(
-            "--names", metavar="FILE", help="Topic names that the page exported; by default MODEL/names.json."
+            "--names", metavar="FILE", help="Topic names that the page exported, for this page alone."
         ),
     ] = None,
     columns: Annotated[
@@ -48,10 +48,10 @@ def explore(
     from chronotopics.report.disclosure import disclosure_of
     from chronotopics.report.opening import open_model
 
-    fitted, chosen = open_model(model, names)
+    fitted = open_model(model, names)
     folder = model.resolve() if model.name in ("", "..") else model
     path = out or folder.with_name(f"{folder.name}.html")
-    write_report(fitted, path, passages=not no_passages, names=chosen, columns=columns or (), force=force)
+    write_report(fitted, path, passages=not no_passages, columns=columns or (), force=force)
     disclosure = disclosure_of(fitted, not no_passages, columns or ())
     summary = {
         "path": str(path),

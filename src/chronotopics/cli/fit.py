@@ -92,6 +92,6 @@ def fit(
         rows = json.loads(tables.topics(fitted).to_json(orient="records"))  # a missing half-life is null
         print(json.dumps(summary | {"topics": rows}, indent=1))
     else:
-        print_overview(fitted, {})
+        print_overview(fitted)
     if fitted.axis is None and settings.time_column != "none":
         log.warning("warning: %s", UNDATED)  # again, as the first has scrolled away

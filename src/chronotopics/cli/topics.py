@@ -1,7 +1,6 @@
 """`chronotopics topics`."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,14 +17,11 @@ def _printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
 
 
-def print_overview(
-    fitted: "Fitted", names: Mapping[int, str], n_words: int = 10, relevance: float = 1.0
-) -> None:
+def print_overview(fitted: "Fitted", n_words: int = 10, relevance: float = 1.0) -> None:
     from chronotopics.model import tables
 
     words = tables.top_words(fitted, None, n_words, relevance).groupby("topic")["word"].agg(" ".join)
-    names = fitted.names | dict(names)
-    peaks = tables.peaks(fitted)
+    names, peaks = fitted.names, tables.peaks(fitted)
     size = max(4, peaks.str.len().max())
     print(f"topic  share  {'peak':{size}}  words")
     for topic, share in enumerate(fitted.model.weights):
@@ -61,10 +57,9 @@ def topics(
 
     from chronotopics.model import tables
     from chronotopics.model.fitted import Fitted
-    from chronotopics.report.names import model_names
 
     fitted = Fitted.open(model)
-    names, span = fitted.names | model_names(model, fitted.model.n_topics), fitted.model.span
+    names, span = fitted.names, fitted.model.span
     chosen = [fitted.check_topic(each) for each in topic or range(fitted.model.n_topics)]
     if period:
         periods = np.concatenate([span if each == "all" else fitted.periods_of(each) for each in period])
@@ -75,7 +70,7 @@ def topics(
     elif as_json:
         periods = None
     else:
-        return print_overview(fitted, names, n_words, relevance)
+        return print_overview(fitted, n_words, relevance)
     table = tables.top_words(fitted, None if periods is None else np.unique(periods), n_words, relevance)
     table = table[table["topic"].isin(chosen)]
     if as_json:

@@ -31,6 +31,7 @@ from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 
 OUR_COLUMNS = ("doc_id", "source_id", "time", "period", "first_paragraph", "last_paragraph")
+_ANOTHER_AGE = 500  # years
 _WHOLE = r"0|-?[1-9][0-9]{0,17}"
 # R writes 1e+05, and Stata .5. An exponent needs its sign, since 12e5 is more likely a code.
 _DECIMAL = r"-?(?:(?:0|[1-9][0-9]{0,14})(?:\.0*[0-9]{1,17})?|\.0*[0-9]{1,17})(?:[eE][+-][0-9]{1,3})?"
@@ -137,9 +138,10 @@ def _set_strays_aside(
         last_year = -np.inf if stated.last_year is None else stated.last_year
         strays &= np.where(positions < middle, positions < first_year, np.floor(positions) > last_year)
     # The corpus has settled how far it reaches. Text that is only compared with it may be of another age.
+    reach = 0 if earlier.joined else _ANOTHER_AGE
     first_known, last_known = earlier.positions.min(initial=np.inf), earlier.positions.max(initial=-np.inf)
-    strays &= (positions < first_known) | (positions > last_known)
-    if strays.sum() == 0 or (not earlier.joined and strays.sum() >= np.isfinite(own).sum() / 2):
+    strays &= (positions < first_known - reach) | (positions > last_known + reach)
+    if not strays.any():
         return
     wrong, strays = (cannot_be_right(positions, strays) & are_years)[: len(own)], strays[: len(own)]
     at = np.flatnonzero(strays & ~wrong if (strays & ~wrong).any() else strays)

@@ -20,7 +20,7 @@ from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.edits import Edits, edited
-from chronotopics.fitting.seed_words import with_seed_columns
+from chronotopics.fitting.seed_words import seeds_to_refit, with_seed_columns, with_seed_words
 from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
 from chronotopics.fitting.whole import fit_corpus
 from chronotopics.inference.completion import completion_log_likelihood
@@ -78,7 +78,7 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ChronotopicsError("vocabulary differs from X's column names. Give only one of them.")
         period = getattr(self, "period", "auto")
         corpus = Corpus.from_counts(counts, periods, groups, self._backend())
-        fitted = fit_corpus(corpus, with_seed_columns(settings, words), axis)
+        fitted = with_seed_words(fit_corpus(corpus, with_seed_columns(settings, words), axis), settings)
         details = {
             "n_tokens": int(counts.data.sum()),
             "period": period if isinstance(period, str) else float(period),
@@ -196,20 +196,23 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def split_topic(self, topic: int, data: Any, **about: Any) -> Self:
         """A new model in which the topic's text is divided between its own place and a new last topic.
 
-        `data` is what the model was fitted on: the text or a dataset folder, or X with `times=`.
+        `data` has the model's documents, in any order: the text or a dataset folder, or X with `times=`.
         """
         return self._edited({"split": [topic]}, data, **about)
 
     def name_topics(self, names: Mapping[int, str]) -> Self:
-        """A new model whose topics have these names, in `table("topics")`, the plots and the explorer."""
+        """A new model whose topics have these names, in `table("topics")`, the plots and the explorer.
+
+        A blank name takes a topic's away.
+        """
         return self._edited({"names": names})
 
     def _edited(self, edits: dict[str, Any], data: Any = None, **about: Any) -> Self:
         study, new = Study.of(self, data, **about), copy(self)
-        new._fitted = edited(self._state, validate(Edits, edits), study.corpus, study.texts)
+        new._fitted = edited(self._state, validate(Edits, edits), study.corpus, study.texts, study.documents)
         new.n_topics = new.n_topics_
-        if getattr(new, "seeds", None) and not new._fitted.settings.seeds:
-            new.set_params(seeds=None)
+        if getattr(new, "seeds", None):
+            new.set_params(seeds=seeds_to_refit(new._fitted))
         return new
 
     def save(self, folder: str | Path, *, force: bool = False) -> None:

@@ -11,6 +11,7 @@ from chronotopics.corpus.readers.titles import corpus_title
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.estimators.temporal import TemporalLDA
 from chronotopics.estimators.tensor import TensorLDA
+from chronotopics.fitting.seed_words import seeds_to_refit
 from chronotopics.fitting.whole import fit_dataset, open_or_build
 from chronotopics.model.fitted import Fitted
 from chronotopics.settings import DEFAULT
@@ -19,8 +20,7 @@ from chronotopics.settings import DEFAULT
 def _estimator(fitted: Fitted) -> TemporalLDA | TensorLDA:
     estimator = TensorLDA() if fitted.details.get("estimator") == "TensorLDA" else TemporalLDA()
     stored = fitted.settings.model_dump() | {"period": fitted.details.get("period", "auto")}
-    seeds = {name: [fitted.words[word] for word in own] for name, own in fitted.settings.seeds.items()}
-    stored["seeds"] = seeds or None
+    stored["seeds"] = seeds_to_refit(fitted)
     estimator.set_params(**{name: stored[name] for name in estimator.get_params() if name in stored})
     estimator._fitted, estimator.n_features_in_ = fitted, fitted.model.n_words
     if fitted.details.get("named_columns"):

@@ -1,6 +1,7 @@
 """Add a batch of documents to a fitted model, and keep its words and tables in step."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,15 @@ from chronotopics.corpus.periods import MAX_PERIODS
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.fitting.breaks import stored_breaks
 from chronotopics.fitting.novelty import find_novelty
+from chronotopics.fitting.seed_words import with_subjects
 from chronotopics.fitting.update import update_model, weighted
 from chronotopics.knots import choose_knots
 from chronotopics.model import documents as listing
-from chronotopics.model.fingerprints import already_held, fingerprints_of
+from chronotopics.model.fingerprints import distinct_ids, fingerprints_of, held_rows
 from chronotopics.model.fitted import Fitted, Tables
+from chronotopics.model.identity import topics_fingerprint
+from chronotopics.model.new_documents import EARLIER_REPEATED, read_beside
+from chronotopics.model.stacking import stacked
 from chronotopics.model.topics import TopicModel
 from chronotopics.model.word_counts import count_words
 from chronotopics.settings import MAX_TOPICS
@@ -62,7 +67,7 @@ def periods_or_zeros(fitted: Fitted, times: "pd.Series[Any]") -> Ints:
     return np.zeros(len(times), np.int64) if undated else fitted.periods_of(times)
 
 
-def _new_rows(fitted: Fitted, counts: Sparse, periods: Ints) -> Bools:
+def _new_rows(fitted: Fitted, counts: Sparse, periods: Ints, documents: pd.DataFrame) -> Bools:
     filled = np.diff(counts.indptr) > 0
     if not filled.any():
         raise ChronotopicsError("Every new document is empty, so the model was left as it was.")
@@ -70,23 +75,15 @@ def _new_rows(fitted: Fitted, counts: Sparse, periods: Ints) -> Bools:
         raise ChronotopicsError(
             f"With these times the model would span over {MAX_PERIODS:,} periods. Check that they are in its unit."
         )
-    if fitted.fingerprints is None:
-        return np.ones(len(periods), bool)
-    held = already_held(fitted.fingerprints, counts, periods)
+    held = filled & np.isin(
+        np.arange(len(periods)), held_rows(fitted, Corpus.from_counts(counts, periods), documents)
+    )
     found = f"{held.sum():,} of these {filled.sum():,} documents are in the model already"
     if 2 * held.sum() > filled.sum():
         raise ChronotopicsError(f"{found}, so it was left as it was. Give only the new documents.")
     if held.any():
         warn(f"{found}, with the same words in the same period. They were not added again.")
     return ~held
-
-
-def _stacked(old: pd.DataFrame | None, new: pd.DataFrame | None) -> pd.DataFrame:
-    """Rows of both. A column with numbers in one and text in the other becomes text, which Parquet can hold."""
-    both = pd.concat([each for each in (old, new) if each is not None], ignore_index=True)
-    mixed = [str(name) for name, column in both.items() if column.dtype == object and column.notna().any()]
-    both[mixed] = both[mixed].astype("str").where(both[mixed].notna())  # pandas 2 would write "nan"
-    return both
 
 
 def _best(table: pd.DataFrame, cells: Any, n_each: int) -> pd.DataFrame:
@@ -97,7 +94,7 @@ def _best(table: pd.DataFrame, cells: Any, n_each: int) -> pd.DataFrame:
     return table[table["rank"] <= n_each].drop(columns="cell").reset_index(drop=True)
 
 
-def ranked_again(fitted: Fitted, tables: Tables) -> Tables:
+def _ranked_again(fitted: Fitted, tables: Tables) -> Tables:
     """With no more typical documents or passages than a fit keeps."""
     model, tables = fitted.model, dict(tables)
     typical = tables["typical_documents"]
@@ -115,11 +112,13 @@ def ranked_again(fitted: Fitted, tables: Tables) -> Tables:
 
 def _grown_tables(fitted: Fitted, model: TopicModel, new: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """The old documents' tables with the batch's."""
-    grown = {name: _stacked(fitted.tables.get(name), table) for name, table in new.items()}
-    mixture = ["update", "main_topic", *listing.topic_columns(model.n_topics)]
-    documents = grown["documents"].fillna({"update": 0, mixture[-1]: 0}).astype({"update": np.int64})
+    grown = {name: stacked(fitted.tables.get(name), table) for name, table in new.items()}
+    mixture = [
+        name for name in ("update", *listing.model_columns(model.n_topics)[1:]) if name in grown["documents"]
+    ]
+    documents = grown["documents"].fillna(dict.fromkeys(mixture, 0)).astype({"update": np.int64})
     grown["documents"] = documents[[*documents.columns.drop(mixture), *mixture]]
-    return ranked_again(replace(fitted, model=model), grown)
+    return _ranked_again(replace(fitted, model=model), grown)
 
 
 def update_fitted(
@@ -129,10 +128,17 @@ def update_fitted(
     documents: pd.DataFrame,
     texts: list[str] | None = None,
     backend: Backend | None = None,
+    *,
+    named: bool = False,
+    options: Mapping[str, Any] | None = None,
 ) -> Fitted:
-    """`counts` has the model's words first. `documents` has a `source_id` and a `time` for each of its rows."""
+    """`counts` has the model's words first. `documents` has a `source_id` and a `time` for each of its rows.
+
+    The ids are of rows or files, unless a column `named` the sources. `options` are for the record.
+    """
     periods = periods_or_zeros(fitted, documents["time"])
-    rows = np.flatnonzero(_new_rows(fitted, counts, periods))
+    rows = np.flatnonzero(_new_rows(fitted, counts, periods, documents))
+    fitted = with_subjects(replace(fitted, vocabulary=vocabulary), fitted.subjects)
     counts, periods, documents = counts[rows], periods[rows], documents.iloc[rows].reset_index(drop=True)
     batch = Corpus.from_counts(counts, periods, backend=backend)
     counted = weighted(batch, fitted.settings)
@@ -146,7 +152,6 @@ def update_fitted(
         fitted,
         model=model,
         settings=settings.model_copy(update={"n_topics": model.n_topics}),
-        vocabulary=vocabulary,
         word_counts=None if fitted.word_counts is None else count_words(batch, fitted.word_counts),
     )
     theme = " ".join(updated.words[word] for word in novelty.words) if novelty.calls_for_topic else ""
@@ -159,7 +164,7 @@ def update_fitted(
         warn(f"About {novelty.share:.0%} of the new text calls for a new topic: {theme}. {outcome}")
     tables = lasting_tables(fitted, "this update")
 
-    number, n_old = len(tables.get("updates", ())) + 1, int(fitted.model.period_documents.sum())
+    number, n_old = len(tables.get("updates", ())) + 1, fitted.n_documents
     labels = fitted.describe_periods(periods)["period"]
     record = {
         "update": number,
@@ -171,15 +176,26 @@ def update_fitted(
         "calls_for_topic": novelty.calls_for_topic,
         "unexplained_share": novelty.share,
         "new_topic_words": theme,
+        "added_topic": grows,
+        "model": topics_fingerprint(fitted.model),
+        "options": json.dumps(dict(options or {}), ensure_ascii=False),
     }
-    tables["updates"] = _stacked(tables.get("updates"), pd.DataFrame([record]))
+    tables["updates"] = stacked(tables.get("updates"), pd.DataFrame([record]))
     if "documents" in tables:
 
         def chosen_texts(chosen: Iterable[int]) -> list[str] | None:
             return None if texts is None else [texts[rows[each]] for each in chosen]
 
+        ids = documents["source_id"].astype("str")
+        unnamed = ids.str.fullmatch(r"row \d+") | (not named)  # a blank cell gets its row's number
+        ids = ids.mask(
+            unnamed, distinct_ids(ids[unnamed], tables["documents"]["source_id"], f"update {number}")
+        )
         described = documents.rename(columns={"update": "update_original"}).assign(
-            doc_id=n_old + np.arange(len(rows)), period=labels if fitted.axis else None, update=number
+            source_id=ids,
+            doc_id=n_old + np.arange(len(rows)),
+            period=labels if fitted.axis else None,
+            update=number,
         )
         if grows:
             tables["documents"] = listing.make_room(tables["documents"], [f"topic_{model.n_topics - 1}"])
@@ -188,13 +204,12 @@ def update_fitted(
         lengths = batch.in_callers_order(batch.documents.lengths)
         new = listing.document_tables(described, periods, model.gamma(batch), chosen_texts, lengths=lengths)
         tables |= _grown_tables(replace(fitted, tables=tables), model, new)
-    added = {
-        "n_docs": len(rows),
-        "n_tokens": record["n_tokens"],
-        "n_sources": documents["source_id"].nunique(),
+    details = {
+        name: fitted.details[name] + record[name] for name in ("n_docs", "n_tokens") if name in fitted.details
     }
-    details = {name: fitted.details[name] + more for name, more in added.items() if name in fitted.details}
-    fingerprints = _stacked(fitted.fingerprints, fingerprints_of(batch))
+    if "documents" in tables:
+        details["n_sources"] = tables["documents"]["source_id"].nunique()
+    fingerprints = stacked(fitted.fingerprints, fingerprints_of(batch, n_old))
     return replace(updated, tables=tables, details=fitted.details | details, fingerprints=fingerprints)
 
 
@@ -205,26 +220,29 @@ def update_with_text(
     **reading: Any,
 ) -> Fitted:
     """Count `source` as the model's own corpus was counted, admitting new words, and add it."""
-    from chronotopics.corpus import Preprocessing, read_new_documents
-
     if fitted.preprocessing is None:
         raise ChronotopicsError(
             "This model was fitted on a matrix, so it does not know how to count text. Call update with counts."
         )
-    new = read_new_documents(
-        source,
-        Preprocessing.from_dict(fitted.preprocessing),
-        fitted.words,
-        grow=True,
-        axis=fitted.axis,
-        workers=backend.n_threads if backend else None,
-        **reading,
-    )
+    new = read_beside(fitted, source, grow=True, workers=backend.n_threads if backend else None, **reading)
     if fitted.axis is not None and new.documents["time"].isna().any():
         raise ChronotopicsError("The new documents have no times. Name their column with --time-column.")
-    updated = update_fitted(fitted, new.counts, new.vocabulary, new.documents, new.texts, backend)
-    tables = dict(updated.tables)
+    options = new.settings.model_dump(mode="json", include=set(reading))
+    options |= {name: Path(options[name]).name for name in ("metadata", "vocabulary") if options.get(name)}
+    updated = update_fitted(
+        replace(fitted, preprocessing=new.preprocessing.to_dict()),
+        new.counts,
+        new.vocabulary,
+        new.documents,
+        new.texts,
+        backend,
+        named=new.settings.id_column not in ("auto", "none"),
+        options=options,
+    )
+    tables, details = dict(updated.tables), dict(updated.details)
+    if list(new.preprocessing.repeated) != (before := fitted.preprocessing.get("repeated", [])):
+        details[EARLIER_REPEATED] = [*details.get(EARLIER_REPEATED, []), before]
     if len(new.set_aside):
-        listed = _stacked(tables.get("set_aside"), new.set_aside.assign(update=len(tables["updates"])))
+        listed = stacked(tables.get("set_aside"), new.set_aside.assign(update=len(tables["updates"])))
         tables["set_aside"] = listed.fillna({"update": 0}).astype({"update": np.int64})
-    return replace(updated, preprocessing=new.preprocessing.to_dict(), tables=tables)
+    return replace(updated, tables=tables, details=details)

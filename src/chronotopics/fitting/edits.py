@@ -1,22 +1,28 @@
-"""Name, merge, split and drop a model's topics, and keep its tables in step."""
+"""Name, merge, split and drop a model's topics, and keep its tables, names and seeds in step."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
-from chronotopics.arrays import Floats
+from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.errors import ChronotopicsError, warn
-from chronotopics.fitting.batches import lasting_tables, periods_or_zeros, ranked_again
+from chronotopics.fitting.batches import lasting_tables, periods_or_zeros
+from chronotopics.fitting.seed_words import subject_columns, with_subjects
 from chronotopics.fitting.splitting import split
-from chronotopics.model.documents import document_tables, topic_columns
+from chronotopics.model import tables as summaries
+from chronotopics.model.documents import BACKGROUND, document_tables, topic_columns
+from chronotopics.model.fingerprints import NONE, doc_ids
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.identity import topics_fingerprint
+from chronotopics.model.names import check_names, renamed
+from chronotopics.model.record import with_edit, with_same_ids
 from chronotopics.model.regrouping import membership, normalised, regrouped
 from chronotopics.settings import MAX_TOPICS, Section, validate
 from chronotopics.storage.small_files import read_mapping
@@ -25,7 +31,7 @@ Texts = Callable[[Iterable[int]], list[str] | None]
 
 
 class Edits(Section):
-    """Every id is that of the model before any of the edits."""
+    """Every id is that of the model before any of the edits. A blank name removes the topic's."""
 
     model: str = ""  # its fingerprint
     names: dict[int, str] = Field({})
@@ -39,7 +45,7 @@ def read_edits(path: str | Path, fitted: Fitted) -> Edits:
     own = topics_fingerprint(fitted.model)
     if not edits.model:
         warn(f"{path} does not say which model it is for. To tie it to this one, add the line: model: {own}")
-    elif edits.model != own:
+    elif edits.model not in with_same_ids(fitted):
         raise ChronotopicsError(
             f"{path} was made for a model with other topics ({edits.model}; this is {own}), so its ids would "
             "name the wrong ones. Make the edits again for this model."
@@ -64,58 +70,117 @@ def _groups(edits: Edits, fitted: Fitted) -> list[list[int]]:
     return groups
 
 
-def _document_tables(
-    old: Fitted, new: Fitted, shares: Floats, kept: list[int], texts: Texts | None
-) -> Tables:
-    documents = old.tables["documents"].drop(columns=["main_topic", *topic_columns(old.model.n_topics)])
-    lengths = documents["n_tokens"].to_numpy(float) if "n_tokens" in documents else np.ones(len(documents))
-    gamma = shares * (np.nan_to_num(lengths) + 1)[:, None]
-    periods = periods_or_zeros(old, documents["time"])
-    tables = document_tables(documents, periods, gamma, texts or (lambda _: None))
-    if "passages" in old.tables and "passages" not in tables:
-        passages = old.tables["passages"][old.tables["passages"]["topic"].isin(kept)]
-        theirs = shares[passages["doc_id"].to_numpy()]
-        tables["passages"] = passages.assign(topic=theirs.argmax(1), share=theirs.max(1))
-    return ranked_again(new, tables)
+def _recorded(fitted: Fitted, edits: Edits) -> Fitted:
+    """With the labels of the topics that are to change, since their ids will name others."""
+    changed = [*(topic for group in edits.merge for topic in group), *edits.split, *edits.drop]
+    titles = summaries.titles(fitted) if changed else []
+    labels = {str(topic): titles[topic] for topic in sorted(changed)}
+    return with_edit(fitted, edits.model_dump(mode="json") | {"labels": labels})
 
 
-def edited(fitted: Fitted, edits: Edits, corpus: Corpus | None = None, texts: Texts | None = None) -> Fitted:
-    """A split needs the `corpus` that the model was fitted on. Topics that no edit names keep their words."""
-    groups, model, tables = _groups(edits, fitted), fitted.model, fitted.tables
-    if edits.split and (corpus is None or len(corpus.documents) != model.period_documents.sum()):
+def _own_corpus(fitted: Fitted, corpus: Corpus | None, ids: Ints) -> Corpus:
+    """The model's documents alone, with their `doc_id` as the caller's row."""
+    held, n_documents = ids != NONE, fitted.n_documents
+    if corpus is None or held.sum() < n_documents:
+        lacking = f"These lack {n_documents - held.sum():,} of its {n_documents:,}"
+        if corpus is not None and "documents" in fitted.tables:
+            first = fitted.tables["documents"].iloc[np.setdiff1d(np.arange(n_documents), ids)[0]]
+            lacking += f", such as one from the source {first['source_id']} ({first['period'] or 'undated'})"
         raise ChronotopicsError(
-            "A split needs all the documents that the model was fitted on. Give them too."
+            "A split needs all the documents that the model was fitted on, and those of its updates. "
+            + ("Give them too." if corpus is None else f"{lacking}.")
         )
-    names = fitted.names | {topic: " ".join(name.split()) for topic, name in edits.names.items()}
-    named = {str(new): next(filter(None, map(names.get, group)), "") for new, group in enumerate(groups)}
-    record = edits.model_dump(mode="json") | {"model": topics_fingerprint(model)}
-    details = fitted.details | {
-        "names": {topic: name for topic, name in named.items() if name},
-        "edits": [*fitted.details.get("edits", []), record],
-    }
-    if not (edits.merge or edits.split or edits.drop):
-        return replace(fitted, details=details)
+    numbered = corpus.replace(rows=ids[corpus.documents.rows])
+    return numbered if held.all() else numbered.subset(numbered.documents.rows != NONE)
 
-    columns = topic_columns(model.n_topics)
-    shares = tables["documents"][columns].to_numpy(float, copy=True) if "documents" in tables else None
+
+def _split(fitted: Fitted, topic: int, corpus: Corpus) -> tuple[Fitted, Floats]:
+    """Each subject that was seeded in the topic goes to the part that has its seeds. The name's own keeps the id."""
+    subjects, columns = fitted.subjects, subject_columns(fitted)
+    own = [name for name, subject in subjects.items() if subject["topic"] == topic]
+    own.sort(key=lambda name: name != fitted.names.get(topic))
+    leading = with_subjects(fitted, {name: subjects[name] for name in own[:1]})
+    model, parts = split(fitted.model, topic, corpus, leading.settings)
+    last, fitted = model.n_topics - 1, replace(fitted, model=model)
+    for name in reversed(own[1:]):
+        uses = model.weights * model.average_topics[:, columns[name]].sum(1)
+        if uses[last] > uses[topic]:
+            subjects = subjects | {name: subjects[name] | {"topic": last}}
+            fitted = renamed(fitted, {last: name})
+    return with_subjects(fitted, subjects), parts
+
+
+def _document_tables(old: Fitted, shares: Floats, kept: list[int], ids: Ints, texts: Texts | None) -> Tables:
+    """`shares` lack the dropped topics. Passages come from the texts that were given, and from those in the model."""
+    table = old.tables["documents"]
+    documents = table.drop(columns=["main_topic", *topic_columns(old.model.n_topics)])
+    background = documents.pop(BACKGROUND).to_numpy(float) if BACKGROUND in documents else None
+    if not set(range(old.model.n_topics)) <= set(kept):
+        background = (1 - (1 if background is None else 1 - background) * shares.sum(1)).clip(0, 1)
+    lengths = documents["n_tokens"].to_numpy(float) if "n_tokens" in documents else np.ones(len(documents))
+    gamma = normalised(shares) * (np.nan_to_num(lengths) + 1)[:, None]
+
+    passages = old.tables.get("passages", pd.DataFrame(columns=["topic", "doc_id", "text"]))
+    stored: dict[int, str] = dict(passages.loc[passages["topic"].isin(kept), ["doc_id", "text"]].to_numpy())
+    rows = np.full(len(documents), NONE)
+    if texts is not None and texts([0]) is not None:
+        rows[ids[ids != NONE]] = np.flatnonzero(ids != NONE)
+
+    def quoted(chosen: Iterable[int]) -> list[str] | None:
+        given = [each for each in chosen if rows[each] != NONE]
+        found = stored | dict(zip(given, (texts and given and texts(rows[given])) or [], strict=True))
+        return [found[each] for each in chosen] if "passages" in old.tables else None
+
+    quotable = (rows != NONE) | documents["doc_id"].isin(list(stored)).to_numpy()
+    periods = periods_or_zeros(old, documents["time"])
+    return document_tables(documents, periods, gamma, quoted, background=background, quotable=quotable)
+
+
+def edited(
+    fitted: Fitted,
+    edits: Edits,
+    corpus: Corpus | None = None,
+    texts: Texts | None = None,
+    documents: pd.DataFrame | None = None,
+) -> Fitted:
+    """Topics that no edit names keep their words. A split needs a `corpus` with the model's documents, in any order.
+
+    `texts` and `documents` follow the corpus's rows.
+    """
+    groups = _groups(edits, fitted)
+    old = new = renamed(_recorded(fitted, edits), check_names(edits.names, fitted.model.n_topics))
+    if not (edits.merge or edits.split or edits.drop):
+        return new
+    ids = np.zeros(0, np.int64) if corpus is None else doc_ids(old, corpus, documents)
+    table = old.tables.get("documents")
+    shares = None if table is None else table[topic_columns(old.model.n_topics)].to_numpy(float, copy=True)
+    own = _own_corpus(old, corpus, ids) if edits.split else None
     for topic in edits.split:
-        assert corpus is not None
-        model, parts = split(model, topic, corpus, fitted.settings)
+        assert own is not None
+        new, parts = _split(new, topic, own)
         if shares is not None:
             parts = parts * shares[:, [topic]]
             shares[:, topic] = parts[:, 0]
             shares = np.column_stack([shares, parts[:, 1]])
-    # A refit would have to guess which seeds belong to which of the new topics, so it gets none.
-    settings = fitted.settings.model_copy(update={"n_topics": len(groups), "seeds": {}})
-    new = replace(fitted, model=regrouped(model, groups), settings=settings, details=details)
-    tables, ids = (
-        lasting_tables(fitted, "these edits"),
-        {old: n for n, group in enumerate(groups) for old in group},
-    )
+
+    places = {topic: place for place, group in enumerate(groups) for topic in group}
+    tables = lasting_tables(old, "these edits")
     if "breaks" in tables:
-        breaks = tables["breaks"][tables["breaks"]["topic"].isin(ids)]
-        tables["breaks"] = breaks.assign(topic=breaks["topic"].map(ids)).drop_duplicates(ignore_index=True)
+        breaks = tables["breaks"][tables["breaks"]["topic"].isin(places)]
+        tables["breaks"] = breaks.assign(topic=breaks["topic"].map(places)).drop_duplicates(ignore_index=True)
     if shares is not None:
-        shares = normalised(shares @ membership(groups, model.n_topics))
-        tables |= _document_tables(fitted, new, shares, list(ids), texts)
-    return replace(new, tables=tables)
+        tables |= _document_tables(
+            old, shares @ membership(groups, new.model.n_topics), list(places), ids, texts
+        )
+    names = {place: next(filter(None, map(new.names.get, group)), "") for place, group in enumerate(groups)}
+    subjects: dict[str, Any] = {
+        name: subject | {"topic": places.get(subject["topic"])} for name, subject in new.subjects.items()
+    }
+    new = replace(
+        new,
+        model=regrouped(new.model, groups),
+        settings=new.settings.model_copy(update={"n_topics": len(groups)}),
+        tables=tables,
+        details=new.details | {"names": {}},
+    )
+    return with_subjects(renamed(new, names), subjects)

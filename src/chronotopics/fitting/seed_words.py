@@ -1,14 +1,18 @@
-"""From the seed words that a user gives to the columns that a fit takes."""
+"""From the seed words that a user gives, and a model keeps, to the columns that a fit takes."""
 
 import difflib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from chronotopics.arrays import Ints
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.fitting.refits import quietly
+from chronotopics.model.fitted import Fitted, Subjects
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import ModelSettings, RequestedSettings, validate
 from chronotopics.storage.small_files import read_mapping
@@ -101,3 +105,51 @@ def seeded_names(model: TopicModel, seeds: dict[str, list[int]]) -> dict[str, st
                 "than all its seeds together. Give commoner seeds, fit more topics, or leave the subject out."
             )
     return names
+
+
+def subject_columns(fitted: Fitted) -> dict[str, list[int]]:
+    """In the model's present vocabulary, which an update may have given more of a subject's words."""
+    preprocessing = Preprocessing.from_dict(fitted.preprocessing) if fitted.preprocessing else None
+    return {
+        name: sorted(
+            {each for seed in subject["words"] for each in _columns(seed, fitted.words, preprocessing)}
+        )
+        for name, subject in fitted.subjects.items()
+    }
+
+
+def with_subjects(fitted: Fitted, subjects: Subjects) -> Fitted:
+    """With these subjects, and settings that have a list of columns for each topic up to the last seeded one."""
+    if not subjects and not fitted.subjects:
+        return fitted
+    fitted = replace(fitted, details=fitted.details | {"seeds": subjects})
+    columns, seeds = subject_columns(fitted), dict[str, list[int]]()
+    topics = [subject["topic"] for subject in subjects.values() if subject["topic"] is not None]
+    for topic in range(max(topics, default=-1) + 1):
+        own = [name for name, subject in subjects.items() if subject["topic"] == topic]
+        seeds[" + ".join(own) or f"(topic {topic})"] = sorted(
+            {each for name in own for each in columns[name]}
+        )
+    return replace(fitted, settings=fitted.settings.model_copy(update={"seeds": seeds}))
+
+
+def with_seed_words(fitted: Fitted, asked: ModelSettings) -> Fitted:
+    """A new fit, with the seeds as they were `asked` for."""
+    given = enumerate(given_seeds(asked).items())
+    subjects = {name: {"words": words, "topic": topic} for topic, (name, words) in given}
+    return replace(fitted, details=fitted.details | {"seeds": subjects}) if subjects else fitted
+
+
+def seeds_to_refit(fitted: Fitted) -> dict[str, list[str]] | None:
+    """As an estimator takes them: without the subjects that were dropped, and those that were merged as one."""
+    topics = {subject["topic"] for subject in fitted.subjects.values()} - {None}
+    by_topic = [
+        {n: s["words"] for n, s in fitted.subjects.items() if s["topic"] == t} for t in sorted(topics)
+    ]
+    return {" + ".join(own): [word for words in own.values() for word in words] for own in by_topic} or None
+
+
+def within_columns(settings: ModelSettings, columns: Ints) -> ModelSettings:
+    """For a fit on some of the corpus's `columns`, which are in order."""
+    seeds = {name: np.flatnonzero(np.isin(columns, own)).tolist() for name, own in settings.seeds.items()}
+    return settings.model_copy(update={"seeds": {name: own for name, own in seeds.items() if own}})

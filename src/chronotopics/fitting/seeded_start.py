@@ -29,7 +29,12 @@ def _warn_if_unsupported(name: str, uses: Floats, lengths: Floats) -> None:
 def seeded_start(
     corpus: Corpus, topics: Floats, frequencies: Floats, seeds: dict[str, list[int]]
 ) -> tuple[Floats, Ints]:
-    """Topics like `topics` (n_knots, n_words, n_topics) with the seeded ones first, and whose place each took."""
+    """Topics like `topics` (n_knots, n_words, n_topics) with the seeded ones in place, and whose place each took.
+
+    The seeds are those of the first topics, of which some may have none.
+    """
+    ids = [topic for topic, columns in enumerate(seeds.values()) if columns]
+    seeds = {name: columns for name, columns in seeds.items() if columns}
     sample = corpus.sample(SAMPLE_TOKENS)
     counts, lengths = (
         sample.counts(),
@@ -43,7 +48,8 @@ def seeded_start(
     own = normalised(np.maximum(company - frequencies[:, None], 0), 0)
     own = (1 - BACKGROUND) * own + BACKGROUND * frequencies[:, None]
     taken = linear_sum_assignment(np.sqrt(own.T) @ np.sqrt(topics.mean(0)), maximize=True)[1]
-    places = np.concatenate([taken, np.setdiff1d(np.arange(topics.shape[2]), taken)])
+    places = np.arange(topics.shape[2])
+    places[np.setdiff1d(places, ids)], places[ids] = np.setdiff1d(places, taken), taken
     topics = topics[..., places]
-    topics[..., : len(taken)] = own
+    topics[..., ids] = own
     return topics, places

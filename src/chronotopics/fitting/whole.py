@@ -22,7 +22,7 @@ from chronotopics.fitting.datasets import dataset_corpus, is_streamed
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.n_topics import settle
-from chronotopics.fitting.seed_words import seeded_names, with_seed_columns
+from chronotopics.fitting.seed_words import seeded_names, with_seed_columns, with_seed_words
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
@@ -139,6 +139,7 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
 def fit_dataset(
     dataset: Dataset, settings: ModelSettings, title: str, backend: Backend | None = None
 ) -> Fitted:
-    settings = with_seed_columns(settings, dataset.vocabulary, dataset.preprocessing)
+    in_columns = with_seed_columns(settings, dataset.vocabulary, dataset.preprocessing)
     corpus = dataset_corpus(dataset, backend)
-    return describe(dataset, corpus, fit_corpus(corpus, settings, dataset.axis, traced=True), title)
+    fitted = with_seed_words(fit_corpus(corpus, in_columns, dataset.axis, traced=True), settings)
+    return describe(dataset, corpus, fitted, title)

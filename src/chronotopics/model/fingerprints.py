@@ -1,25 +1,177 @@
-"""Remember which documents a model holds, in eight bytes each, so that none is added twice."""
+"""Which of a model's documents is this? The one with the same counts in the same period, wherever its row is.
+
+Copies meet one to one, by as many of their other columns as agree, and then in their order.
+"""
 
 import numpy as np
 import pandas as pd
 
-from chronotopics.arrays import Bools, Ints, Sparse
+from chronotopics.arrays import Ints
 from chronotopics.compute import Corpus
 from chronotopics.compute.corpus import kernel_ready
-from chronotopics.compute.hashing import keys_and_lengths
+from chronotopics.compute.hashing import keys_and_lengths, label_keys
+from chronotopics.corpus.readers.records import as_text
+from chronotopics.model.documents import model_columns, topic_columns
+from chronotopics.model.fitted import Fitted
+
+NONE = -1
+_IDENTITY = ["key", "period"]
 
 
-def fingerprints_of(corpus: Corpus) -> pd.DataFrame:
+def fingerprints_of(corpus: Corpus, first_id: int = 0) -> pd.DataFrame:
     """A hash of each document's counts over the vocabulary of its day, whose size is `n_words`."""
     documents = corpus.documents
-    return pd.DataFrame({"key": documents.keys, "period": documents.periods, "n_words": corpus.n_words})
+    table = pd.DataFrame({"key": documents.keys, "period": documents.periods, "n_words": corpus.n_words})
+    return table.assign(doc_id=first_id + documents.rows)
 
 
-def already_held(fingerprints: pd.DataFrame, counts: Sparse, periods: Ints) -> Bools:
-    """The rows with the period and counts of a held document. Words that the model learnt later are ignored."""
-    held = np.zeros(len(periods), bool)
-    for n_words, known in fingerprints[fingerprints["period"].isin(periods)].groupby("n_words"):
-        keys, lengths = keys_and_lengths(kernel_ready(counts[:, :n_words]))
-        pairs = pd.MultiIndex.from_arrays([keys, periods])
-        held |= pairs.isin(pd.MultiIndex.from_frame(known[["key", "period"]])) & (lengths > 0)
-    return held
+def _as_counted_then(corpus: Corpus, n_words: int, periods: Ints) -> pd.DataFrame:
+    """By row, the documents of those periods, without the words that the model learnt later."""
+    found = []
+    for part in corpus.parts:
+        chosen = np.isin(part.documents.periods, periods)
+        some = part.documents[chosen]
+        keys, lengths = some.keys, some.lengths
+        if n_words < corpus.n_words and len(some):
+            keys, lengths = keys_and_lengths(kernel_ready(part.load().counts[chosen][:, :n_words]))
+        table = pd.DataFrame({"key": keys, "period": some.periods, "n_tokens": lengths}, some.rows)
+        found.append(table[(lengths > 0) | (some.lengths == 0)])
+    return pd.concat(found).sort_index()
+
+
+def _shared_columns(fitted: Fitted, documents: pd.DataFrame | None) -> list[str]:
+    stored = fitted.tables.get("documents")
+    if stored is None or documents is None:
+        return []
+    ours = ("doc_id", "period", *model_columns(fitted.model.n_topics))
+    return [name for name in documents if name in stored and name not in ours]
+
+
+def _labels(table: pd.DataFrame, rows: "Ints | pd.Index[int]", names: list[str]) -> pd.DataFrame:
+    """Numbers that are equal where the cells read alike, whatever types two files gave them."""
+    cells = {name: table[name].iloc[rows].astype(object).map(as_text) for name in names}
+    return pd.DataFrame({name: label_keys(column) for name, column in cells.items()})
+
+
+def _in_turn(given: pd.DataFrame, held: pd.DataFrame, on: list[str]) -> "pd.Series[int]":
+    """Labels of `held` by label of `given`: of the rows that are equal in `on`, the first meets the first."""
+    first, second = (
+        each[on].assign(nth=each.groupby(on).cumcount(), label=each.index) for each in (given, held)
+    )
+    pairs = first.merge(second, on=[*on, "nth"])
+    return pd.Series(pairs["label_y"].to_numpy(np.int64), pairs["label_x"].to_numpy(np.int64))
+
+
+def _pairs(
+    fitted: Fitted, given: pd.DataFrame, held: pd.DataFrame, documents: pd.DataFrame | None
+) -> "pd.Series[int]":
+    found, names = [], _shared_columns(fitted, documents)
+    copied = pd.concat([each.loc[each.duplicated(_IDENTITY), "key"] for each in (given, held)])
+    if documents is not None and names and len(copied):
+        new, old = given[given["key"].isin(copied)], held[held["key"].isin(copied) & (held["doc_id"] != NONE)]
+        labels = [f"column {name}" for name in names]  # one of the user's may be called `key`
+        new, old = (
+            each.join(_labels(table, rows, names).set_axis(labels, axis=1).set_axis(each.index))
+            for each, table, rows in (
+                (new, documents, new.index),
+                (old, fitted.tables["documents"], old["doc_id"].to_numpy()),
+            )
+        )
+        # An id may be a row's number, which moves with the row; and a user may have corrected a column.
+        but_id = [label for label in labels if label != "column source_id"]
+        for agreed in (labels, but_id, ["column source_id", "column time"], ["column time"]):
+            found.append(_in_turn(new, old, _IDENTITY + [label for label in agreed if label in labels]))
+            new, old = new.drop(found[-1].index), old.drop(found[-1].to_numpy())
+        so_far = pd.concat(found)
+        given, held = given.drop(so_far.index), held.drop(so_far.to_numpy())
+    return pd.concat([*found, _in_turn(given, held, _IDENTITY)])
+
+
+def _held(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None) -> pd.DataFrame:
+    """By row, the documents that the model holds, with their `period`, `n_tokens` and `doc_id`."""
+    found: list[pd.DataFrame] = []
+    if (known := fitted.fingerprints) is None:
+        return pd.DataFrame({"doc_id": []}, np.zeros(0, np.int64), dtype=np.int64)
+    for n_words in np.unique(known["n_words"])[::-1]:
+        held = known[known["n_words"] == n_words].sort_values("doc_id", kind="stable")
+        given = _as_counted_then(corpus, int(n_words), held["period"].unique())
+        for earlier in found:
+            given = given.drop(earlier.index, errors="ignore")
+        pairs = _pairs(fitted, given, held, documents)
+        found.append(given.loc[pairs.index].assign(doc_id=held["doc_id"].loc[pairs.to_numpy()].to_numpy()))
+    return pd.concat(found).sort_index()
+
+
+def held_rows(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None = None) -> Ints:
+    """The caller's rows that are in the model. `documents` has their columns."""
+    return np.asarray(_held(fitted, corpus, documents).index, np.int64)
+
+
+def _by_likeness(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None, rows: pd.DataFrame) -> Ints:
+    """Format 1 kept fingerprints with no ids. Of the rows of a period and length, the most alike are the same."""
+    from scipy.optimize import linear_sum_assignment
+    from scipy.spatial.distance import cdist
+
+    if (stored := fitted.tables.get("documents")) is None:
+        return np.arange(len(rows))
+    assert fitted.fingerprints is not None
+    old = stored[~stored["doc_id"].isin(fitted.fingerprints["doc_id"])]
+    old = old.assign(period=0 if fitted.axis is None else fitted.periods_of(old["time"]))
+    on = ["period", "n_tokens"] if "n_tokens" in old and old["n_tokens"].notna().all() else ["period"]
+    names = [
+        name for name in _shared_columns(fitted, documents) if name != "source_id" or has_own_ids(fitted)
+    ]
+    gamma, ids = fitted.model.gamma(corpus)[rows.index], np.full(len(rows), NONE)
+    shares = gamma / gamma.sum(1, keepdims=True), old[topic_columns(gamma.shape[1])].to_numpy()
+    cells = pd.concat([rows[on], old[on]]).round().groupby(on).ngroup().to_numpy()
+    mine, theirs = (pd.Series(each).groupby(each).indices for each in np.split(cells, [len(rows)]))
+    labels = np.zeros((len(cells), 1))
+    if documents is not None and names:
+        both = [_labels(documents, rows.index, names), _labels(stored, old["doc_id"].to_numpy(), names)]
+        labels = pd.concat(both).rank(method="dense").to_numpy()
+    for cell in mine.keys() & theirs.keys():
+        new, held = mine[cell], theirs[cell]
+        costs = cdist(shares[0][new], shares[1][held], "cityblock")
+        costs += 2 * labels.shape[1] * cdist(labels[new], labels[len(rows) + held], "hamming")
+        first, second = linear_sum_assignment(costs)
+        ids[new[first]] = old["doc_id"].to_numpy()[held[second]]
+    return ids
+
+
+def doc_ids(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None = None) -> Ints:
+    """The model's `doc_id` for each of the caller's rows, or NONE."""
+    held, ids = _held(fitted, corpus, documents), np.full(len(corpus.documents), NONE)
+    ids[held.index] = held["doc_id"]
+    if len(unnumbered := held[held["doc_id"] == NONE]):
+        ids[unnumbered.index] = _by_likeness(fitted, corpus, documents, unnumbered)
+    return ids
+
+
+def has_own_ids(fitted: Fitted) -> bool:
+    """Whether a column named the sources. Otherwise their ids are the names of rows or of files."""
+    return bool(
+        fitted.preprocessing and fitted.preprocessing["settings"]["id_column"] not in ("auto", "none")
+    )
+
+
+def distinct_ids(ids: "pd.Series[str]", taken: "pd.Series[str]", mark: str) -> "pd.Series[str]":
+    """The names of rows and files start again in each input, but name other sources."""
+    ids = ids.astype("str")
+    return ids + f" ({mark})" if ids.isin(taken).any() else ids
+
+
+def with_model_ids(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame, named: bool) -> pd.DataFrame:
+    """`documents` with the model's `doc_id`, and its `source_id` unless the caller `named` the sources.
+
+    Those that it does not hold are numbered on from its last.
+    """
+    ids, stored = doc_ids(fitted, corpus, documents), fitted.tables.get("documents")
+    others = ids == NONE
+    documents = documents.assign(doc_id=np.where(others, fitted.n_documents + others.cumsum() - 1, ids))
+    if named or stored is None:
+        return documents
+    given = documents["source_id"]
+    sources = stored["source_id"].iloc[ids].set_axis(documents.index).mask(others)
+    sources = sources.fillna(sources.groupby(given.to_numpy()).transform("first"))
+    unknown = distinct_ids(given[sources.isna()], stored["source_id"], "not in the model")
+    return documents.assign(source_id=sources.fillna(unknown))

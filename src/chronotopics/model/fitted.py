@@ -21,8 +21,9 @@ from chronotopics.storage.atomic import MANIFEST, read_manifest, reading, revisi
 from chronotopics.storage.records import read_record
 from chronotopics.storage.tables import read_parquet
 
-KIND, FORMAT_VERSION = "model", 1
+KIND, FORMAT_VERSION = "model", 2
 Tables = dict[str, pd.DataFrame]
+Subjects = dict[str, dict[str, Any]]
 
 
 @cache
@@ -42,7 +43,7 @@ class Fitted:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     # Plain facts for JSON, such as `title`, `credit` and `estimator`.
     details: dict[str, Any] = field(default_factory=dict)
-    fingerprints: pd.DataFrame | None = None  # of the documents, so that an update adds none twice
+    fingerprints: pd.DataFrame | None = None  # by which its documents are known again
     word_counts: pd.DataFrame | None = None  # from `count_words`; the first release kept none
     # The folder that this was opened from, and its revision, so that saving there undoes nobody's work.
     origin: dict[Path, str | None] = field(default_factory=dict, compare=False, repr=False)
@@ -56,6 +57,20 @@ class Fitted:
     def names(self) -> dict[int, str]:
         """Those that seeds or edits gave, by topic id."""
         return {int(topic): name for topic, name in self.details.get("names", {}).items()}
+
+    @property
+    def subjects(self) -> Subjects:
+        """What was seeded, by its first name: the `words` as given, and the `topic` now, or None once dropped."""
+        if "seeds" in self.details:
+            return dict(self.details["seeds"])
+        return {
+            name: {"words": [self.words[column] for column in columns], "topic": topic}
+            for topic, (name, columns) in enumerate(self.settings.seeds.items())
+        }
+
+    @property
+    def n_documents(self) -> int:
+        return int(self.model.period_documents.sum())
 
     @cached_property
     def first_use(self) -> Ints | None:
@@ -106,6 +121,8 @@ class Fitted:
     @classmethod
     def open(cls, folder: str | Path) -> "Fitted":
         """Readers take no lock, since the folder may be read-only. One that was replaced meanwhile is read again."""
+        from chronotopics.model.names import with_folders_names  # which takes a Fitted
+
         folder = Path(folder)
         while True:
             before = revision(folder)
@@ -118,10 +135,12 @@ class Fitted:
             else:
                 if revision(folder) == before:
                     fitted.origin[folder.resolve()] = before
-                    return fitted
+                    return with_folders_names(fitted, folder)
 
     @classmethod
     def _read(cls, folder: Path) -> "Fitted":
+        from chronotopics.model.migrations import migrated
+
         manifest = read_manifest(folder, KIND, FORMAT_VERSION)
         vocabulary, preprocessing = folder / "vocabulary.parquet", folder / "preprocessing.json"
         fingerprints, word_counts = folder / "fingerprints.parquet", folder / "word_counts.parquet"
@@ -145,4 +164,4 @@ class Fitted:
                 f"{vocabulary} has {len(words):,} words, and the topics {fitted.model.n_words:,}. "
                 "Copy or build the model again."
             )
-        return fitted
+        return migrated(fitted, manifest["format_version"])

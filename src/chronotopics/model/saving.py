@@ -8,6 +8,7 @@ import pandas as pd
 
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model.fitted import FORMAT_VERSION, KIND, Fitted, Tables
+from chronotopics.model.names import outdated_files
 from chronotopics.model.tables import summary_tables
 from chronotopics.model.work import ANSWERS, check_room, work_of
 from chronotopics.storage.atomic import atomic_folder, revision, writing
@@ -54,6 +55,7 @@ def save(fitted: Fitted, folder: str | Path, force: bool = False, replayed: bool
         ]
         # The table of topics says what the ids in those answers meant.
         spared = [f"tables/{name}.csv" for name in (*outgrown, "topics") if outgrown and not force]
+        spared += outdated_files(fitted, place)
         _write(fitted, folder, {} if replayed else work_of(fitted), spared)
         if place in fitted.origin:
             fitted.origin[place] = revision(place)

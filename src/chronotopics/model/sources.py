@@ -7,9 +7,10 @@ import pandas as pd
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute.scratch import scratch_array
+from chronotopics.model.documents import BACKGROUND
 from chronotopics.storage.tables import ROWS_AT_ONCE
 
-_OF_PIECES = ("doc_id", "first_paragraph", "last_paragraph", "n_tokens", "main_topic")
+_OF_PIECES = ("doc_id", "first_paragraph", "last_paragraph", "n_tokens", BACKGROUND, "main_topic")
 
 
 def source_weights(documents: pd.DataFrame) -> tuple[Ints, Floats, Floats]:
@@ -17,8 +18,7 @@ def source_weights(documents: pd.DataFrame) -> tuple[Ints, Floats, Floats]:
 
     Where a model kept no lengths, they are missing, and a source's pieces count equally.
     """
-    # Ids that were made from row numbers start again in each update.
-    keys = [name for name in ("source_id", "time", "update") if name in documents]
+    keys = [name for name in ("source_id", "time") if name in documents]
     which = documents.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
     lengths = np.full(len(documents), np.nan)
     if "n_tokens" in documents:
@@ -43,7 +43,12 @@ def sources_table(documents: pd.DataFrame, n_topics: int, scratch: Path | None =
         codes = pd.factorize(documents[name])[0]
         agreed = np.bincount(which, codes != codes[first][which]) == 0
         columns[name] = documents[name].iloc[first].reset_index(drop=True).where(agreed)
-    tokens = pd.Series(np.bincount(which, lengths)).round().astype("Int64")
+    columns["n_tokens"] = pd.Series(np.bincount(which, lengths)).round().astype("Int64")
+    if BACKGROUND in documents:
+        background = documents[BACKGROUND].to_numpy(float)
+        columns[BACKGROUND] = pd.Series(np.bincount(which, weights * background))
+        weights = weights * (1 - background + 1e-9)
+        weights /= np.bincount(which, weights)[which]
     shape = n_topics, len(first)
     held = (
         scratch_array(shape, scratch, np.float64)
@@ -53,4 +58,4 @@ def sources_table(documents: pd.DataFrame, n_topics: int, scratch: Path | None =
     for row, name in zip(held, topics, strict=True):
         row[:] = np.bincount(which, weights * documents[name].to_numpy())
     shares = dict(zip(topics, np.asarray(held), strict=True))
-    return pd.DataFrame(columns | {"n_tokens": tokens} | shares, copy=False)
+    return pd.DataFrame(columns | shares, copy=False)

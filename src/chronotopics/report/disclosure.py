@@ -8,7 +8,7 @@ from itertools import chain
 
 from chronotopics.corpus.disclosure import IDS, PUBLIC_CREDITS, Disclosure
 from chronotopics.corpus.rows import OUR_COLUMNS
-from chronotopics.model.documents import topic_columns
+from chronotopics.model.documents import model_columns
 from chronotopics.model.fitted import Fitted, Tables
 
 # In a formula, a column is a name that is neither inside a string, nor a function, nor an argument's.
@@ -35,7 +35,7 @@ def _named_in_questions(tables: Tables) -> set[str]:
 
 def _our_columns(fitted: Fitted) -> list[str]:
     batch = ["update"] * ("updates" in fitted.tables)
-    return [*OUR_COLUMNS, *batch, "n_tokens", "main_topic", *topic_columns(fitted.model.n_topics)]
+    return [*OUR_COLUMNS, *batch, *model_columns(fitted.model.n_topics)]
 
 
 def disclosure_of(fitted: Fitted, passages: bool, columns: str | Sequence[str] = ()) -> Disclosure:

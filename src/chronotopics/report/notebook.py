@@ -41,8 +41,8 @@ def explore(
     that the page exports. `height` is the frame's in a notebook, in pixels. `columns` are those of the input that
     the page may hold. `force` replaces a file at `path` that is no such page.
     """
-    fitted, chosen = open_model(model, names)
-    page = render_report(fitted, passages=passages, names=chosen, columns=columns)
+    fitted = open_model(model, names)
+    page = render_report(fitted, passages=passages, columns=columns)
     if path is not None:
         write_page(page, path, force)
     return Explorer(page, None if path is None else Path(path), int(height))

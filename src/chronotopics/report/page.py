@@ -11,9 +11,9 @@ import jinja2
 from chronotopics import __version__
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.names import check_names, renamed
 from chronotopics.progress import log
 from chronotopics.report.disclosure import contents, disclosure_of
-from chronotopics.report.names import check_names
 from chronotopics.report.payload import build_payload, title_of
 from chronotopics.storage.atomic import atomic_file, check_file_replaceable
 
@@ -43,6 +43,7 @@ def render_report(
     names: Mapping[int, str] | None = None,
     columns: str | Sequence[str] = (),
 ) -> str:
+    fitted = renamed(fitted, check_names(names or {}, fitted.model.n_topics))
     disclosure = disclosure_of(fitted, passages, columns)
     log.info("The report. %s%s", contents(disclosure), " --columns adds any." * bool(disclosure.withheld))
     environment = jinja2.Environment(
@@ -56,7 +57,7 @@ def render_report(
         d3=(WEB / "vendor/d3.min.js").read_text("utf-8"),
         d3_licence=(WEB / "vendor/d3.LICENSE").read_text("utf-8"),
         import_map=_import_map(),
-        payload=build_payload(fitted, passages, check_names(names or {}, fitted.model.n_topics), columns),
+        payload=build_payload(fitted, passages, columns),
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from chronotopics.arrays import Ints
 from chronotopics.model import tables
-from chronotopics.model.documents import topic_columns
+from chronotopics.model.documents import BACKGROUND, topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.sources import sources_table
@@ -33,7 +33,7 @@ FIELD_CHARACTERS = 80
 CURVE_GROUPS, WORDING_WORDS = 7, 10
 MAX_TYPICAL_SOURCES = 30_000
 MAX_SOURCE_CELLS = 200_000
-_NOT_ABOUT_THE_SOURCE = {"doc_id", "source_id", "time", "period", "main_topic", "n_tokens"}
+_NOT_ABOUT_THE_SOURCE = {"doc_id", "source_id", "time", "period", "main_topic", "n_tokens", BACKGROUND}
 
 
 def _time(fitted: Fitted) -> dict[str, Any]:
@@ -172,9 +172,7 @@ def title_of(fitted: Fitted) -> str:
     return str(fitted.details.get("title") or "Topics")
 
 
-def build_payload(
-    fitted: Fitted, passages: bool, names: Mapping[int, str], columns: str | Sequence[str] = ()
-) -> dict[str, Any]:
+def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] = ()) -> dict[str, Any]:
     shown = shareable(fitted, disclosure_of(fitted, passages, columns))
     model, time, summary = fitted.model, _time(fitted), tables.topics(fitted)
     top_ids = np.argsort(-model.average_topics, axis=1, kind="stable")[:, :TOP_WORDS]
@@ -193,7 +191,7 @@ def build_payload(
             {
                 "id": topic,
                 "label": summary["label"][topic],
-                "name": names.get(topic, fitted.names.get(topic, "")),
+                "name": fitted.names.get(topic, ""),
                 "share": float(model.weights[topic]),
                 "wordIds": ids.tolist(),
                 "wordings": [_wording(era) for era in named_eras[topic]],

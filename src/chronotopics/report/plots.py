@@ -1,6 +1,6 @@
 """Matplotlib figures for papers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
@@ -82,8 +82,8 @@ def _percent(share: float, _: float) -> str:
     return f"{100 * share:g}%"
 
 
-def _titles(fitted: Fitted, names: Mapping[int, str]) -> list[str]:
-    return [f"{topic} · {names.get(topic, title)}" for topic, title in enumerate(tables.titles(fitted))]
+def _titles(fitted: Fitted) -> list[str]:
+    return [f"{topic} · {title}" for topic, title in enumerate(tables.titles(fitted))]
 
 
 def _figure(height: float) -> Figure:
@@ -181,13 +181,13 @@ def plot_prevalence(
     and a band for each group instead: give a table from `analysis.regression_curves`, or name a column of the latest
     stored regression that has it.
     """
-    fitted, chosen = open_model(model, names)
+    fitted = open_model(model, names)
     ids = [
         fitted.check_topic(topic) for topic in (range(fitted.model.n_topics) if topics is None else topics)
     ]
     if not ids:
         raise ChronotopicsError("There is nothing to plot. Give at least one topic, or None for all.")
-    titles, extra = _titles(fitted, chosen), _extra(fitted, bands, groups)
+    titles, extra = _titles(fitted), _extra(fitted, bands, groups)
     with plt.rc_context(_STYLE):
         if len(fitted.model.span) == 1:
             return _bars([titles[topic] for topic in ids], fitted.model.weights[ids], "Share of tokens")
@@ -255,7 +255,7 @@ def plot_topic(
 
     A `relevance` below 1 favours words that are rare outside the topic. The rest is as in `plot_prevalence`.
     """
-    fitted, chosen = open_model(model, names)
+    fitted = open_model(model, names)
     topic, overall = fitted.check_topic(topic), tables.top_words(fitted, None, n_words, relevance)
     words = overall[overall["topic"] == topic]
     with plt.rc_context(_STYLE):
@@ -268,5 +268,5 @@ def plot_topic(
             _draw_prevalence(curve, fitted, table[table["topic"] == topic], wordings(fitted)[topic], raw, 12)
             curve.set(ylabel="Share of tokens", ylim=(0, None))
             _draw_eras(columns, fitted, topic, len(words), relevance)
-        figure.axes[0].set_title(_titles(fitted, chosen)[topic], loc="left", weight="bold")
+        figure.axes[0].set_title(_titles(fitted)[topic], loc="left", weight="bold")
         return figure

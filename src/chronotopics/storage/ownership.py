@@ -94,7 +94,7 @@ def carry_over(
         if name in replaced and name not in spared and _digest(old / name) == replaced[name]:
             continue
         taken = os.path.lexists(new / name) or any((new / above).is_file() for above in Path(name).parents)
-        if name in replaced or taken:
+        if name in replaced or name in spared or taken:
             moved.append(name)
         _copy(old / name, new / aside / name if name in moved[-1:] else new / name)
     return (aside, moved) if moved else None

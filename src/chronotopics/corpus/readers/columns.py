@@ -121,6 +121,11 @@ def is_named_as_date(name: str) -> bool:
     return key != "time" and (key in _TIME_NAMES[0] | _TIME_NAMES[1] or bool(_TIME_WORD.search(key)))
 
 
+def is_plainly_a_time(name: str) -> bool:
+    """Unlike `birth_year` or `retrieved_at`, the name can only mean the document's own."""
+    return any(name_key(name) in usual for usual in _TIME_NAMES)
+
+
 def is_named_as_year(name: str) -> bool:
     return _leaf(name) in _TIME_NAMES[2]
 

@@ -92,6 +92,13 @@ def detect_language(texts: Iterable[str]) -> str:
     return ranked[0][1]
 
 
+def other_languages(texts: Iterable[str], language: str) -> dict[str, float]:
+    """Those with a real share of the texts, the largest first."""
+    found = Counter(map(_language_of, texts))
+    shares = {name: count / found.total() for name, count in found.most_common() if name and name != language}
+    return {name: share for name, share in shares.items() if share >= _MINORITY_SHARE}
+
+
 def resolve_stop_words(settings: CorpusSettings) -> frozenset[str]:
     """The words to drop, under settings whose language is settled."""
     if settings.stop_words == "auto":

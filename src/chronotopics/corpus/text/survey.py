@@ -2,6 +2,7 @@
 
 import heapq
 from array import array
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 
@@ -12,7 +13,12 @@ import pyarrow as pa
 from chronotopics.arrays import Bools, Ints
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.spool import TextSpool
-from chronotopics.corpus.text.languages import detect_language, language_name, resolve_stop_words
+from chronotopics.corpus.text.languages import (
+    detect_language,
+    language_name,
+    other_languages,
+    resolve_stop_words,
+)
 from chronotopics.corpus.text.passages import STAGE_DIRECTION, paragraphs_of
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.corpus.text.repeated import find_repeated
@@ -84,11 +90,35 @@ def _language(settings: CorpusSettings, sample: list[str]) -> str:
     return language_name(settings.language, settings.stop_words == "auto")
 
 
+def _spaced(settings: CorpusSettings, sample: list[str]) -> list[str]:
+    return sample if settings.pretokenized or settings.preset == "thesis" else list(map(segmented, sample))
+
+
+def _repeated(settings: CorpusSettings, spaced: list[str]) -> tuple[str, ...]:
+    return () if settings.keep_repeated else find_repeated([_ends(text, 50_000) for text in spaced])
+
+
+def plan_beside(preprocessing: Preprocessing, sample: list[str]) -> Preprocessing:
+    """A corpus's plan, with the headers and footers of some new texts too. Other languages get a warning."""
+    settings = preprocessing.settings
+    if others := other_languages((text[:600] for text in sample), settings.language):
+        shares = ", ".join(f"{name} {share:.0%}" for name, share in others.items())
+        warn(
+            f"The corpus is in {settings.language}, and some of the new texts are in another language ({shares}). "
+            f"Only the {settings.language} stop list applies. Model each language by itself."
+        )
+    new = [
+        each for each in _repeated(settings, _spaced(settings, sample)) if each not in preprocessing.repeated
+    ]
+    repeated = sorted([*preprocessing.repeated, *new], key=lambda passage: (-len(passage), passage))
+    return replace(preprocessing, repeated=tuple(repeated)) if new else preprocessing
+
+
 def plan_preprocessing(
     settings: CorpusSettings, sample: list[str], n_texts: int, scratch: Path, n_threads: int = 1
 ) -> Preprocessing:
     """The stop words, variants and splitting. Phrases and readable words come later, from the counts."""
-    spaced = sample if settings.pretokenized or settings.preset == "thesis" else list(map(segmented, sample))
+    spaced = _spaced(settings, sample)
     paragraphs, max_length = _plan_cuts(settings, spaced, n_texts)
     transcripts = settings.transcripts
     if transcripts == "auto":
@@ -96,7 +126,7 @@ def plan_preprocessing(
         transcripts = "yes" if marked > 0.01 * len(sample) and not settings.pretokenized else "no"
     language, repeated = side_by_side(
         lambda: _language(settings, sample),
-        lambda: () if settings.keep_repeated else find_repeated([_ends(text, 50_000) for text in spaced]),
+        lambda: _repeated(settings, spaced),
         n_threads,
     )
     settings = settings.replace(

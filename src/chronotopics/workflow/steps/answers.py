@@ -6,7 +6,6 @@ import pandas as pd
 
 from chronotopics.model.fitted import Fitted
 from chronotopics.report import write_report
-from chronotopics.report.names import model_names
 from chronotopics.workflow.job import Job
 
 
@@ -14,5 +13,4 @@ def run(job: Job) -> None:
     fitted = Fitted.open(job.path("model"))
     files = [file for folder in job.paths("answers") for file in sorted(folder.glob("*.parquet"))]
     fitted = replace(fitted, tables=fitted.tables | {file.stem: pd.read_parquet(file) for file in files})
-    names = model_names(job.path("model"), fitted.model.n_topics)
-    write_report(fitted, job.path("out"), names=names, **job.settings)
+    write_report(fitted, job.path("out"), **job.settings)

@@ -4,9 +4,11 @@ import pandas as pd
 
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.fitting.edits import edited, read_edits
+from chronotopics.fitting.seed_words import with_seed_words
 from chronotopics.fitting.whole import complete, describe
 from chronotopics.model.saving import save
 from chronotopics.model.topics import TopicModel
+from chronotopics.settings import RequestedSettings, validate
 from chronotopics.storage.records import read_record
 from chronotopics.workflow.inputs import model_settings, n_topics_tables, whole_corpus
 from chronotopics.workflow.job import Job
@@ -17,8 +19,9 @@ def run(job: Job) -> None:
     corpus = whole_corpus(job)
     fitted = complete(corpus, model, model_settings(job), dataset.axis, n_topics_tables(job))
     fitted = describe(dataset, corpus, fitted, job.text("title"))
+    fitted = with_seed_words(fitted, validate(RequestedSettings, {"seeds": job.settings.get("seeds")}))
     for path in job.paths("edits"):
-        fitted = edited(fitted, read_edits(path, fitted), corpus, dataset.texts)
+        fitted = edited(fitted, read_edits(path, fitted), corpus, dataset.texts, dataset.documents)
     if job.paths("evaluation"):
         fitted.tables["evaluation"] = pd.read_parquet(job.path("evaluation"))
     save(fitted, job.path("out"), job.force, replayed=True)

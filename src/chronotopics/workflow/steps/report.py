@@ -4,7 +4,6 @@ from chronotopics.model.fitted import Fitted
 from chronotopics.model.saving import write_tables
 from chronotopics.report import write_report
 from chronotopics.report.disclosure import disclosure_of, shareable
-from chronotopics.report.names import model_names
 from chronotopics.storage.atomic import atomic_folder
 from chronotopics.workflow.job import Job
 
@@ -13,5 +12,4 @@ def run(job: Job) -> None:
     fitted = Fitted.open(job.path("model"))
     with atomic_folder(job.path("tables"), "tables", 1) as out:
         write_tables(shareable(fitted, disclosure_of(fitted, **job.settings)), out)
-    names = model_names(job.path("model"), fitted.model.n_topics)
-    write_report(fitted, job.path("out"), names=names, **job.settings)
+    write_report(fitted, job.path("out"), **job.settings)

@@ -32,8 +32,8 @@ class Shelf {
 }
 
 export class Names {
-  constructor(topics, fingerprint) {
-    this.topics = topics;
+  constructor(topics, fingerprint, identity) {
+    Object.assign(this, { topics, identity });
     this.shelf = new Shelf(`chronotopics:${fingerprint}:`);
     // Pages of the first release kept all names under one key.
     this.earlier = this.shelf.get(JSON.stringify(topics.map((topic) => topic.name))) ?? [];
@@ -57,9 +57,9 @@ export class Names {
     this.shelf.set(`name:${topic}`, { name: name.trim().replace(/\s+/g, " "), replaces: [...replaces] });
   }
 
-  /** Pairs of an id and a name, which a page may be built with from now on. */
+  /** Pairs of an id and a name, which a page may be built with from now on. A name that was deleted is blank. */
   handOut() {
-    const named = this.topics.map(({ id }) => [id, this.given(id)]).filter(([, name]) => name);
+    const named = this.topics.filter(({ id, name }) => name || this.given(id)).map(({ id }) => [id, this.given(id)]);
     for (const [id, name] of named) this.rename(id, name, name);
     return named;
   }
@@ -68,6 +68,7 @@ export class Names {
     const named = this.handOut();
     const file = {
       format_version: NAMES_FORMAT,
+      model: this.identity,
       n_topics: this.topics.length,
       names: Object.fromEntries(named),
       labels: Object.fromEntries(named.map(([id]) => [id, this.topics[id].label])),
@@ -82,8 +83,8 @@ const quoted = (text) =>
 
 /** A topic's mark is "keep", "drop", "split", or the id of the topic that it is to be merged into. */
 export class Marks {
-  constructor(names, identity) {
-    Object.assign(this, { names, identity, ids: names.topics.map(({ id }) => id) });
+  constructor(names) {
+    Object.assign(this, { names, ids: names.topics.map(({ id }) => id) });
   }
 
   #stored(topic) {
@@ -109,7 +110,7 @@ export class Marks {
     const merges = this.ids.map((topic) => [topic, ...this.having(topic)]).filter((group) => group.length > 1);
     const names = this.names.handOut();
     const lines = [
-      `model: ${quoted(this.identity)}`,
+      `model: ${quoted(this.names.identity)}`,
       names.length ? "names:" : "names: {}",
       ...names.map(([id, name]) => `  ${id}: ${quoted(name)}`),
       `merge: ${list(merges.map(list))}`,

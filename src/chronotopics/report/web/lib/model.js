@@ -19,8 +19,8 @@ export class Model {
 
   constructor(payload) {
     Object.assign(this, payload);
-    this.names = new Names(this.topics, this.fingerprint);
-    this.marks = new Marks(this.names, this.identity);
+    this.names = new Names(this.topics, this.fingerprint, this.identity);
+    this.marks = new Marks(this.names);
     this.nPeriods = this.time.labels.length;
     this.isStatic = this.nPeriods === 1;
     this.wordIds = new Map(this.vocabulary.map((word, id) => [word, id]));
