@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chronotopics import ChronotopicsError
-from chronotopics.corpus import CorpusSettings
+from chronotopics.corpus import CorpusSettings, read_new_documents
 from chronotopics.corpus.text.passages import split_passages
 from chronotopics.corpus.text.tokens import tokenize_batch
 
@@ -161,3 +162,63 @@ def test_tokens_are_those_of_nltks_tokeniser_for_the_thesis(batch):
     found = tokenize_batch(list(enumerate(batch)), settings, {})
     expected = [word for text in batch for word in RegexpTokenizer(r"\w+").tokenize(text)]
     assert [found.spellings[token] for token in found.tokens] == expected
+
+
+ABSTRACT = "Otters swim. Herons wade."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"{ABSTRACT} {notice}"
+            for notice in (
+                "© 2018 Quill B.V.",
+                "© 2019, The Author(s), under exclusive licence to Inkwell Nature. Part of Inkwell.",
+                "(C) 2012 Quill Ltd. All rights reserved.",
+                "Crown Copyright © 2010 Published by Quill Inc.",
+                "Copyright 2004 by the Wading Society",
+                "Published by Quill Ltd.",
+                "&copy; 2018 Quill",
+                "(PsycINFO Database Record (c) 2016 APA, all rights reserved)",
+                "[ABSTRACT FROM AUTHOR] Copyright of Birds is the property of Quill and may not be copied.",
+                "\n\n© The Wading Society 2018. Published by Inkwell University Press. All rights reserved.",
+            )
+        ),
+        f"© 2018 Quill B.V.{ABSTRACT}",
+        f"© 2017, Inkwell Science+Business Media New York. {ABSTRACT}",
+        f"© 2018 Quill Ltd {ABSTRACT}",
+        f"© 2020 by the authors. Licensee Quill, Basel. {ABSTRACT}",
+        f'<jats:title>Abstract</jats:title><jats:sec id="a"><jats:p>{ABSTRACT}</jats:p><mml:mi/></jats:sec>',
+        f'&lt;jats:p&gt;{ABSTRACT}&lt;ext-link xlink:href="x"&gt;&lt;/jats:p&gt;',
+    ],
+)
+def test_a_publisher_s_lines_and_tags_are_not_counted(text, build):
+    dataset = build([text], language="en")
+    assert dataset.vocabulary == ["herons", "otters", "swim", "wade"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Laws changed. Copyright protects otters.",
+        "The book was published by Quill Press, about otters.",
+        "It has parts. (c) 2019 saw more otters.",
+        "A photo © Ann shows otters.",
+        "It sold well. Published by Ann, it describes otters.",
+    ],
+)
+def test_a_sentence_about_copyright_is_text(text, build):
+    assert "otters" in build([text], language="en").vocabulary
+
+
+def test_notices_can_be_kept(build):
+    assert "quill" in build([f"{ABSTRACT} © 2018 Quill"], keep_repeated=True).vocabulary
+
+
+def test_a_transcript_keeps_the_words_that_an_editor_supplied(build, bags):
+    text = "[Delivered in person]\n[Otters] swim (Laughter) past [the mill]. [The speaker holds a net.] [sic]"
+    dataset = build([text], language="en")
+    assert dataset.vocabulary == ["mill", "otters", "past", "swim"]
+    earlier = replace(dataset.preprocessing, version=2)
+    assert bags(read_new_documents([text], earlier, dataset.vocabulary)) == [{"past": 1, "swim": 1}]

@@ -30,7 +30,7 @@ TEXT_NAMES = _TEXT_NAMES[0]
 _TIME_NAMES = (
     _names("date time timestamp datetime date_time datum fecha дата"),
     _names("published published_at publication_date pub_date pubdate created created_at created_utc"),
-    _names("year publication_year jahr año ano anno année any год"),
+    _names("year publication_year jahr año ano anno année annee any год"),
 )
 _WEAK_TIME_NAMES = _names("period slice time_slice step t day week month quarter decade epoch data")
 _TIME_WORD = re.compile(r"(^|_)(date|datum|year|time|timestamp|ts|utc|unix)(_|$)|_at$")

@@ -9,13 +9,19 @@ SLICES = re.compile(r"-seq\.dat", re.IGNORECASE)
 METADATA = re.compile(r"metadata\.(csv|tsv|jsonl?|parquet|xlsx)", re.IGNORECASE)
 DOCUMENTS_PER_ADDRESS = "number_of_documents.txt"
 LONG_POSTS = "note-tweet.js"
-SPEAKERS = re.compile(r"-meta(-en)?\.tsv$")
+SPEAKERS = "-meta.tsv"  # after the name of a sitting, in ParlaMint
 SIZES = re.compile(re.escape(DOCUMENTS_PER_ADDRESS))
 
 
 def possible_companions(path: Path) -> list[Path]:
     """What lies beside `path` under a name that reading it may also read."""
-    patterns = (VOCABULARY, SLICES, METADATA, SIZES, SPEAKERS, re.compile(re.escape(LONG_POSTS)))
+    patterns = (
+        VOCABULARY,
+        SLICES,
+        METADATA,
+        SIZES,
+        re.compile(f"{re.escape(LONG_POSTS)}|{re.escape(SPEAKERS)}"),
+    )
     named = (file for file in path.parent.iterdir() if any(each.search(file.name) for each in patterns))
     return [file for file in named if file != path]
 

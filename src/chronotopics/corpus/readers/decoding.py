@@ -82,12 +82,12 @@ def find_encoding(path: Path, encoding: str = "auto") -> str:
         return encoding_of(b"".join([first, *islice(others, 256)]), encoding)
 
 
-def decode(content: bytes, declared: str | None) -> str:
+def decode(content: bytes, declared: str | None, encoding: str) -> str:
     """For mail, which names its encoding, but often one that is too small or unknown."""
     with suppress(LookupError, UnicodeError):
-        name = codecs.lookup(declared or "").name
+        name = codecs.lookup((declared or "") if encoding == "auto" else "").name
         return content.decode("cp1252" if name == "iso8859-1" else name)
-    return content.decode(encoding_of(content), _STRAY_BYTES)
+    return content.decode(encoding_of(content, encoding), _STRAY_BYTES)
 
 
 def open_text(path: Path, encoding: str) -> TextIO:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal
 
+from chronotopics.corpus.readers.companions import SPEAKERS
 from chronotopics.corpus.readers.decoding import is_binary, start_of
 from chronotopics.corpus.readers.extras import reading
 from chronotopics.corpus.readers.files import File
@@ -61,6 +62,9 @@ WHATSAPP_STAMP = (
     r"(?:\]\s|\s[-–]\s|(?:(?<=[:.]\d\d[:.]\d\d)|(?<=\d\s[AaPp][Mm])): )"
 )
 _HEADERS = r"(?:[\w-]++:[^\n]*+\n|[ \t][^\n]*+\n)*?"
+FRONT_MATTER = r"(---|\+\+\+) *\n(?:#[^\n]*\n|\n)*[\w-]+ *[:=].*?\n(?:\1|\.\.\.) *(?:\n|$)"
+CUE = r" *(?:\d+:)?\d\d:\d\d[.,]\d+(?: --> |,)\d+:\d\d"
+_TOKEN_LINE = r"[^\t\n ]{1,60}\t[^\t\n ]{1,60}\t[^\n]{1,300}\n"
 
 # fmt: off
 FORMATS = (
@@ -78,8 +82,22 @@ FORMATS = (
     Format("docx", "a Word file", "document", "documents.word", member=r"word/document\d?\.xml"),
     Format("odt", "an OpenDocument text", "document", "documents.open_document", suffixes=".odt"),
     Format("rtf", "an RTF file", "document", "documents.rtf", magic=rb"\s*\{\\rtf"),
-    Format("tei", "a TEI file", "document", "markup.tei", start=_XML + r"<(\w+:)?(TEI(\.2)?|teiCorpus)[\s>]"),
+    Format("tei", "a TEI file", "document", "xml_documents.tei", start=_XML + r"<(\w+:)?(TEI(\.2)?|teiCorpus)[\s>]"),
+    Format("jats", "a JATS article", "document", "xml_documents.jats",
+           start=_XML + r"(<pmc-articleset>\s*)?<article[\s>](?=.*?<(journal|article)-meta)"),
+    Format("conllu", "a CoNLL-U file", "document", "annotated.conllu", suffixes=".conllu",
+           start=r"(?:#[^\n]*+\n+)*+1(-\d)?(\t[^\t\n]+){9}\n\d"),
+    Format("vertical", "a vertical file", "document", "annotated.vertical", suffixes=".vrt .vert",
+           start=rf"(?:<[^\n]*>\n)*+(?:(?=[^\d]|\d+\t[A-Z]){_TOKEN_LINE}(?:<[^\n]*>\n)*+){{3}}(?=.*?\n\.\t)"),
+    Format("captions", "captions", "document", "annotated.captions", start=rf"WEBVTT\b|(\d+ *\n)?{CUE}"),
+    Format("markdown", "Markdown", "document", "documents.markdown", start=FRONT_MATTER),
 
+    Format("factiva", "Factiva's XML", "export", "xml_documents.factiva",
+           start=_XML + r"<(?=.*?<(\w+:)?ppsarticle[\s>])"),
+    Format("iramuteq", "an IRaMuTeQ corpus", "export", "annotated.iramuteq", time="auto",
+           start=r"\*{4} +\*\w|\d{4} +\*[^\W_]+_"),
+    Format("parlamint", "a ParlaMint sitting", "account", "annotated.parlamint", time="Date",
+           start=r"ParlaMint-[^\s]+\t[^\t\n]*\n"),
     Format("ris", "an RIS file", "export", "bibliographic.ris", text="abstract",
            start=_PREAMBLE + r"TY  ?- \w+ *\n+[A-Z][A-Z0-9]  ?-"),
     Format("medline", "a MEDLINE file", "export", "bibliographic.medline", text="abstract",
@@ -121,7 +139,7 @@ FORMATS = (
            start=_json_with("subreddit", "created_utc", "body|selftext")),
 
     Format("", "a Messenger page", "refused", start=r'<html.*?class="_a6-g"', advice="Export it as JSON."),
-    Format("html", "a web page", "document", "markup.html", suffixes=".html .htm .xhtml",
+    Format("html", "a web page", "document", "web_pages.html", suffixes=".html .htm .xhtml",
            start=rf"(?i:<!doctype html|{_XML}<html[\s>])"),
     Format("", "a part of a Twitter archive with no tweets", "refused", start=r"window\.(YTD|__THAR)",
            advice="Give tweets.js."),
@@ -129,8 +147,6 @@ FORMATS = (
            advice="Save it in the PubMed format, or give --format text."),
     Format("", "Scopus's plain text", "refused", start=r"Scopus\s+EXPORT DATE",
            advice="Export it as CSV, RIS or BibTeX, or give --format text."),
-    Format("", "a ProQuest download", "refused", start=r"_{40,}\n.*?\n(Full text|Abstract): ",
-           advice="Export it as RIS or a workbook, or give --format text."),
     Format("", "an SQLite database", "refused", magic=rb"SQLite format 3", advice="Export a table as CSV."),
     Format("", "an image", "refused", magic=rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*",
            advice="Run OCR on it first."),
@@ -143,6 +159,7 @@ FORMATS = (
     Format("json", "JSON", "table", suffixes=".json"),
     Format("jsonl", "JSON Lines", "table", suffixes=".jsonl .ndjson"),
     Format("lines", "a file of lines", "table"),
+    Format("dated", "articles under their dates", "document", "documents.plain"),
     Format("text", "plain text", "document", "documents.plain"),
 )
 # fmt: on
@@ -169,6 +186,8 @@ def identify(file: File, encoding: str = "auto") -> Format:
                 return each
     if is_binary(head):
         return named if named and named.name in _BINARY_ONLY else _UNKNOWN
+    if file.suffix in (".txt", ".conllu") and file.beside(file.name.stem + SPEAKERS):
+        return BY_NAME["parlamint"]
     start = _COMMENTS.sub("", start_of(file.path, encoding).lstrip())
     if found := next((each for each in FORMATS if each.start and re.match(each.start, start, re.S)), None):
         return _PAGE_AS_BOOK if found.name == "html" and file.suffix == ".xls" else found

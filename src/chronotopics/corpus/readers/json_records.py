@@ -28,6 +28,8 @@ _ASSIGNMENT = re.compile(r"\s*(?:window|Grailbird)\.[\w.]+\s*=")  # Twitter's ar
 _UNTIDY = re.compile(
     r'("(?:[^"\\]|\\.)*+")|(?://|#|```)[^\n]*|/\*.*?\*/|,(?=\s*[}\]])|[\ufeff\x1e]|;\s*\Z', re.DOTALL
 )
+# Within a string: a good escape, or else a control character, bare or as Telegram writes it.
+_UNESCAPED = re.compile(r'(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|\\x[0-9a-fA-F]{2}|\\|[\x00-\x1f]')
 
 
 def flat(value: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -133,7 +135,12 @@ def _numbered_values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
 
 
 def _tidied(text: str) -> str:
-    return _UNTIDY.sub(lambda found: found[1] or "", text)
+    return _UNTIDY.sub(
+        lambda found: _UNESCAPED.sub(
+            lambda sign: sign[1] or ("\\n" if sign[0] == "\n" else " "), found[1] or ""
+        ),
+        text,
+    )
 
 
 def _line_value(line: str) -> Any:

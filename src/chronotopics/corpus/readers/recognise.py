@@ -25,7 +25,7 @@ from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log
 from chronotopics.storage.atomic import MANIFEST
 
-_NOTES = re.compile(r"(readme|licen[cs]e|copying|citation)\b.*", re.IGNORECASE)
+_NOTES = re.compile(r"(\d*readme|licen[cs]e|copying|citation)\b.*", re.IGNORECASE)
 _TAG = re.compile(r"[A-Z][A-Z0-9]{1,3} +|%\w |[A-Z][\w ]{1,20}: ")
 
 
@@ -78,6 +78,8 @@ def read_source(
     chosen = _choose(found, path) if stated == "auto" else _as_stated(found, BY_NAME[stated])
     is_table = all(each.kind not in ("document", "refused") for each in chosen.values())
     others = [file for file in files if file not in chosen]
+    if BY_NAME["parlamint"] in chosen.values():
+        others = [file for file in others if "-meta" not in file.name.name]
     if is_table:
         if others and stated == "auto":
             title = next(iter(chosen.values())).title
@@ -121,7 +123,7 @@ def _choose(found: dict[File, Format], path: Path) -> dict[File, Format]:
 
 def _as_stated(found: dict[File, Format], stated: Format) -> dict[File, Format]:
     """The files of that format or, if none is recognised as such, those that could be."""
-    if stated.name == "text":
+    if stated.name in ("text", "dated"):
         files = _of_kind(found, "document", "refused", "export", "account") or found
         return {
             file: each if each.kind == "document" or is_binary(file.head()) else stated

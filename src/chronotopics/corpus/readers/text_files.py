@@ -6,6 +6,7 @@ from typing import Any
 
 from chronotopics.corpus.dates import read_date
 from chronotopics.corpus.readers.adapters.news import articles
+from chronotopics.corpus.readers.datelines import dated_pieces
 from chronotopics.corpus.readers.decoding import is_binary
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.formats import Format
@@ -65,11 +66,12 @@ def times_from_names(names: list[PurePosixPath], wanted: str) -> tuple[list[str 
     return None
 
 
-def document_records(file: File, found: Format, encoding: str, split: bool) -> list[dict[str, Any]]:
-    """A file's text or, if it is a news download and may be `split`, its articles."""
+def document_records(file: File, found: Format, encoding: str, stated: str) -> list[dict[str, Any]]:
+    """A file's text or its articles: those of a news download, unless the `stated` format says otherwise."""
     if found.kind == "refused":
         return [{PROBLEM: "not a plain text file" if is_binary(file.head()) else found.title}]
+    split = {"text": lambda _: None, "dated": dated_pieces}.get(stated, articles)
     records = []
     for cells in found.records(file, encoding):
-        records += (split and articles(cells.get("text", ""))) or [cells]
+        records += split(cells.get("text", "")) or [cells]
     return records or [{}]

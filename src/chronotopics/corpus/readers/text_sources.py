@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from chronotopics.corpus.readers import columns
+from chronotopics.corpus.readers.datelines import holds_many_articles
 from chronotopics.corpus.readers.extras import DamagedFile
 from chronotopics.corpus.readers.files import File, one_file
 from chronotopics.corpus.readers.formats import Format
@@ -29,6 +30,7 @@ from chronotopics.corpus.spool import TextSpool
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.progress import log, track
 
+_FILES_TO_CHECK = 20
 _NUMBER = re.compile(r"[-+\d.e]*")
 
 
@@ -159,17 +161,26 @@ def from_documents(
     sizes: list[int] = []
     ids: list[str] = []
     stated: list[Any] = []
+    bundles, n_checked = list[PurePosixPath](), min(len(files), _FILES_TO_CHECK)
 
     def records() -> Iterator[dict[str, Any]]:
         for file, found in files.items():
             try:
-                held = document_records(file, found, settings.encoding, settings.format != "text")
+                held = document_records(file, found, settings.encoding, settings.format)
             except DamagedFile as error:
                 if len(files) == 1:
                     raise
                 warn(str(error))
                 held = [{PROBLEM: "a damaged or locked file"}]
             sizes.append(len(held))
+            if settings.format == "auto" and settings.time_column != "none" and len(sizes) <= n_checked:
+                is_whole = len(held) == 1 and not table and found.name != "tei"
+                bundles.extend([file.name] * (is_whole and holds_many_articles(held[0].get("text", ""))))
+                if 2 * len(bundles) > n_checked:
+                    raise ChronotopicsError(
+                        f"{bundles[0]} seems to hold many dated articles, in a layout that is not known. Give "
+                        "--format dated to start a text at each line with a date, or --format text to keep it whole."
+                    )
             for number, cells in enumerate(held, 1):
                 ids.append(cells.pop("id", None) or f"{file.name}" + f"#{number}" * (len(held) > 1))
                 stated.append(cells.pop("date", None))

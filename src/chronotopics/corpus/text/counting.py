@@ -42,7 +42,7 @@ def _tokenized(
         preprocessing.settings,
         preprocessing.variants,
         preprocessing.repeated,
-        preprocessing.version > 1,
+        preprocessing.version,
     )
     jobs: Iterator[Job] = (
         (tokenize_batch, ([(n, text) for n, text in enumerate(batch, start) if usable[n]], *arguments), {})

@@ -14,6 +14,12 @@ _REACTION = r"(?i:applause|laughter|laughs|cheers|cheering|boos|booing|inaudible
 STAGE_DIRECTION = re.compile(rf"[\[(][^\[\]()\n]{{0,30}}\b{_REACTION}\b[^\[\]()\n]{{0,30}}[\])]")
 # Longer brackets hold passages of the speech itself.
 _BRACKETED = re.compile(r"\[[^\[\]]{0,200}\]")
+_NOTE = re.compile(
+    rf"(?i:.*\b(?:{_REACTION}|unintelligible|indistinct|interruption|correction)\b|"
+    r"\W*(?:see |(?:music|pause|silence|sic)\W*$))"
+    r"|\W*[A-Z].* .* .*[.!?]\W*$",
+    re.S,
+)
 _NAME = r"(?:[A-Z][\w'’-]*\.? ){0,3}?[A-Z][\w'’-]+"
 _TITLE = r"(?:Representative|Rep\.|Senator|Sen\.|Speaker|Secretary|Governor|President|Mrs?\.|Ms\.|Dr\.)"
 _SPEAKER = re.compile(
@@ -33,8 +39,16 @@ class Passage(NamedTuple):
     text: str
 
 
-def without_transcript_marks(text: str) -> str:
-    text = _BRACKETED.sub(" ", _SPEAKER.sub(" ", text))
+def _unless_a_note(found: re.Match[str]) -> str:
+    """A note is a sound, a sentence or a line of its own. Other brackets hold words that an editor supplied."""
+    around = (
+        found.string[max(0, found.start() - 1) : found.start()] + found.string[found.end() : found.end() + 1]
+    )
+    return " " if _NOTE.match(found[0]) or not around.strip("\n") else found[0]
+
+
+def without_transcript_marks(text: str, all_brackets: bool) -> str:
+    text = _BRACKETED.sub(" " if all_brackets else _unless_a_note, _SPEAKER.sub(" ", text))
     return STAGE_DIRECTION.sub(" ", text) if "(" in text else text
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,8 @@ class Preprocessing:
     readable: dict[str, str] = field(default_factory=dict)
     too_common: frozenset[str] = frozenset()  # terms over max_df, which a growing vocabulary must not admit
     repeated: tuple[str, ...] = ()
-    # Version 1 treated all scripts alike, and new text must be spelt as its vocabulary is.
+    # New text is treated as its vocabulary was. Version 1 treated all scripts alike. Up to 2, transcripts lost
+    # all their brackets, and publishers' notices and JATS tags were counted.
     version: int = FORMAT_VERSION
 
     def to_dict(self) -> dict[str, Any]:

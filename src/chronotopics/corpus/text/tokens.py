@@ -15,13 +15,21 @@ import regex
 from chronotopics.arrays import Ints
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.text.chunks import numbered, numbered_chunks
+from chronotopics.corpus.text.notices import without_notices
 from chronotopics.corpus.text.passages import Passage, split_passages, without_transcript_marks
 from chronotopics.corpus.text.placeholders import without_placeholders
+from chronotopics.corpus.text.preprocessing import FORMAT_VERSION
 from chronotopics.corpus.text.repeated import with_stored_texts, without_repeated
 from chronotopics.corpus.text.scripts import WORD_BREAK, fold, segmented
 
 _TAG = re.compile(
     r"<(script|style)\b[^<>]*>[^<]*</\1>|</?[a-z][a-z0-9]*(?:\s+[\w:-]+=[^<>]{0,1000})?\s*/?>", re.IGNORECASE
+)
+# JATS and MathML, as Crossref's abstracts have them.
+_PREFIXED_TAG = re.compile(
+    r"<(?:jats:)?title>\s*(?:abstract|summary)\W*?</(?:jats:)?title>"
+    r"|</?[a-z]\w*(?:[:-]\w+)+(?:\s+[\w:-]+=[^<>]{0,1000})?\s*/?>",
+    re.IGNORECASE,
 )
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w+;")
@@ -41,10 +49,10 @@ _PAUSE = r"|[.,;:!?()\[\]\"“”«»—–]|--"  # no phrase runs across one
 
 
 class Tokenizer:
-    def __init__(self, settings: CorpusSettings, variants: dict[str, str], by_script: bool) -> None:
-        self.settings = settings
+    def __init__(self, settings: CorpusSettings, variants: dict[str, str], version: int) -> None:
+        self.settings, self._version = settings, version
         self._tidies = not settings.pretokenized and settings.preset != "thesis"
-        self.by_script = by_script and self._tidies
+        self.by_script = version > 1 and self._tidies
         self._words = r"\S+" if settings.pretokenized else _WORD if self._tidies else r"\w+"
         # Variants of one token are replaced later, once for each distinct token; these span several.
         self._spans = {old: new for old, new in variants.items() if not re.fullmatch(self._words, old)}
@@ -54,7 +62,11 @@ class Tokenizer:
 
     def tidied(self, text: str) -> str:
         if self.settings.transcripts == "yes":
-            text = without_transcript_marks(text)
+            text = without_transcript_marks(text, all_brackets=self._version < 3)
+        if self._tidies and self._version >= 3:
+            text = html.unescape(text) if "&lt;" in text or "&copy;" in text else text
+            text = _TAG.sub(" ", _PREFIXED_TAG.sub(" ", text)) if "<" in text else text
+            text = text if self.settings.keep_repeated else without_notices(text)
         if self._tidies:
             for sign, pattern, replacement in _TIDYING:
                 if sign in text:
@@ -92,10 +104,10 @@ def tokenize_batch(
     settings: CorpusSettings,
     variants: dict[str, str],
     repeated: Sequence[str] = (),
-    by_script: bool = True,
+    version: int = FORMAT_VERSION,
 ) -> TokenizedBatch:
     """Split and tokenise numbered texts, under settings with no "auto" left."""
-    tokenizer = Tokenizer(settings, variants, by_script)
+    tokenizer = Tokenizer(settings, variants, version)
     sources, passages, tidied = [], [], []
     repeats: list[tuple[int, int]] = []
     for source, text in texts:

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from chronotopics.corpus.dates import date_in_year
 from chronotopics.corpus.readers.decoding import open_decoded, read_text
+from chronotopics.corpus.readers.extras import or_set_aside
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.json_records import flat, json_objects
 from chronotopics.corpus.readers.records import PROBLEM, Cells, as_text, check_length
@@ -133,35 +135,45 @@ def pubmed(file: File, encoding: str) -> Cells:
         article.clear()
 
 
+@cache
+def _latex() -> Any:
+    from pylatexenc import latex2text
+
+    known = latex2text.get_default_latex_context_db()
+    silent = ("cite", "citep", "citet", "ref", "eqref", "url", "label", "vspace", "hspace", "color")
+    known.add_context_category("ours", [latex2text.MacroTextSpec(name, "") for name in silent], prepend=True)
+    known.set_unknown_macro_spec(latex2text.MacroTextSpec("", discard=False))  # \texttt would lose its word
+    return latex2text.LatexNodes2Text(known)
+
+
+def _plain(value: Any) -> str:
+    # Exports leave % and & bare, where LaTeX would drop the rest of the line, or the sign.
+    text = re.sub(r"(?<!\\)([%&])", r"\\\1", re.sub(r"\\href\s*\{[^{}]*\}", "", as_text(value)))
+    return " ".join((_latex().latex_to_text(text) if re.search(r"[\\{~]", text) else text).split())
+
+
+def _entry(entry: Any) -> dict[str, Any]:
+    fields: dict[str, Any] = defaultdict(str, {field.key.lower(): field.value for field in entry.fields})
+    year = _plain(fields["date"] or fields["year"])
+    return {
+        "abstract": _plain(fields["abstract"]).strip('"'),
+        "date": _date(year, *(_plain(fields[part]) for part in ("month", "day") if len(year) == 4)),
+        "title": _plain(fields["title"]),
+        "authors": _plain(fields["author"]).replace(" and ", "; "),
+        "journal": _plain(fields["journal"] or fields["journaltitle"] or fields["booktitle"]),
+        "doi": fields["doi"],
+        "key": entry.key,
+    }
+
+
 def bibtex(file: File, encoding: str) -> Cells:
     import bibtexparser
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    decoder = LatexNodes2Text()
-
-    def plain(value: Any) -> str:
-        # Exports leave % and & bare, where LaTeX would drop the rest of the line, or the sign.
-        text = " ".join(re.sub(r"(?<!\\)([%&])", r"\\\1", as_text(value)).split())
-        return str(decoder.latex_to_text(text)) if re.search(r"[\\{~]", text) else text
 
     check_length(file.name, file.path.stat().st_size // 20)
-    library = bibtexparser.parse_string(read_text(file.path, encoding))
-    for block in library.blocks:
+    for block in bibtexparser.parse_string(read_text(file.path, encoding)).blocks:
         entry = getattr(block, "ignore_error_block", None) or block  # a repeated key or field does no harm
         if isinstance(entry, bibtexparser.model.Entry):
-            fields: dict[str, Any] = defaultdict(
-                str, {field.key.lower(): field.value for field in entry.fields}
-            )
-            year = plain(fields["date"] or fields["year"])
-            yield {
-                "abstract": plain(fields["abstract"]).strip('"'),
-                "date": _date(year, *(plain(fields[part]) for part in ("month", "day") if len(year) == 4)),
-                "title": plain(fields["title"]),
-                "authors": plain(fields["author"]).replace(" and ", "; "),
-                "journal": plain(fields["journal"] or fields["journaltitle"] or fields["booktitle"]),
-                "doi": fields["doi"],
-                "key": entry.key,
-            }
+            yield or_set_aside(_entry, entry)
         elif isinstance(block, bibtexparser.model.ParsingFailedBlock) and entry is block:
             yield {PROBLEM: f"a broken entry on line {(block.start_line or 0) + 1}"}
 
@@ -171,14 +183,17 @@ def _names(people: Any) -> Iterator[str]:
         yield person.get("literal") or ", ".join(filter(None, [person.get("family"), person.get("given")]))
 
 
+def _item(item: dict[str, Any]) -> dict[str, Any]:
+    issued = item.pop("issued", None) or {}
+    issued = issued if isinstance(issued, dict) else {"raw": issued}
+    parts = (issued.get("date-parts") or [[]])[0] or [issued.get("raw") or issued.get("literal")]
+    early = re.fullmatch(r"-?\d{1,3}|-\d{4}", as_text(parts[0]))
+    date = as_text(parts[0]) if early else _date(*parts[:3])
+    return flat(item | {"date": date, "author": "; ".join(_names(item.get("author")))})
+
+
 def csl(file: File, encoding: str) -> Cells:
-    for item in json_objects(file, encoding):
-        issued = item.pop("issued", None) or {}
-        issued = issued if isinstance(issued, dict) else {"raw": issued}
-        parts = (issued.get("date-parts") or [[]])[0] or [issued.get("raw") or issued.get("literal")]
-        early = re.fullmatch(r"-?\d{1,3}|-\d{4}", as_text(parts[0]))
-        date = as_text(parts[0]) if early else _date(*parts[:3])
-        yield flat(item | {"date": date, "author": "; ".join(_names(item.get("author")))})
+    return (or_set_aside(_item, item) for item in json_objects(file, encoding))
 
 
 def constellate(file: File, encoding: str) -> Cells:

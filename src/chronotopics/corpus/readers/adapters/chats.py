@@ -8,6 +8,7 @@ from typing import Any
 
 from chronotopics.corpus.readers.adapters.markup import parse_html, text_of
 from chronotopics.corpus.readers.decoding import open_decoded, read_text
+from chronotopics.corpus.readers.extras import or_set_aside
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.formats import WHATSAPP_STAMP
 from chronotopics.corpus.readers.json_records import json_items
@@ -102,13 +103,15 @@ def telegram(file: File, encoding: str) -> Cells:
     else:
         listed = json_items(file, encoding, "chats.list.item", "left_chats.list.item")
         messages = ((chat.get("name"), message) for chat in listed for message in chat.get("messages", []))
-    for chat, message in messages:
-        parts = message.get("text") or ""
-        text = "".join(p if isinstance(p, str) else p.get("text", "") for p in parts)
-        cells = {"text": text, "date": message.get("date"), "from": message.get("from"), "chat": chat}
-        yield (
-            cells | {"message_id": message.get("id")} | (_NOTICE if message.get("type") == "service" else {})
-        )
+    return (or_set_aside(_telegram_message, chat, message) for chat, message in messages)
+
+
+def _telegram_message(chat: str | None, message: dict[str, Any]) -> dict[str, Any]:
+    text = "".join(
+        part if isinstance(part, str) else part.get("text", "") for part in message.get("text") or ""
+    )
+    cells = {"text": text, "date": message.get("date"), "from": message.get("from"), "chat": chat}
+    return cells | {"message_id": message.get("id")} | (_NOTICE if message.get("type") == "service" else {})
 
 
 def telegram_page(file: File, encoding: str) -> Cells:
@@ -131,15 +134,20 @@ def _unescaped(text: Any) -> str:
     return str(text)
 
 
+def _messenger_message(chat: str, message: dict[str, Any]) -> dict[str, Any]:
+    text = _unescaped(message.get("content") or message.get("text"))
+    sent = message.get("timestamp_ms") or message.get("timestamp")
+    ours = "call_duration" in message or "users" in message or _MESSENGER_NOTICE.fullmatch(text)
+    return {
+        "content": text,
+        "timestamp_ms": sent and (sent if sent > 1e11 else 1000 * sent),
+        "sender_name": _unescaped(message.get("sender_name") or message.get("senderName")),
+        "chat": chat,
+    } | (_NOTICE if ours or message.get("is_unsent") or message.get("isUnsent") else {})
+
+
 def messenger(file: File, encoding: str) -> Cells:
     chat = _unescaped(next(json_items(file, encoding, "title", "threadName"), None))
-    for message in json_items(file, encoding, "messages.item"):
-        text = _unescaped(message.get("content") or message.get("text"))
-        sent = message.get("timestamp_ms") or message.get("timestamp")
-        ours = "call_duration" in message or "users" in message or _MESSENGER_NOTICE.fullmatch(text)
-        yield {
-            "content": text,
-            "timestamp_ms": sent and (sent if sent > 1e11 else 1000 * sent),
-            "sender_name": _unescaped(message.get("sender_name") or message.get("senderName")),
-            "chat": chat,
-        } | (_NOTICE if ours or message.get("is_unsent") or message.get("isUnsent") else {})
+    return (
+        or_set_aside(_messenger_message, chat, each) for each in json_items(file, encoding, "messages.item")
+    )

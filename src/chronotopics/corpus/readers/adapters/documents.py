@@ -1,4 +1,4 @@
-"""A text to a file: plain, PDF, Word, OpenDocument and RTF. Page headers and footers are not text."""
+"""A text to a file: plain, Markdown, PDF, Word, OpenDocument and RTF. Page headers and footers are not text."""
 
 import re
 import zipfile
@@ -9,6 +9,7 @@ from chronotopics.corpus.readers.adapters.markup import parse_xml, text_of
 from chronotopics.corpus.readers.adapters.news import is_marker
 from chronotopics.corpus.readers.decoding import read_text
 from chronotopics.corpus.readers.files import File
+from chronotopics.corpus.readers.formats import FRONT_MATTER
 from chronotopics.corpus.readers.records import PROBLEM, Cells, check_length
 
 _EDGE_LINES, _LONGEST_HEADER = 3, 120
@@ -17,6 +18,16 @@ _EDGE_LINES, _LONGEST_HEADER = 3, 120
 def plain(file: File, encoding: str) -> Cells:
     check_length(file.name, file.path.stat().st_size // 4)
     yield {"text": read_text(file.path, encoding)}
+
+
+def markdown(file: File, encoding: str) -> Cells:
+    """The front matter's simple values become columns. Reading it as YAML would fail on a title with a colon."""
+    text = next(plain(file, encoding))["text"]
+    front = re.match(FRONT_MATTER, text.lstrip(), re.S)
+    lines = re.findall(r"^([\w-]+) *[:=] *(\S.*)", front[0], re.M) if front else []
+    cells = {name.lower(): value.strip(" \"'") for name, value in lines}
+    date = next(filter(None, map(cells.get, ("date", "pubdate", "publishdate", "created", "year"))), None)
+    yield cells | {"text": text.lstrip()[front.end() if front else 0 :], "date": date}
 
 
 def _without_running_heads(pages: list[list[str]]) -> list[list[str]]:

@@ -4,12 +4,14 @@ import email
 import email.policy
 import mailbox
 import re
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from email.message import EmailMessage
 from typing import Any
 
-from chronotopics.corpus.readers.adapters.markup import html_text
+from chronotopics.corpus.readers.adapters.web_pages import html_text
 from chronotopics.corpus.readers.decoding import decode
+from chronotopics.corpus.readers.extras import or_set_aside
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.records import Cells, check_length
 
@@ -23,29 +25,41 @@ _END = re.compile(
 )
 
 
-def _header(message: EmailMessage, name: str) -> str | None:
-    with suppress(ValueError, IndexError, AttributeError):  # the parser's own faults, on malformed headers
-        return str(message[name] or "").strip() or None
+def _header(message: EmailMessage, name: str) -> Any:
+    with suppress(Exception):  # the parser fails in many ways on malformed headers
+        return message[name]
     return None
+
+
+def _bodies(part: Any) -> Iterator[EmailMessage]:
+    """Apple Mail cuts the text into parts, round its pictures. Alternatives say the same, so one is read."""
+    if part.get_content_type() == "multipart/alternative":
+        ranked = sorted(part.iter_parts(), key=lambda each: each.get_content_type() != "text/plain")
+        yield from next((found for each in ranked if (found := list(_bodies(each)))), [])
+    elif part.get_content_maintype() == "multipart" and part.is_multipart():
+        for each in part.iter_parts():
+            yield from _bodies(each)
+    elif part.get_content_type() in ("text/plain", "text/html") and not part.is_attachment():
+        yield from [part] * bool(part.get_payload().strip())
+
+
+def _text(body: EmailMessage, encoding: str) -> str:
+    if coding := body.get("content-transfer-encoding"):  # a space after its name would leave it undecoded
+        body.replace_header("content-transfer-encoding", coding.strip())
+    raw = body.get_payload(decode=True)
+    assert isinstance(raw, bytes)
+    text = decode(raw, body.get_content_charset(), encoding).replace("\r\n", "\n")
+    return html_text(text, "blockquote") if body.get_content_subtype() == "html" else text
 
 
 def _record(content: bytes, encoding: str, delivered: str | None = None) -> dict[str, Any]:
     message = email.message_from_bytes(content, policy=email.policy.default)
-    text = ""
-    if (body := message.get_body(("plain", "html"))) is not None:
-        if coding := body.get("content-transfer-encoding"):  # a space after its name would leave it undecoded
-            body.replace_header("content-transfer-encoding", coding.strip())
-        raw = body.get_payload(decode=True)
-        assert isinstance(raw, bytes)
-        text = decode(raw, body.get_content_charset() if encoding == "auto" else encoding).replace(
-            "\r\n", "\n"
-        )
-        if body.get_content_subtype() == "html":
-            text = html_text(text, "blockquote")
-    sent = getattr(message["date"], "datetime", None) if _header(message, "date") else None
+    text = "\n\n".join(_text(body, encoding) for body in _bodies(message))
+    sent = getattr(_header(message, "date"), "datetime", None)
     text = _QUOTED.sub("", re.sub(r"^>From ", "From ", _END.split(text, maxsplit=1)[0], flags=re.M))
     return {"text": text.strip(), "date": sent.isoformat() if sent else delivered} | {
-        name.replace("-", "_"): _header(message, name) for name in ("subject", "from", "to", "message-id")
+        name.replace("-", "_"): str(_header(message, name) or "").strip() or None
+        for name in ("subject", "from", "to", "message-id")
     }
 
 
@@ -57,17 +71,19 @@ def mbox(file: File, encoding: str) -> Cells:
         for key in box.iterkeys():
             envelope, _, content = box.get_bytes(key, from_=True).partition(b"\n")
             # Many programs do not escape a line of text that starts with "From ".
-            if not re.match(rb"[\w-]+:", content) or not re.search(rb"\d:\d\d", envelope):
+            headers = re.split(rb"\n\r?\n", content, maxsplit=1)[0]
+            is_dated = re.search(rb"\d:\d\d", envelope) or re.search(rb"(?im)^(date|message-id):", headers)
+            if not re.match(rb"[\w-]+:", content) or not is_dated:
                 held += b"\n" + envelope + b"\n" + content
                 continue
             if held:
-                yield _record(held, encoding, delivered)
-            held, delivered = content, " ".join(envelope.decode("latin-1").split()[-5:])
+                yield or_set_aside(_record, held, encoding, delivered)
+            held, delivered = content, " ".join(envelope.decode("latin-1").split()[1:][-5:])
         if held:
-            yield _record(held, encoding, delivered)
+            yield or_set_aside(_record, held, encoding, delivered)
 
 
 def eml(file: File, encoding: str) -> Cells:
     check_length(file.name, file.path.stat().st_size // 4)
     if content := file.path.read_bytes():
-        yield _record(content, encoding)
+        yield or_set_aside(_record, content, encoding)

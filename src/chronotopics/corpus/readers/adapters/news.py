@@ -1,36 +1,43 @@
-"""Nexis and Factiva downloads. Saved as text, Word, RTF, PDF or HTML, they have the same lines."""
+"""Nexis, Factiva and ProQuest downloads. Saved as text, Word, RTF, PDF or HTML, they have the same lines."""
 
 import re
 from typing import Any
 
-from chronotopics.corpus.dates import read_date
+from chronotopics.corpus.readers.adapters import proquest
+from chronotopics.corpus.readers.datelines import SENTENCE_END, first_date
 from chronotopics.corpus.readers.records import PROBLEM
 
+_OF = "(?:of|de|van|von|di|sur)"
 _NEXIS_START = re.compile(
-    r"^[^\S\n]*(?:\d+ (?:of|de|van) \d+ DOCUMENT(?:S|OS|EN)?|Do[kc]ument \d+ (?:von|de|of) \d+)[^\S\n]*$",
-    re.M,
+    rf"^[^\S\n]*(?:\d+ {_OF} \d+ DO[CK]UMENT(?:S|OS|EN?|I)?|Do[kc]umento? \d+ {_OF} \d+)[^\S\n]*$", re.M
 )
 _NEXIS_END = re.compile(
-    r"^[ \t]*(?:End of Document|Ende des Dokuments|Fin du document|Fin del documento) *$", re.M
+    r"^[ \t]*(?:End of Document|Ende des Dokuments|Fin du document|Fi[nm]e? d(?:el|o) documento|"
+    r"Einde van (?:het )?document) *$",
+    re.M,
 )
 _FACTIVA_END = re.compile(r"^(?:AN\s+)?(?:Do[ck]umento?|Документ|文件|文書) (\w{8}[12]\d{7}\w{9}) *$", re.M)
-_BODY = re.compile(r"^[ \t]*(?:Body|Corps|Textkörper|Cuerpo) *$", re.M)
-_LENGTH = re.compile(r"^(?:LENGTH|LÄNGE|LONGUEUR|LENGTE): ", re.M | re.I)
-_HEAD_FIELD = re.compile(r"(BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|SOURCE|AUTOR|RUBRIK|LÄNGE|LONGUEUR):")
+_BODY = re.compile(r"^[ \t]*(?:Body|Corps|Textkörper|Cuerpo|Corpo|Hoofdtekst) *$", re.M)
+_LENGTH = re.compile(r"^(?:LENGTH|LÄNGE|LONGUEUR|LENGTE|LONGITUD|EXTENSIÓN|LUNGHEZZA): ", re.M | re.I)
+# Any label in capitals marks a field, but a speaker's too. These are fields though they hold a sentence.
+_LABEL = re.compile(r"([A-ZÀ-Þ][A-ZÀ-Þ -]{1,30}) ?:(?: |$)")
+_HEAD_LABELS = (
+    "BYLINE|SECTION|DATELINE|HEADLINE|HIGHLIGHT|SOURCE|SERIES|AUTOR|AUTEUR|RUBRIK|RUBRIQUE|ENCART|ÜBERSCHRIFT"
+)
+_FOOT_LABELS = (
+    "(?i:LOAD-DATE|DATE-CHARGEMENT|FECHA-CARGA)|LANGUAGE|PUBLICATION-TYPE|GRAPHI(?:C|QUE)|GRAFIK|SUBJECT|URL|NOTES|UPDATE|"
+    "CORRECTION(?:-DATE)?|SPRACHE|LANGUE|IDIOMA|TAAL"
+)
 _FOOT = re.compile(
-    r"^(?:(?:(?i:LOAD-DATE)|LANGUAGE|PUBLICATION-TYPE|GRAPHIC|SUBJECT|URL|CORRECTION(?:-DATE)?|NOTES|UPDATE|SPRACHE|DATE-CHARGEMENT):"
-    r"|(?:Classification|Graphic) *$| {8,}Copyright )",
+    rf"^(?:(?:{_FOOT_LABELS}) ?:|(?:Classifi(?:cation|catie|cazione)|Klassifi(?:zierung|kation)|Clasificación|"
+    r"Graphic|Graphique|Grafik) *$"
+    r"| {8,}Copyright |[^:\n]{2,30}: [^a-z\n]+\(\d+ ?%\))",  # an index term, with its relevance
     re.M,
 )
 _WORD_COUNT = re.compile(r"\d[\d,. ]* (words|mots|Wörter|palabras|parole|palavras|woorden|слов\w*|字|語)")
 _COPYRIGHT = re.compile(r"copyright|©|\(c\)|rights reserved", re.I)
 _FACTIVA_TAG = re.compile(
     r"^(HD|BY|WC|PD|SN|SC|LA|CY|LP|TD|CT|RF|CO|IN|NS|RE|IPC|IPD|PUB|ART|SE|ET|PG|ED)\s", re.M
-)
-_DATES = (
-    re.compile(r"\b[^\W\d]{3,10}\.? \d\d?,? \d{4}|\b\d\d?\.? (de )?[^\W\d]{3,10}\.? (de )?\d{4}"),
-    re.compile(r"\b(\d\d?\.\d\d?\.\d{4}|\d{4}-\d\d-\d\d)\b"),
-    re.compile(r"^[^\W\d]{3,10}(/[^\W\d]{3,10})?,? \d{4}$"),
 )
 
 
@@ -45,38 +52,52 @@ def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
 
 
-def _date(lines: list[str]) -> tuple[int, str | None]:
-    """The line that starts with a date, or with a weekday and a date. A headline may hold one further in."""
-    for pattern in _DATES:
-        for position, line in enumerate(lines):
-            found = pattern.search(line)
-            if found and len(line[: found.start()].split()) <= 1 and read_date(found[0], day_first=True):
-                return position, found[0]
-    return 0, None
-
-
-def _nexis(head: str, rest: str, title_first: bool) -> dict[str, Any]:
-    lines = _lines(head)
-    position, date = _date(lines[title_first:])
-    position += title_first
-    paragraphs = [" ".join(part.split()) for part in re.split(r"\n *\n", head) if part.strip()]
-    unlabelled = [part for part in paragraphs if not _HEAD_FIELD.match(part)]
+def _described(head: str, title: str | None, lines: list[str]) -> dict[str, Any]:
+    position, date = first_date(lines)
     fields = re.findall(r"^(Byline|Section): *(.+)", head, re.M | re.I)
-    return {
-        "text": _FOOT.split(rest, maxsplit=1)[0].strip(),
-        "date": date,
-        "title": next(iter(lines if title_first else unlabelled[::-1]), None),
-        "source": lines[position - 1] if date and position else None,
-    } | {name.lower(): value for name, value in fields}
+    source = lines[position - 1] if date and position else None
+    return {"date": date, "title": title, "source": source} | {name.lower(): value for name, value in fields}
+
+
+def _is_field(paragraph: str) -> bool:
+    label = _LABEL.match(paragraph)
+    is_known = label and re.fullmatch(f"{_HEAD_LABELS}|{_FOOT_LABELS}", label[1].strip())
+    return bool(
+        is_known or (label and not SENTENCE_END.search(paragraph)) or re.match(r"Copyright ", paragraph)
+    )
 
 
 def _nexis_classic(article: str) -> dict[str, Any]:
-    paragraphs = re.split(r"\n *\n", article.strip("\n"))
-    labelled = [n for n, part in enumerate(paragraphs[:12]) if _HEAD_FIELD.match(part.strip())]
-    if not labelled:
-        return {PROBLEM: "an article with no LENGTH or other field before its text"}
-    end = next(n for n in labelled if n + 1 not in labelled) + 1
-    return _nexis("\n\n".join(paragraphs[:end]), "\n\n".join(paragraphs[end:]), False)
+    """The text is what lies after the date and the headline, between fields that may come in any order."""
+    article = re.sub(r"^(?:BODY|TEXTE?|CORPS|TEXTE-ARTICLE):\s*", "", article, flags=re.M)
+    parts = [
+        part.strip()
+        for part in re.split(r"\n *\n" if "\n\n" in article.strip() else "\n", article)
+        if part.strip()
+    ]
+    head = [
+        _LABEL.sub("", line, 1) if re.match("DAT(E|UM):", line) else line
+        for line in _lines("\n".join(parts[:12]))
+    ]
+    head = [line for line in head if not _LABEL.match(line)]
+    date = first_date(head)[1]
+    dated = next(
+        (n for n, part in enumerate(parts[:12]) if date and date[-8:] in part and "LOAD" not in part), 0
+    )
+    prose = [n for n in range(dated + 1, len(parts)) if not _is_field(parts[n])]
+    # The headline is short, and fields part it from the text.
+    first_field = next((n for n in range(dated + 1, len(parts)) if n not in prose), len(parts))
+    above = [n for n in prose if n < first_field]
+    is_headline = len(above) <= 3 and sum(len(parts[n].split()) for n in above) <= 50
+    if is_headline and above != prose and not _FOOT.match(parts[first_field]):
+        prose, title = prose[len(above) :], " ".join(parts[above[0]].split()) if above else None
+    else:
+        title = None
+    end = next((n for n in range(prose[0], len(parts)) if _FOOT.match(parts[n])), len(parts)) if prose else 0
+    prose = [n for n in prose if n < end]
+    return {"text": "\n\n".join(parts[prose[0] : prose[-1] + 1]) if prose else ""} | _described(
+        article, title, head
+    )
 
 
 def _nexis_uni(article: str) -> dict[str, Any]:
@@ -85,9 +106,10 @@ def _nexis_uni(article: str) -> dict[str, Any]:
     if "Client/Matter:" in head:
         lines = _lines(head)
         after = max(n for n, line in enumerate(lines) if re.match(r"Client/Matter:|Search T\w+:", line)) + 1
-        dated = [n for n in range(after + 2, len(lines)) if _date([lines[n]])[1]]
+        dated = [n for n in range(after + 2, len(lines)) if first_date([lines[n]])[1]]
         head = "\n".join(lines[dated[-1] - 2 if dated else after :])
-    return _nexis(head, "".join(body), True)
+    title, *lines = _lines(head) or [""]
+    return {"text": _FOOT.split("".join(body), maxsplit=1)[0].strip()} | _described(head, title, lines)
 
 
 def _factiva(article: str, accession: str) -> dict[str, Any]:
@@ -111,7 +133,7 @@ def _factiva(article: str, accession: str) -> dict[str, Any]:
     last = next((line for line in head if _COPYRIGHT.search(line)), head[min(3, len(head) - 1)])
     return filed | {
         "text": article.partition(lines[count])[2].partition(last)[2].strip(),
-        "date": _date(head[:1])[1] or filed["date"],
+        "date": first_date(head[:1])[1] or filed["date"],
         "title": max(lines[max(0, count - 2) : count], key=lambda t: (t[:3] != "By ", len(t)), default=None),
         "source": head[1] if len(head) > 1 else None,
     }
@@ -122,11 +144,13 @@ def articles(text: str) -> list[dict[str, Any]] | None:
     text = text.replace("\xa0", " ")
     if len(parts := _FACTIVA_END.split(text)) > 1:
         return list(map(_factiva, parts[::2], parts[1::2]))
+    if found := proquest.articles(text):
+        return found
     if _NEXIS_END.search(text) and _BODY.search(text):
         return [
             _nexis_uni(part) for part in _NEXIS_END.split(text) if _BODY.search(part) or _LENGTH.search(part)
         ]
-    if _NEXIS_START.search(text) and (_LENGTH.search(text) or "\nLOAD-DATE: " in text):
+    if _NEXIS_START.search(text) and (_LENGTH.search(text) or _FOOT.search(text)):
         return [_nexis_classic(part) for part in _NEXIS_START.split(text)[1:]]
     if "\nClient/Matter: " in text and "Job Number: " in text[:500]:
         return [{PROBLEM: "a list of search results"}]

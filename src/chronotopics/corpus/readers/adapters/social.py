@@ -8,6 +8,7 @@ from typing import Any
 from dateutil import parser
 
 from chronotopics.corpus.readers.companions import LONG_POSTS
+from chronotopics.corpus.readers.extras import or_set_aside
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.json_records import flat, json_objects
 from chronotopics.corpus.readers.records import Cells
@@ -49,6 +50,16 @@ def _sent(tweet: dict[str, Any]) -> Any:
     return datetime.fromtimestamp(((int(number) >> 22) + _FIRST_ID_MS) // 1000, UTC).isoformat()
 
 
+def _tweet(tweet: dict[str, Any], context: dict[str, Any], long_posts: dict[int, str]) -> dict[str, Any]:
+    text, sent = _whole_text(tweet, context), _sent(tweet)
+    if long_posts and "…" in text:
+        near = (long_posts.get(_second(sent) + late, "") for late in (0, 1, -1, 2, -2))
+        # Only the short form starts with those it answers, and its links are shortened.
+        start = re.sub(r"^(@\w+ )+", "", text.partition("…")[0].partition("https://")[0])[:40]
+        text = next((whole for whole in map(unescape, near) if whole and start in whole), text)
+    return flat(tweet) | {"text": text} | ({"created_at": sent} if sent else {})
+
+
 def twitter(file: File, encoding: str) -> Cells:
     long_posts = _long_posts(file, encoding)
     for page in json_objects(file, encoding, unless=("data", "statuses", "id", "tweet")):
@@ -57,18 +68,15 @@ def twitter(file: File, encoding: str) -> Cells:
         if tweets is page and "id" not in page and page.keys() & _NO_TWEET:
             continue
         for tweet in tweets if isinstance(tweets, list) else [tweets]:
-            text, sent = _whole_text(tweet, context), _sent(tweet)
-            if long_posts and "…" in text:
-                near = (long_posts.get(_second(sent) + late, "") for late in (0, 1, -1, 2, -2))
-                # Only the short form starts with those it answers, and its links are shortened.
-                start = re.sub(r"^(@\w+ )+", "", text.partition("…")[0].partition("https://")[0])[:40]
-                text = next((whole for whole in map(unescape, near) if whole and start in whole), text)
-            yield flat(tweet) | {"text": text} | ({"created_at": sent} if sent else {})
+            yield or_set_aside(_tweet, tweet, context, long_posts)
+
+
+def _post(item: dict[str, Any]) -> dict[str, Any]:
+    post = item.get("data", item) if "kind" in item else item
+    own = post.get("selftext") if post.get("selftext") not in ("[deleted]", "[removed]") else None
+    text = post.get("body") or "\n\n".join(filter(None, [post.get("title"), own]))
+    return flat(post) | {"body": unescape(text)}
 
 
 def reddit(file: File, encoding: str) -> Cells:
-    for item in json_objects(file, encoding):
-        post = item.get("data", item) if "kind" in item else item
-        own = post.get("selftext") if post.get("selftext") not in ("[deleted]", "[removed]") else None
-        text = post.get("body") or "\n\n".join(filter(None, [post.get("title"), own]))
-        yield flat(post) | {"body": unescape(text)}
+    return (or_set_aside(_post, item) for item in json_objects(file, encoding))
