@@ -64,6 +64,14 @@ def test_stored_preprocessing_of_format_2_counts_new_text_as_it_did(bags):
     assert bags(new) == [dict.fromkeys(["ılık", "izmir", "كتاب", "政府", "支持", "农业"], 1)]
 
 
+def test_stored_preprocessing_of_format_3_counts_new_text_as_it_did(bags):
+    dataset = Dataset.open(STORED / "dataset-preprocessing-v3")
+    new = read_new_documents(
+        dataset.texts([0]), dataset.preprocessing, [*dataset.vocabulary, "quill", "jats"]
+    )
+    assert bags(new) == bags(dataset)[:1] == [{"otters": 1, "swim": 1, "mill": 1}]
+
+
 def test_mixed_languages_get_a_warning():
     with pytest.warns(ChronotopicsWarning, match=r"several languages \(french 80%, english 20%\)"):
         assert detect_language([FRENCH] * 8 + [ENGLISH] * 2) == "french"

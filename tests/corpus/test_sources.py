@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import http.server
 import threading
@@ -43,6 +44,7 @@ End of Project Gutenberg's Addresses
 
 The licence
 """.replace("\n", "\r\n").encode("latin-1")
+PACKED = gzip.compress(EBOOK)
 
 
 @pytest.fixture
@@ -57,10 +59,13 @@ def server(monkeypatch):
                 time.sleep(0.3)
                 return
             self.send_response(fault if isinstance(fault, int) else 200)
+            body = PACKED if fault == "gzip" else EBOOK
+            if fault == "gzip":
+                self.send_header("Content-Encoding", "gzip")
             if fault != "no length":
-                self.send_header("Content-Length", str(len(EBOOK)))
+                self.send_header("Content-Length", str(len(body)))
             self.end_headers()
-            self.wfile.write(EBOOK[:50] if fault == "half" else EBOOK)
+            self.wfile.write(body[:50] if fault == "half" else body)
 
         def log_message(self, *_):
             pass
@@ -107,6 +112,13 @@ def test_a_download_stops_at_the_limit(answer, server, tmp_path, monkeypatch):
     with pytest.raises(ChronotopicsError, match="over the limit"):
         download(f"{server.url}/a.txt", tmp_path / "a.txt")
     assert (len(server.paths), list(tmp_path.iterdir())) == (1, [])
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.txt.gz", PACKED), ("a.txt", EBOOK)], ids=["gz", "txt"])
+def test_a_file_that_is_served_as_gzip_has_its_published_checksum(name, content, server, tmp_path):
+    server.faults.append("gzip")
+    digest = hashlib.sha256(content).hexdigest()
+    assert download(f"{server.url}/{name}", tmp_path / name, digest).read_bytes() == content
 
 
 def test_gutenberg_from_a_mirror(server, tmp_path, build):

@@ -155,6 +155,14 @@ def test_the_card_and_the_citation(release):
 
 
 @pytest.mark.filterwarnings("error::chronotopics.ChronotopicsWarning")
+def test_a_licence_that_is_newer_than_the_citation_format_is_cited_by_its_address(dataset, tmp_path):
+    newer = SETTINGS.model_copy(update={"license": "cdla-permissive-2.0"})
+    write_citation(tmp_path, Identity.of(dataset, "a", newer))
+    citation = yaml.safe_load((tmp_path / "CITATION.cff").read_text(encoding="utf-8"))
+    assert "license" not in citation
+    assert citation["license-url"].endswith("/CDLA-Permissive-2.0.html")
+
+
 def test_the_citation_has_an_spdx_licence_or_none(dataset, tmp_path):
     def cited(licence):
         write_citation(tmp_path, Identity.of(dataset, "a", SETTINGS.model_copy(update={"license": licence})))

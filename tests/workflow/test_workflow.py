@@ -129,11 +129,15 @@ def test_changing_a_stages_code_reruns_that_stage(finished, tmp_path):
 @pytest.mark.parametrize("step", sorted(path.stem for path in (PACKAGE / "workflow/steps").glob("[a-z]*.py")))
 def test_a_fingerprint_covers_all_that_its_step_imports_from(step):
     covered = files_behind(f"workflow.steps.{step}")
-    for path in covered:
-        if path.suffix == ".py":
-            text = path.read_text("utf-8")
-            assert not re.search(r"^\s*(import chronotopics|from \.)", text, re.M), f"{path} hides an import"
     assert PACKAGE / "workflow/job.py" in covered
+    for path in covered:
+        for name in re.findall(r"^\s*from chronotopics\.([\w.]+) import", path.read_text("utf-8"), re.M):
+            imported = PACKAGE.joinpath(*name.split("."))
+            assert imported.is_dir() or imported.with_suffix(".py") in covered
+
+
+def test_the_readers_of_all_formats_are_fingerprinted():
+    assert PACKAGE / "corpus/readers/adapters/mail.py" in files_behind("workflow.steps.dataset")
 
 
 def test_data_files_are_fingerprinted():

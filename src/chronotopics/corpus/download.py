@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from urllib.parse import urlsplit
 
 from chronotopics import __version__
 from chronotopics.errors import ChronotopicsError
@@ -31,11 +32,17 @@ def _fetch(url: str, path: Path, timeout: float, attempts: int) -> None:
                 f"over the limit of {MAX_BYTES // 2**30} GiB"
             )  # pooch would retry a ValueError
 
+    def on_answer(answer: Any, **_: Any) -> None:
+        check(int(answer.headers.get("Content-Length", 0)))
+        # Many servers call a .gz file's own compression an encoding, which requests would undo.
+        if urlsplit(url).path.lower().endswith((".gz", ".tgz")):
+            answer.raw.headers.pop("Content-Encoding", None)
+
     get = pooch.HTTPDownloader(
         chunk_size=2**20,
         timeout=timeout,
         headers={"User-Agent": f"chronotopics/{__version__}", "Accept-Encoding": "identity"},
-        hooks={"response": lambda answer, **_: check(int(answer.headers.get("Content-Length", 0)))},
+        hooks={"response": on_answer},
     )
 
     def within_limit(url: str, target: str, _: Any) -> None:

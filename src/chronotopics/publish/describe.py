@@ -38,6 +38,10 @@ _FIELD_TYPES = (
     (pa.types.is_string, "string"),
     (pa.types.is_large_string, "string"),
 )
+_LONG_KNOWN_LICENCE = re.compile(
+    r"CC0-1\.0|CC-BY(-NC)?(-SA|-ND)?-[1-4]\.0|(ODbL|ODC-By|PDDL)-1\.0|OGL-UK-[1-3]\.0|MIT|Apache-2\.0|"
+    r"BSD-[23]-Clause|[AL]?GPL-3\.0-(only|or-later)|Unlicense"
+)
 
 
 @dataclass(frozen=True)
@@ -116,16 +120,18 @@ def _yaml(content: dict[str, Any]) -> str:
     return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=100)
 
 
-def _spdx_identifier(licence: str) -> str | None:
-    """In SPDX's own spelling. A citation file with any other name is invalid."""
+def _cited_licence(licence: str) -> dict[str, str]:
+    """The format lists SPDX's identifiers as they were in 2021. An address is valid for any of them."""
     try:
         identifier = str(canonicalize_license_expression(licence))
     except InvalidLicenseExpression:
-        identifier = None
-    if identifier and not identifier.startswith("LicenseRef-"):
-        return identifier
+        identifier = ""
+    if _LONG_KNOWN_LICENCE.fullmatch(identifier):
+        return {"license": identifier}
+    if re.fullmatch(r"(?!LicenseRef-)[\w.-]+", identifier):
+        return {"license-url": f"https://spdx.org/licenses/{identifier}.html"}
     warn(f"The licence {licence} is not an SPDX identifier such as CC-BY-4.0, so CITATION.cff leaves it out.")
-    return None
+    return {}
 
 
 def write_citation(folder: Path, identity: Identity) -> None:
@@ -141,8 +147,7 @@ def write_citation(folder: Path, identity: Identity) -> None:
         "version": identity.version,
         "authors": [author(name) for name in dict.fromkeys(identity.authors or ("anonymous",))],
         "abstract": identity.credit,
-        "license": identity.license and _spdx_identifier(identity.license),
-    }
+    } | (_cited_licence(identity.license) if identity.license else {})
     (folder / "CITATION.cff").write_bytes(_yaml({k: v for k, v in citation.items() if v}).encode())
 
 

@@ -1,31 +1,30 @@
 """Digests for rules' `params`: Snakemake cannot see imported code, into a folder or beside a file by itself."""
 
 import hashlib
-import re
 from functools import cache
 from pathlib import Path
 
-from chronotopics.corpus.readers.companions import possible_companions
+import grimp
+
+from chronotopics.corpus.readers.companions import files_under, possible_companions
 
 PACKAGE = Path(__file__).parent.parent
-_IMPORT = re.compile(
-    r"^\s*from chronotopics\.([\w.]+) import (\([^)]*\)|.*)|^\s*from chronotopics import (.*)", re.M
-)
-
-
-def _file_of(module: str) -> Path | None:
-    stem = PACKAGE.joinpath(*module.split("."))
-    return next((path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()), None)
+_READERS = "chronotopics.corpus.readers"
 
 
 @cache
-def _imports(path: Path) -> frozenset[Path]:
-    modules = set()
-    for parent, names, top_names in _IMPORT.findall(path.read_text(encoding="utf-8")):
-        modules |= {f"{parent}.{name}".strip(".") for name in re.findall(r"\w+", names or top_names)} | {
-            parent
-        }
-    return frozenset(file for module in modules if module and (file := _file_of(module)))
+def _import_graph() -> grimp.ImportGraph:
+    graph = grimp.build_graph("chronotopics", cache_dir=None)
+    for public in graph.find_modules_directly_imported_by("chronotopics"):  # modules want only its version
+        graph.remove_import(importer="chronotopics", imported=public)
+    for adapter in graph.find_children(f"{_READERS}.adapters"):  # which are imported by name
+        graph.add_import(importer=f"{_READERS}.formats", imported=adapter)
+    return graph
+
+
+def _file_of(module: str) -> Path:
+    stem = PACKAGE.parent.joinpath(*module.split("."))
+    return stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
 
 
 def _data_beside(folder: Path) -> set[Path]:
@@ -41,13 +40,8 @@ def _data_beside(folder: Path) -> set[Path]:
 
 def files_behind(module: str) -> set[Path]:
     """The module, all that it imports from this package, and their data."""
-    start = _file_of(module)
-    if start is None:
-        raise ValueError(f"chronotopics has no module {module}")
-    files, waiting = set(), {start}
-    while waiting:
-        files |= waiting
-        waiting = {file for path in waiting for file in _imports(path)} - files
+    start = f"chronotopics.{module}"
+    files = set(map(_file_of, {start, *_import_graph().find_upstream_modules(start)} - {"chronotopics"}))
     return files.union(*map(_data_beside, {path.parent for path in files} - {PACKAGE}))
 
 
@@ -71,7 +65,7 @@ def code_fingerprint(step: str, function: str = "") -> str:
 def source_fingerprint(source: str | Path) -> str:
     """Of the names, sizes and times of the files in a folder, or of those that go with a file."""
     path = Path(source)
-    folder, found = (path.parent, possible_companions(path)) if path.is_file() else (path, path.rglob("*"))
+    folder, found = (path.parent, possible_companions(path)) if path.is_file() else (path, files_under(path))
     files = sorted(file for file in found if file.is_file())
     listing = [
         (str(file.relative_to(folder)), file.stat().st_size, file.stat().st_mtime_ns) for file in files
