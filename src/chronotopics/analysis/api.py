@@ -1,6 +1,6 @@
 """The public functions. `data`, `times` and `groups` mean the same in all of them: see `ask`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,8 @@ from chronotopics.settings import validate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+Cluster = str | Sequence[str] | None
 
 
 def ask(
@@ -40,6 +42,9 @@ def ask(
         More columns for the documents, with a value for each.
     options
         The question's own, and those that describe text input, such as `text_column`.
+
+    Tests and intervals count the unit at which their variable was assigned, such as the country or the speech. It is
+    found among the columns, and a table's `cluster` names it. The option `cluster` takes one or two columns instead.
     """
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = validate(AnalysisSettings, options | {"questions": [question]})
@@ -85,13 +90,13 @@ def find_events(model: Any, data: Any, **about: Any) -> pd.DataFrame:
 
 
 def group_differences(
-    model: Any, data: Any = None, *, by: Any = (), level: float = 0.9, **about: Any
+    model: Any, data: Any = None, *, by: Any = (), cluster: Cluster = None, level: float = 0.9, **about: Any
 ) -> pd.DataFrame:
     """Each group's share of each topic against the other groups', net of the time trend.
 
     `by` names columns of the documents. Or it is a Series, or a dict of named arrays, with a value for each document.
     """
-    return ask(model, "groups", data, level=level, **_by(by), **about)["groups"]
+    return ask(model, "groups", data, cluster=cluster, level=level, **_by(by), **about)["groups"]
 
 
 def regress(
@@ -99,19 +104,21 @@ def regress(
     formula: str,
     data: Any = None,
     *,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     level: float = 0.9,
     **about: Any,
 ) -> pd.DataFrame:
     """Each topic's share of a source, regressed on `formula`: a row for each topic and term.
 
-    The formula may use `time`, `period` and the input's columns, as in "C(party) * bs(time, df=4)". Sources with the
-    same `cluster` need not be independent.
+    The formula may use `time`, `period` and the input's columns, as in "C(party) * bs(time, df=4)". Each term's errors
+    are clustered by the unit at which it was assigned, or by `cluster`.
     """
     table = ask(model, "regression", data, formula=formula, cluster=cluster, level=level, **about)[
         "regression"
     ]
-    return table[["topic", "term", "estimate", "std_error", "low", "high", "p_value", "p_adjusted"]]
+    return table[
+        ["topic", "term", "estimate", "std_error", "low", "high", "p_value", "p_adjusted", "cluster"]
+    ]
 
 
 def regression_curves(
@@ -119,7 +126,7 @@ def regression_curves(
     formula: str,
     data: Any = None,
     *,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     level: float = 0.9,
     **about: Any,
 ) -> pd.DataFrame:
@@ -134,7 +141,7 @@ def wording_differences(
     by: Any = (),
     *,
     topic: int | None = None,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     n_words: int = 20,
     level: float = 0.9,
     **about: Any,

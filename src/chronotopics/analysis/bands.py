@@ -4,6 +4,7 @@ All spreads are taken between square roots, whose noise is about the same at any
 curve. A half is smoothed more than the whole, so its distance from that curve also stands in for smoothing bias.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from scipy import stats
 
 from chronotopics.analysis.study import Study, Tables
+from chronotopics.analysis.units import UnitFinder, about, describe_units, regrouped
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.errors import warn
@@ -89,21 +91,31 @@ def _refit_spreads(
     return of_shares / refits, of_words / refits
 
 
-def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
+def bands(study: Study, *, cluster: Sequence[str] = (), level: float = 0.9, refits: int = 20) -> Tables:
     fitted, model, corpus = study.fitted, study.fitted.model, study.need_corpus()
-    draws = list(halves(corpus.documents, N_HALVES, fitted.settings.generator("bands")))
+    units = UnitFinder(study, cluster).of_dates()
+    draws = [
+        list(halves(each.documents, N_HALVES, fitted.settings.generator("bands")))
+        for each in regrouped(corpus, units)
+    ]
     pooled = take_moments(corpus, fitted.settings)
     windowed = len(model.periods) > 1 and fitted.settings.starts_from_windows
     corpus = corpus.replace(weights=lenient_weights(pooled) if windowed else pooled.weights)
     tokens = corpus.gather(run_estep, *model.posterior()) * corpus.documents.weights[:, None]
     shares = _Shares(corpus.documents.periods, tokens, model, fitted.settings.kernel)
     roots, found = np.sqrt(model.prevalence), {}
-    variance = np.zeros(roots.shape)
-    for half in track(draws, "Resampling"):
-        variance += (shares.roots(half) - roots) ** 2 / N_HALVES
+    # Of two units that cross, each share and word takes the one that leaves it less sure.
+    variance = np.max(
+        [
+            np.mean([(shares.roots(half) - roots) ** 2 for half in track(way, "Resampling")], 0)
+            for way in draws
+        ],
+        0,
+    )
     if fitted.settings.refine:
         words = _listed_words(model)
-        of_shares, of_words = _refit_spreads(fitted, corpus, shares, words, refits)
+        spreads = [_refit_spreads(fitted, each, shares, words, refits) for each in regrouped(corpus, units)]
+        of_shares, of_words = (np.max(each, axis=0) for each in zip(*spreads, strict=True))
         variance += of_shares
         paths = _word_roots(model.rates(), words)
         knot, topic, rank = np.indices(paths.shape).reshape(3, -1)
@@ -116,6 +128,7 @@ def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
                 # A half and its complement stray about equally, so a pair counts once.
                 **_limits(paths, of_words, stats.t.ppf((1 + level) / 2, refits // 2)),
                 "level": level,
+                **about(units),
             }
         ).sort_values(["topic", "word"], kind="stable", ignore_index=True)
     else:
@@ -129,6 +142,7 @@ def bands(study: Study, *, level: float = 0.9, refits: int = 20) -> Tables:
         "share": model.prevalence.ravel(),
         **_limits(roots, variance, stats.t.ppf((1 + level) / 2, N_HALVES // 2)),
         "level": level,
+        **about(units),
     }
     return {"prevalence_bands": pd.DataFrame(table)} | found
 
@@ -137,7 +151,7 @@ def describe(fitted: Fitted, tables: Tables) -> str:
     table = tables["prevalence_bands"]
     lines = [
         f"Each topic's share of the text at the start, at its peak and at the end, "
-        f"with {table['level'].iloc[0] * 100:g}% bands."
+        f"with {table['level'].iloc[0] * 100:g}% bands, {describe_units(table.iloc[0])}."
     ]
     for topic, rows in table.groupby("topic"):
         shown = rows.iloc[[0, int(rows["share"].argmax()), -1]] if len(rows) > 1 else rows

@@ -1,4 +1,4 @@
-"""The documents' own columns, as groups and as clusters."""
+"""The documents' own columns, as groups."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.analysis.study import Study
-from chronotopics.arrays import Ints
 from chronotopics.corpus.rows import OUR_COLUMNS
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model.documents import topic_columns
 
 MAX_GROUPS, MAX_UNASKED_GROUPS = 300, 12
-MIN_CLUSTERS = 5
 MISSING = "(missing)"
 _DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?"
 
@@ -24,7 +22,10 @@ def with_columns(study: Study, columns: dict[Any, Any]) -> Study:
     for name, values in columns.items():
         if np.shape(values) != (len(documents),):
             raise ChronotopicsError(f"{name!r} needs one value for each of the {len(documents):,} documents.")
-        documents[str(name)] = pd.Series(np.asarray(values, object), documents.index).infer_objects()
+        if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
+            documents[str(name)] = pd.Categorical(values)
+        else:
+            documents[str(name)] = pd.Series(np.asarray(values, object), documents.index).infer_objects()
     return replace(study, documents=documents)
 
 
@@ -90,13 +91,3 @@ def group_labels(column: "pd.Series[Any]") -> "pd.Series[str]":
         f"fewest documents are pooled as (other): {', '.join(pooled[:10])}{', …' * (len(pooled) > 10)}."
     )
     return labels.mask(labels.isin(pooled), "(other)")
-
-
-def cluster_numbers(column: "pd.Series[Any]") -> Ints:
-    numbers, names = pd.factorize(column, sort=True)
-    if len(names) < MIN_CLUSTERS:
-        raise ChronotopicsError(
-            f"{column.name!r} makes {len(names)} cluster(s), and clustered errors need {MIN_CLUSTERS}. "
-            "Cluster by a finer column, or by none."
-        )
-    return np.asarray(numbers)

@@ -12,6 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from chronotopics.analysis.clustered import CrossedFit, Estimates
+from chronotopics.analysis.units import Units, crossed, indicators
 from chronotopics.arrays import Floats, Ints
 
 LENGTH_SCALES = (2, 1 / 4, 1 / 20)  # of the span
@@ -48,8 +50,8 @@ def _trends(times: Floats, spell: Ints) -> Iterator[Floats]:
         )
 
 
-def net_differences(sources: Sources, contrasts: Floats) -> tuple[Floats, Floats]:
-    """`contrasts` (n_contrasts, n_groups) of the groups' levels, and their standard errors: (n_contrasts, n_topics).
+def net_differences(sources: Sources, contrasts: Floats, units: Units) -> Estimates:
+    """`contrasts` (n_contrasts, n_groups) of the groups' levels, with errors that allow for any `units`.
 
     Generalised least squares, averaged over trends by their restricted likelihood.
     """
@@ -61,7 +63,7 @@ def net_differences(sources: Sources, contrasts: Floats) -> tuple[Floats, Floats
     pulls, squares = sums.sum(0) - mass.T @ means, weights @ shares**2 - (totals * means**2).sum(0)
     freedom = max(len(weights) - mass.shape[1], 1)
 
-    fits, scores = [], []
+    fits, scores, paths = [], [], []
     for trend in _trends(sources.times, spells(mass)):
         values, basis = np.linalg.eigh(root * trend * root.T)
         design, observed = basis.T @ (root * makeup), basis.T @ (root * means)
@@ -76,11 +78,29 @@ def net_differences(sources: Sources, contrasts: Floats) -> tuple[Floats, Floats
             scores.append(np.log(precision).sum() + np.linalg.slogdet(inverse)[1] - freedom * np.log(noise))
             variances = np.outer((contrasts @ inverse * contrasts).sum(1), noise)
             fits.append((contrasts @ levels, variances, np.broadcast_to(noise, variances.shape)))
+            paths.append(basis @ ((1 - precision) * (observed - design @ levels)) / root)
     estimates, variances, noises = np.moveaxis(np.array(fits), 1, 0)
     posterior = softmax(np.array(scores) / 2, axis=0)[:, None]
     estimate = (posterior * estimates).sum(0)
     variance = (posterior * (variances + (estimates - estimate) ** 2)).sum(0)
-    return estimate, np.sqrt(variance * _unequal_noise(sources, mass, contrasts, (posterior * noises).sum(0)))
+    noise = (posterior * noises).sum(0)
+    factor, freedoms = _unequal_noise(sources, mass, contrasts, noise), np.full(estimate.shape, np.inf)
+    if units:
+        clustered = _clustered(sources, shares - (posterior * paths).sum(0)[sources.bins], contrasts, units)
+        independent = noise * (contrasts**2 / mass.sum(0)).sum(1, keepdims=True)
+        factor, freedoms = np.maximum(factor, clustered.error**2 / independent), clustered.freedom
+    return Estimates(estimate, np.sqrt(variance * factor), freedoms)
+
+
+def _clustered(sources: Sources, detrended: Floats, contrasts: Floats, units: Units) -> Estimates:
+    """The same contrasts if the trend were known. A group's sources in one cluster are one weighted row."""
+    cells = crossed(sources.groups, *units.values())
+    first, members = np.unique(cells, return_index=True)[1], indicators(cells).T
+    roots = np.sqrt(members @ sources.weights)[:, None]
+    outcomes = members @ (sources.weights[:, None] * detrended) / roots
+    design = roots * indicators(sources.groups[first]).toarray()
+    by_cell = {name: clusters[first] for name, clusters in units.items()}
+    return CrossedFit(design, outcomes, by_cell, np.zeros(outcomes.shape)).estimate(contrasts)
 
 
 def _unequal_noise(sources: Sources, mass: Floats, contrasts: Floats, pooled: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Has a topic's wording changed? A permutation test that flips the signs of whole sources.
+"""Has a topic's wording changed? A permutation test that flips the signs of whole clusters.
 
 Word counts are regressed on each document's topic shares, and on those times a few slow waves. A topic's own waves
 then hold its change in wording, net of any change in prevalence and of its neighbours' drift. Two halves of the
@@ -6,6 +6,7 @@ sources are regressed apart, and the test asks whether they agree about that cha
 signs on the sources. Shuffling dates instead would also destroy the change in prevalence, and so detect that.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,9 @@ import scipy.sparse as sp
 
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
+from chronotopics.analysis.units import UnitFinder, about, describe_units, regrouped
 from chronotopics.arrays import Floats, Ints, Sparse
-from chronotopics.compute import SAMPLE_TOKENS, Documents
+from chronotopics.compute import SAMPLE_TOKENS, Corpus, Documents
 from chronotopics.errors import UnanswerableError
 from chronotopics.fitting.resampling import halves, source_numbers
 from chronotopics.inference.estep import shard_gamma
@@ -26,6 +28,7 @@ from chronotopics.moments.outliers import screening_weights
 from chronotopics.progress import track
 
 N_WAVES, SOURCES_PER_WAVE = 4, 8
+MIN_STRETCHES = 20  # with fewer periods or speakers, what sets one apart cannot be told from slow change
 MAX_WORDS = 2000
 MAX_BLOCKS = 120  # more sources than this are dealt into blocks, which are as independent as the sources are
 MAX_DESIGN_ENTRIES = 50_000_000
@@ -115,10 +118,9 @@ def _movement(fitted: Fitted) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["change", "early", "late", "rising", "falling"])
 
 
-def drift(study: Study, *, false_alarms: float = 0.05) -> Tables:
-    study.need_time()
-    model, corpus = study.fitted.model, study.need_corpus()
-    rng, n_topics = study.fitted.settings.generator("drift"), model.n_topics
+def _test(fitted: Fitted, corpus: Corpus, false_alarms: float) -> Floats:
+    """Each topic's p-value and z, with the corpus's sources as the clusters."""
+    model, rng, n_topics = fitted.model, fitted.settings.generator("drift"), fitted.model.n_topics
     most_docs = MAX_DESIGN_ENTRIES / (n_topics * (N_WAVES + 1))
     corpus = corpus.sample(min(SAMPLE_TOKENS, most_docs * corpus.documents.lengths.mean()))
     corpus = corpus.subset(corpus.documents.lengths > 0)
@@ -155,12 +157,21 @@ def drift(study: Study, *, false_alarms: float = 0.05) -> Tables:
         # From the first half alone, so that the second stays independent of it; the largest topics come first.
         others = np.delete(coefficients, own, axis=0)[: len(words) // WORDS_PER_LEAK]
         results.append(_flip_test(_without(first, others, precisions[topic]), second, signs))
-    p_values, z = np.array(results).T
+    return np.array(results)
+
+
+def drift(study: Study, *, cluster: Sequence[str] = (), false_alarms: float = 0.05) -> Tables:
+    study.need_time()
+    corpus, units = study.need_corpus(), UnitFinder(study, cluster).of_trends(MIN_STRETCHES)
+    ways = np.array([_test(study.fitted, each, false_alarms) for each in regrouped(corpus, units)])
+    p_values, z = ways[:, :, 0].max(0), ways[:, :, 1].min(0)
     adjusted = holm(p_values)
     table = pd.DataFrame(
         {"drifts": adjusted <= false_alarms, "p_adjusted": adjusted, "p_value": p_values, "z": z}
     )
-    table = pd.concat([table, _movement(study.fitted)], axis=1).assign(false_alarms=false_alarms)
+    table = pd.concat([table, _movement(study.fitted)], axis=1).assign(
+        false_alarms=false_alarms, **about(units)
+    )
     return {"drift": table.reset_index(names="topic")}
 
 
@@ -168,7 +179,7 @@ def describe(fitted: Fitted, tables: Tables) -> str:
     table = tables["drift"]
     lines = [
         f"The wording of {table['drifts'].sum()} of {len(table)} topics has changed by more than chance, with a "
-        f"{table['false_alarms'].iloc[0] * 100:g}% risk of any false alarm.",
+        f"{table['false_alarms'].iloc[0] * 100:g}% risk of any false alarm, {describe_units(table.iloc[0])}.",
         "topic  drifts  p (Holm)      z  change",
     ]
     for row in table.to_dict("records"):

@@ -1,13 +1,15 @@
 """When did it change? Births, deaths and sudden changes, each with its date, its words and passages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from chronotopics.analysis.clustered import CrossedFit
 from chronotopics.analysis.study import Study, Tables
+from chronotopics.analysis.units import PERIOD, UnitFinder, Units, about, describe_units, renumbered, together
 from chronotopics.arrays import Floats, Ints
 from chronotopics.errors import UnanswerableError
 from chronotopics.fitting import changes
@@ -59,6 +61,48 @@ def _ends_of_lives(history: History, prevalence: Floats) -> Iterator[tuple[Chang
             if 0 < at < len(awake):
                 sides = np.arange(max(at - NEARBY, 0), at), np.arange(at, min(at + NEARBY, len(awake)))
                 yield Change(topic, False, at, at, at, np.nan, *sides), is_birth
+
+
+def _p_value(values: Floats, bins: Ints, before: Ints, after: Ints, units: Units) -> float:
+    """Of the difference in the documents' `values` between two sets of bins; 1 if one cluster decides it."""
+    rows = np.isin(bins, [*before, *after])
+    design = np.column_stack([np.isin(bins[rows], side) for side in (before, after)]).astype(float)
+    own = {name: renumbered(clusters[rows]) for name, clusters in units.items()}
+    fit = CrossedFit(design, values[rows, None], own, np.zeros((len(design), 1)))
+    return float(np.nan_to_num(fit.estimate(np.array([[-1.0, 1.0]])).p_values.item(), nan=1))
+
+
+def _states_around(change: Change, prevalence: Floats) -> tuple[Ints, Ints]:
+    """The whole dormant stretch on one side of a gradual change, and the whole waking one on the other."""
+    runs = np.cumsum(np.diff(tables.dormant(prevalence)[:, change.topic], prepend=False))
+    before, after = (np.flatnonzero(runs == runs[at]) for at in (change.earliest - 1, change.latest))
+    return before[before < change.earliest], after[after >= change.latest]
+
+
+def _gain(study: Study, history: History, change: Change) -> Floats:
+    """For each document, its share of the words that a change gained, less that of those that it lost."""
+    corpus, signs = study.need_corpus(), np.zeros(study.fitted.model.n_words)
+    gained, lost = _moved_words(history, change)
+    signs[gained], signs[lost] = 1, -1
+    sums = np.concatenate([part.load().counts @ signs for part in corpus.parts])
+    return corpus.in_callers_order(sums / corpus.documents.lengths.clip(1))
+
+
+def _stands(
+    study: Study, history: History, change: Change, prevalence: Floats, units: Units, false_alarms: float
+) -> bool:
+    """Whether the two sides differ by more than their clusters do."""
+    bins = np.searchsorted(history.starts, study.periods, side="right") - 1
+    if np.isnan(change.evidence):
+        # It was read off the curve, at the best of all topics and dates.
+        sides = _states_around(change, prevalence)
+        false_alarms /= prevalence.shape[1] * np.log(len(prevalence))
+    elif set(units) == {PERIOD}:  # the search for steps has weighed it against the noise between periods
+        return True
+    else:
+        sides = change.before, change.after
+    values = _gain(study, history, change) if change.in_wording else study.shares[:, change.topic]
+    return _p_value(values, bins, *sides, units) <= false_alarms
 
 
 def _in_step(history: History, found: list[Change], ends: list[tuple[Change, bool]]) -> list[Change]:
@@ -151,7 +195,7 @@ def _passages(study: Study, history: History, found: list[Change], events: pd.Da
     return pd.concat([table[["event", "side"]], sources, table["text"]], axis=1)
 
 
-def find_events(study: Study) -> Tables:
+def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: float = 0.05) -> Tables:
     study.need_time()
     fitted, model = study.fitted, study.fitted.model
     history = take_history(weighted(study.need_corpus(), fitted.settings), model)
@@ -166,6 +210,8 @@ def find_events(study: Study) -> Tables:
     ends = [] if model.alive is None else list(_ends_of_lives(history, prevalence))
     found = _in_step(history, found, ends)
     found += changes.wording_changes(history, model)
+    units = together({PERIOD: renumbered(study.periods)}, UnitFinder(study, cluster).of_dates())
+    found = [each for each in found if _stands(study, history, each, prevalence, units, false_alarms)]
     found.sort(key=lambda each: (each.at, each.topic, each.in_wording))
     events = pd.DataFrame([_row(fitted, history, each) for each in found], columns=list(COLUMNS)).astype(
         COLUMNS
@@ -173,7 +219,7 @@ def find_events(study: Study) -> Tables:
     for end, is_birth in ends:
         same = [each[:3] == end[:3] for each in found]
         events.loc[same, "kind"] = "birth" if is_birth else "death"
-    answers = {"events": events.reset_index(names="event")}
+    answers = {"events": events.reset_index(names="event").assign(**about(units))}
     if study.texts is not None and study.texts([]) is not None:
         answers["event_passages"] = _passages(study, history, found, events)
     return answers
@@ -182,8 +228,10 @@ def find_events(study: Study) -> Tables:
 def describe_events(fitted: Fitted, answers: Tables) -> str:
     events, labels = answers["events"], tables.titles(fitted)
     if events.empty:
-        return "Events: no birth, death or sudden change stands out from the noise."
-    lines = [f"Events: {events['sudden'].sum()} sudden and {(~events['sudden']).sum()} gradual."]
+        return "Events: no birth, death or sudden change stands out from the noise between periods."
+    lines = [
+        f"Events: {events['sudden'].sum()} sudden and {(~events['sudden']).sum()} gradual, {describe_units(events.iloc[0])}."
+    ]
     for event in (
         events.sort_values("evidence", ascending=False)[:MAX_PRINTED].sort_index().to_dict("records")
     ):

@@ -10,6 +10,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,12 @@ def _constant(node: ast.expr) -> object:
         return ast.literal_eval(node)
     except ValueError:
         return None
+
+
+class Factor(NamedTuple):
+    values: Floats  # (n_sources, n)
+    columns: list[str]  # of the table, which it reads
+    coefficients: list[int]  # those of the terms that it is in
 
 
 class Design:
@@ -71,6 +78,20 @@ class Design:
     def at(self, table: pd.DataFrame) -> Floats:
         with self._explained():
             return np.asarray(self._spec.get_model_matrix(self._renamed(table), context={}), float)
+
+    def factors(self, table: pd.DataFrame) -> Iterator[Factor]:
+        """After `fit`: each factor of the formula by itself."""
+        places: dict[str, list[int]] = {}
+        for term, indices in self._spec.term_indices.items():
+            for factor in term.factors:
+                places.setdefault(factor.expr, []).extend(indices)
+        for text, indices in places.items():
+            nodes = ast.walk(ast.parse(text, mode="eval"))
+            names = {self._original(each.id) for each in nodes if isinstance(each, ast.Name)}
+            if columns := [name for name in self.columns if name in names]:
+                with self._explained():
+                    values = Formula(f"0 + {text}").get_model_matrix(self._renamed(table), context={})
+                yield Factor(np.asarray(values, float), columns, indices)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

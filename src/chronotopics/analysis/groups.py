@@ -4,12 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from chronotopics.analysis.columns import group_labels, grouping_columns
 from chronotopics.analysis.contrasts import Sources, net_differences, spells
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
+from chronotopics.analysis.units import (
+    UnitFinder,
+    about,
+    count,
+    crossed,
+    describe_units,
+    renumbered,
+    source_numbers,
+)
 from chronotopics.arrays import Ints
 from chronotopics.fitting.history import MAX_BINS
 from chronotopics.model import tables
@@ -21,29 +29,34 @@ MIN_SHARED = 0.1  # of a group's weight, for a comparison to be one within perio
 MAX_PRINTED = 12
 
 
-def _sources(study: Study, groups: Ints) -> Sources:
-    """The pieces of one text are one observation."""
+def _sources(study: Study, groups: Ints) -> tuple[Sources, Ints]:
+    """The pieces of one text are one observation. Also gives each one's first document."""
     dates = study.periods if study.fitted.axis else np.zeros(len(groups), np.int64)
     periods = np.unique(dates)
     starts = periods[np.unique(np.linspace(0, len(periods), MAX_BINS, endpoint=False).astype(int))]
     bins = np.searchsorted(starts, dates, side="right") - 1
-    grouped = pd.DataFrame(study.shares).groupby(
-        [bins, groups, pd.factorize(study.need_documents()["source_id"])[0]]
-    )
-    means, sizes = grouped.mean(), grouped.size().to_numpy()
-    cells = (means.index.get_level_values(level).to_numpy() for level in (0, 1))
-    return Sources(
-        next(cells),
-        next(cells),
-        1 / (np.median(sizes) / sizes + 1 / SATURATION),
-        means.to_numpy(),
-        starts.astype(float),
-    )
+    cells = crossed(bins, groups, source_numbers(study.need_documents()))
+    _, first, sizes = np.unique(cells, return_index=True, return_counts=True)
+    weights = 1 / (np.median(sizes) / sizes + 1 / SATURATION)
+    means = pd.DataFrame(study.shares).groupby(cells).mean().to_numpy()
+    return Sources(bins[first], groups[first], weights, means, starts.astype(float)), first
 
 
-def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd.DataFrame:
+def _fewest_clusters(groups: Ints, clusters: Ints) -> Ints:
+    """For each group, the clusters that have it or those that have another, whichever are fewer."""
+    first = np.unique(crossed(groups, clusters), return_index=True)[1]
+    groups, clusters = groups[first], clusters[first]
+    to_itself = np.bincount(groups, np.bincount(clusters)[clusters] == 1).astype(np.int64)
+    return np.asarray(np.minimum(np.bincount(groups), count(clusters) - to_itself))
+
+
+def _compare(
+    study: Study, column: str, finder: UnitFinder, level: float, false_alarms: float
+) -> pd.DataFrame:
     codes, names = pd.factorize(group_labels(study.need_documents()[column]), sort=True)
-    sources = _sources(study, codes)
+    (sources, first), units = _sources(study, codes), finder.of_groups(codes, column)
+    # The model of the trend takes each row as independent, so only clusters of several rows add to it.
+    shared_rows = {name: renumbered(each[first]) for name, each in units.items() if count(each) < len(first)}
     mass, n_sources = sources.by_cell(sources.weights), np.bincount(sources.groups)
     rest = mass.sum(1, keepdims=True) - mass
     shared = np.minimum(mass, rest).sum(0) / np.minimum(mass.sum(0), rest.sum(0))
@@ -51,10 +64,17 @@ def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd
         mass.argmax(1)[np.unique(spells(mass), return_index=True)[1]], minlength=len(names)
     )
     fewest = np.minimum(n_sources, n_sources.sum() - n_sources)
+    lone = np.min([_fewest_clusters(codes, each) for each in units.values()], axis=0) < 2
+    apart = (shared < MIN_SHARED) & (n_spells < MIN_SPELLS)
     basis = np.select(
-        [fewest < MIN_SOURCES, shared >= MIN_SHARED, n_spells >= MIN_SPELLS],
-        ["too few sources", "within periods", "across time"],
-        "confounded with time",
+        [fewest < MIN_SOURCES, apart, lone, shared >= MIN_SHARED],
+        [
+            "too few sources",
+            "confounded with time",
+            "too few clusters",
+            "within periods",
+        ],
+        "across time",
     )
     freedom = np.where(shared >= MIN_SHARED, fewest - 1, 2 * n_spells - 2).clip(1)[:, None]
 
@@ -63,10 +83,13 @@ def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd
     others = (1 - np.eye(len(names))) * mass.sum(0) * (tested | (tested.sum() < 2))
     contrasts = np.eye(len(names)) - others / others.sum(1, keepdims=True)
     raw = sources.by_cell(sources.weights[:, None] * sources.shares).sum(0) / mass.sum(0)[:, None]
-    difference, error = net_differences(sources, contrasts)
-    difference[~tested] = np.nan
-    margin = stats.t.ppf((1 + level) / 2, freedom) * error
-    p_values = 2 * stats.t.sf(np.abs(difference) / error.clip(1e-12), freedom)
+    found = net_differences(sources, contrasts, shared_rows)
+    decided_by_one = tested & np.isnan(found.error[:, 0])
+    basis[decided_by_one], tested = "too few clusters", tested & ~decided_by_one
+    found = found._replace(
+        value=np.where(tested[:, None], found.value, np.nan), freedom=np.minimum(found.freedom, freedom)
+    )
+    p_values, (low, high) = found.p_values, found.limits(level)
     adjusted = holm(p_values)
     if tested.sum() == 2:  # the second group's test is the first's
         adjusted[tested] = holm(p_values[tested].max(0))
@@ -79,22 +102,25 @@ def _compare(study: Study, column: str, level: float, false_alarms: float) -> pd
             "n_sources": n_sources[group],
             "share": raw.ravel(),
             "raw_difference": (contrasts @ raw).ravel(),
-            "difference": difference.ravel(),
-            "low": (difference - margin).ravel(),
-            "high": (difference + margin).ravel(),
+            "difference": found.value.ravel(),
+            "low": low.ravel(),
+            "high": high.ravel(),
             "level": level,
             "p_adjusted": adjusted.ravel(),
             "differs": adjusted.ravel() <= false_alarms,
             "basis": basis[group],
+            **about(units),
         }
     )
 
 
-def compare_groups(study: Study, *, by: Sequence[str], level: float, false_alarms: float) -> Tables:
-    columns = grouping_columns(study, by)
+def compare_groups(
+    study: Study, *, by: Sequence[str], cluster: Sequence[str], level: float, false_alarms: float
+) -> Tables:
+    columns, finder = grouping_columns(study, by), UnitFinder(study, cluster)
     return {
         "groups": pd.concat(
-            [_compare(study, name, level, false_alarms) for name in columns], ignore_index=True
+            [_compare(study, name, finder, level, false_alarms) for name in columns], ignore_index=True
         )
     }
 
@@ -104,7 +130,8 @@ def describe_groups(fitted: Fitted, answers: Tables) -> str:
     for column, rows in answers["groups"].groupby("column", sort=False):
         found = rows[rows["differs"] & ((rows["difference"] > 0) | (rows.dropna()["group"].nunique() != 2))]
         lines.append(
-            f"By {column}, net of time: {len(found) or 'no'} clear difference{'s' * (len(found) != 1)}."
+            f"By {column}, net of time and {describe_units(rows.iloc[0])}: "
+            f"{len(found) or 'no'} clear difference{'s' * (len(found) != 1)}."
         )
         lines += [
             f"  {row['group']}: topic {row['topic']} ({labels[row['topic']]}), {100 * row['difference']:+.1f} points "

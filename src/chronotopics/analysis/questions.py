@@ -54,8 +54,8 @@ _ANSWER_KEYS = {
     "groups": ["column"],
     "wording": ["column", "topic"],
     "agreement": ["column"],
-    "regression": ["formula", "cluster"],
-    "regression_curves": ["formula", "cluster"],
+    "regression": ["formula"],
+    "regression_curves": ["formula"],
 }
 
 

@@ -1,16 +1,18 @@
 """Regress each topic's share of a source on the source's own columns."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from chronotopics.analysis.clustered import ClusteredFit
-from chronotopics.analysis.columns import MAX_UNASKED_GROUPS, cluster_numbers, need_column, own_columns
+from chronotopics.analysis.clustered import CrossedFit, Estimates
+from chronotopics.analysis.columns import MAX_UNASKED_GROUPS, own_columns
 from chronotopics.analysis.formula import Design
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
-from chronotopics.arrays import Floats
+from chronotopics.analysis.units import PERIOD, UnitFinder, Units, about, describe_units, together
+from chronotopics.arrays import Floats, Ints
 from chronotopics.corpus.times import decimal_years
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model import tables
@@ -24,14 +26,16 @@ MAX_PRINTED = 20
 
 
 def _variable(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Floats or text."""
+    """Floats or text. A Categorical keeps its order, whose first level is the reference."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.rename_categories(str)
     if column.dtype.kind == "M":
         return pd.Series(decimal_years(column.to_numpy()), column.index).where(column.notna())
     return column.astype(float if column.dtype.kind in "iuf" else "str").where(column.notna())
 
 
-def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats]:
-    """What a formula can read of each source, its mixture, and that mixture's posterior variance."""
+def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats, Ints]:
+    """What a formula can read of each source, its mixture, that mixture's variance, and its first document."""
     model, documents, shares = study.fitted.model, study.need_documents(), study.shares
     topics = topic_columns(model.n_topics)
     documents = documents.drop(columns=topics, errors="ignore").reset_index(drop=True)
@@ -46,16 +50,15 @@ def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats]:
         lengths = np.nan_to_num(lengths, nan=model.period_counts.sum() / model.period_documents.sum())
     sources = sources_table(pd.concat([documents, pd.DataFrame(shares, columns=topics)], axis=1), len(topics))
     table = pd.DataFrame({name: _variable(sources[name]) for name in (*own_columns(study), "n_tokens")})
+    first = np.unique(which, return_index=True)[1]
     if study.fitted.axis is not None:
-        periods, inverse = np.unique(
-            study.periods[np.unique(which, return_index=True)[1]], return_inverse=True
-        )
+        periods, inverse = np.unique(study.periods[first], return_inverse=True)
         dates = study.fitted.describe_periods(periods).iloc[inverse].reset_index(drop=True)
         table = table.assign(time=dates["position"], period=dates["period"])
     # A document's mixture is Dirichlet, and given the topics it is independent of the others'.
     scale = weights**2 / (lengths + model.alpha0 + 1)
     doubts = np.column_stack([np.bincount(which, scale * share * (1 - share)) for share in shares.T])
-    return table, sources[topics].to_numpy(), np.asarray(doubts, float)
+    return table, sources[topics].to_numpy(), np.asarray(doubts, float), first
 
 
 def _warn_if_nearly_numbers(column: "pd.Series[Any]") -> None:
@@ -87,7 +90,7 @@ def _mean_rows(design: Design, table: pd.DataFrame, fixed: pd.DataFrame) -> Floa
     others = [name for name in design.columns if name not in fixed]
     if not others:
         return design.at(fixed)
-    kinds = table[others].value_counts().sort_index()
+    kinds = table.groupby(others, observed=True).size()
     if len(kinds) > MAX_AVERAGED:  # evenly spaced through the sorted sources
         places = np.searchsorted(kinds.cumsum(), (np.arange(MAX_AVERAGED) + 0.5) * len(table) / MAX_AVERAGED)
         kinds = kinds.iloc[places].clip(upper=1)
@@ -95,7 +98,7 @@ def _mean_rows(design: Design, table: pd.DataFrame, fixed: pd.DataFrame) -> Floa
     return np.asarray(np.average(rows.reshape(len(fixed), len(kinds), -1), 1, kinds.to_numpy()))
 
 
-def _curves(design: Design, fit: ClusteredFit, table: pd.DataFrame, level: float) -> pd.DataFrame:
+def _curves(design: Design, fit: CrossedFit, table: pd.DataFrame, level: float) -> pd.DataFrame:
     """Each group's predicted share at the dates that it spans, and its difference from the commonest group's."""
     dates = pd.DataFrame({"period": ["all"], "time": [0.0]})
     if timed := bool({"time", "period"} & set(design.columns)):
@@ -121,28 +124,49 @@ def _curves(design: Design, fit: ClusteredFit, table: pd.DataFrame, level: float
             compared = (spans[0][inside] & (name != names[0]))[:, None]
             gaps = (np.where(compared, each, np.nan) for each in (gap.value, *gap.limits(level)))
             date, topic = np.indices(share.value.shape).reshape(2, -1)
-            about = {"column": column, "group": name, "against": names[0], "topic": topic}
+            whose = {"column": column, "group": name, "against": names[0], "topic": topic}
             labels = ("share", "low", "high", "difference", "difference_low", "difference_high")
             numbers = zip(labels, (share.value, *share.limits(level), *gaps), strict=True)
             period = dates["period"].to_numpy()[inside][date]
             parts.append(
-                pd.DataFrame(about | {"period": period} | {key: each.ravel() for key, each in numbers})
+                pd.DataFrame(whose | {"period": period} | {key: each.ravel() for key, each in numbers})
             )
     return pd.concat(parts, ignore_index=True)
 
 
-def regression(study: Study, *, formula: str | None, cluster: str | None, level: float) -> Tables:
+def _units(design: Design, table: pd.DataFrame, finder: UnitFinder, n_terms: int) -> list[Units]:
+    """For each coefficient, those of the factors in its term. The intercept gets those of every factor."""
+    found: list[list[Units]] = [[] for _ in range(n_terms)]
+    for values, columns, coefficients in design.factors(table):
+        centred = values - values.mean(0)
+        # Indicators stay sparse, and a measurement such as a year loses no digits to its mean.
+        read = values if values.shape[1] > 1 else centred
+        units = finder.of_variable(read, int(np.linalg.matrix_rank(centred.T @ centred)) + 1, columns)
+        for each in coefficients:
+            found[each].append(units)
+    every = [units for own in found for units in own] or [finder.of_dates()]
+    return [together(*(own or every)) for own in found]
+
+
+def _coefficients(design: Floats, shares: Floats, doubts: Floats, units: list[Units]) -> Estimates:
+    found = Estimates(*np.empty((3, len(units), shares.shape[1])))
+    for names, own in {tuple(each): each for each in units}.items():
+        rows = [tuple(each) == names for each in units]
+        fit, contrasts = CrossedFit(design, shares, own, doubts), np.eye(len(units))[rows]
+        parts = fit.estimate_in_time(contrasts, own[PERIOD]) if PERIOD in own else fit.estimate(contrasts)
+        for whole, part in zip(found, parts, strict=True):
+            whole[rows] = part
+    return found
+
+
+def regression(study: Study, *, formula: str | None, cluster: Sequence[str], level: float) -> Tables:
     if formula is None:
         raise UnanswerableError('A regression needs a formula, such as --formula "party + bs(time, df=4)".')
-    table, shares, doubts = _sources(study)
+    table, shares, doubts, first = _sources(study)
     design = Design(formula, table)
     for name in design.columns:
         _warn_if_nearly_numbers(table[name])
-    if cluster is not None and cluster != "period":
-        need_column(study, cluster, "to cluster by")
-    elif cluster is not None:
-        study.need_time()
-    missing = table[list(dict.fromkeys([*design.columns, *([cluster] if cluster else [])]))].isna()
+    missing = table[design.columns].isna()
     if (dropped := missing.any(axis=1).to_numpy()).any():
         names = " or ".join(missing.columns[missing.any()])
         found = f"{dropped.sum():,} of {len(table):,} sources have no single value of {names}"
@@ -150,15 +174,20 @@ def regression(study: Study, *, formula: str | None, cluster: str | None, level:
             raise ChronotopicsError(f"{found}, so there is nothing to regress.")
         warn(f"{found}. The regression leaves them out.")
     table, shares, doubts = table[~dropped], shares[~dropped], doubts[~dropped]
-    clusters = cluster_numbers(table[cluster]) if cluster else np.arange(len(table))
+    table = table.assign(
+        **{name: table[name].cat.remove_unused_categories() for name in table.select_dtypes("category")}
+    )
+    finder = UnitFinder(study, cluster, first[~dropped])
     matrix = design.fit(table)
     _check_identified(matrix)
 
-    fit = ClusteredFit(matrix.to_numpy(), shares, clusters, doubts)
-    found_terms = fit.estimate(np.eye(matrix.shape[1]))
-    if len(lone := matrix.columns[np.isnan(found_terms.error[:, 0])]):
+    units = _units(design, table, finder, matrix.shape[1])
+    found_terms = _coefficients(matrix.to_numpy(), shares, doubts, units)
+    counted = pd.DataFrame(map(about, units))
+    if len(lone := np.flatnonzero(np.isnan(found_terms.error[:, 0]))):
         warn(
-            f"{len(lone)} term(s), such as {lone[0]}, rest on a single {cluster or 'source'}, so they get no errors."
+            f"{len(lone)} term(s), such as {matrix.columns[lone[-1]]}, rest on a single cluster of "
+            f"{counted['cluster'][lone[-1]]}, so they get no errors."
         )
     p_values, (low, high) = found_terms.p_values, found_terms.limits(level)
     numbers = {
@@ -174,21 +203,32 @@ def regression(study: Study, *, formula: str | None, cluster: str | None, level:
     terms = {"topic": topic, "term": matrix.columns[term]} | {
         key: each.T.ravel() for key, each in numbers.items()
     }
-    about: dict[str, Any] = {"level": level, "formula": formula, "cluster": cluster or ""}
+    asked: dict[str, Any] = {"level": level, "formula": formula}
+    every = together(*units)
+    curves = _curves(design, CrossedFit(matrix.to_numpy(), shares, every, doubts), table, level)
     return {
-        "regression": pd.DataFrame(terms).assign(
-            n_sources=len(table), n_clusters=clusters.max() + 1, **about
-        ),
-        "regression_curves": _curves(design, fit, table, level).assign(**about),
+        "regression": pd.DataFrame(terms)
+        .assign(n_sources=len(table), **asked)
+        .join(counted.iloc[term].reset_index(drop=True)),
+        "regression_curves": curves.assign(**asked, **about(every)),
     }
+
+
+def _listed(terms: "pd.Series[str]") -> str:
+    names = terms.unique()
+    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
 
 
 def describe(fitted: Fitted, answers: Tables) -> str:
     table, labels = answers["regression"], tables.titles(fitted)
     first, found = table.iloc[0], table[table["p_adjusted"] <= 0.05]
-    clusters = f" in {first['n_clusters']:,} clusters of {first['cluster']}" if first["cluster"] else ""
+    slopes = table[(table["term"] != "Intercept") | (table["term"].nunique() == 1)]
     lines = [
-        f"Share ~ {first['formula']}, on {first['n_sources']:,} sources{clusters}.",
+        f"Share ~ {first['formula']}, on {first['n_sources']:,} sources.",
+        *(
+            f"Errors are {describe_units(rows.iloc[0])} for {_listed(rows['term'])}."
+            for _, rows in slopes.groupby("cluster", sort=False)
+        ),
         f"{len(found)} of {table['p_adjusted'].count():,} coefficients have an adjusted p of 0.05 or less.",
     ]
     lines += [

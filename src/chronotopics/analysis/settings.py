@@ -17,7 +17,7 @@ FILLED = "filled"  # within `sheets`, the folder of the readers' copies
 # The options that only the other questions read.
 _READ_BY = {
     "formula": ("regression",),
-    "cluster": ("regression", "wording"),
+    "cluster": ("bands", "stability", "drift", "events", "groups", "regression", "wording"),
     "topic": ("wording",),
     "n_words": ("wording",),
     "codes": ("agreement",),
@@ -42,7 +42,7 @@ class AnalysisSettings(Section):
         0.05,
         gt=0,
         le=0.5,
-        description="The accepted chance of any false drift, or of any false difference in a column.",
+        description="The accepted chance of any false drift or gradual event, or of any false difference in a column.",
     )
     by: tuple[str, ...] = Field(
         (), description="The columns to compare groups by; by default, all with few values."
@@ -52,8 +52,10 @@ class AnalysisSettings(Section):
         5, ge=1, description="How many of the last periods `backtest` forecasts from their past."
     )
     formula: str | None = Field(None, description="What `regression` explains each topic's share by.")
-    cluster: str | None = Field(
-        None, description="The column whose sources are not independent, for `regression` and `wording`."
+    cluster: tuple[str, ...] = Field(
+        (),
+        max_length=2,
+        description="One or two columns whose sources are not independent; by default, found from the data.",
     )
     topic: int | None = Field(None, description="The topic that `wording` looks into; by default, each.")
     n_words: int = Field(20, ge=1, description="How many words `wording` lists for a group and topic.")
@@ -78,10 +80,10 @@ class AnalysisSettings(Section):
                 )
         return self
 
-    @field_validator("by", mode="before")
+    @field_validator("by", "cluster", mode="before")
     @classmethod
     def _one_column(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
+        return [value] if isinstance(value, str) else () if value is None else value
 
     @field_validator("questions", mode="before")
     @classmethod

@@ -1,9 +1,12 @@
 """Would other sources have given the same topics? Refit halves of them from scratch, and see what comes back."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from chronotopics.analysis.study import Study, Tables
+from chronotopics.analysis.units import UnitFinder, about, coarsest, describe_units, regrouped
 from chronotopics.arrays import Ints
 from chronotopics.errors import UnanswerableError
 from chronotopics.fitting.refits import JUDGED_TOKENS, refit, shared_text, topic_tokens
@@ -23,8 +26,10 @@ def _top_words(model: TopicModel) -> Ints:
     return np.argsort(-model.average_topics, axis=1, kind="stable")[:, :TOP_WORDS]
 
 
-def stability(study: Study, *, refits: int = 20) -> Tables:
+def stability(study: Study, *, cluster: Sequence[str] = (), refits: int = 20) -> Tables:
     model, settings, corpus = study.fitted.model, study.fitted.settings, study.need_corpus()
+    units = coarsest(UnitFinder(study, cluster).of_dates())
+    corpus = next(regrouped(corpus, units))
     rng, top, text, words = settings.generator("stability"), _top_words(model), [], []
     for half in track(halves(corpus.documents, refits, rng), "Refitting from scratch", refits):
         try:
@@ -48,6 +53,7 @@ def stability(study: Study, *, refits: int = 20) -> Tables:
         "found_again": np.mean(np.array(text) >= FOUND_AGAIN, axis=0),
         "top_words_kept": np.mean(words, axis=0),
         "refits": refits,
+        **about(units),
     }
     return {"stability": pd.DataFrame(table)}
 
@@ -58,7 +64,8 @@ def describe(fitted: Fitted, tables: Tables) -> str:
     # Rounded down, so that none is shown on the wrong side of the line that judges it.
     table = table.assign(stability=np.floor(100 * table["stability"] + 1e-12) / 100)
     lines = [
-        f"After {table['refits'].iloc[0]} refits on half of the sources, the topics are: {tally}.",
+        f"After {table['refits'].iloc[0]} refits on half of the sources, {describe_units(table.iloc[0])}, "
+        f"the topics are: {tally}.",
         "topic  stability  verdict  found again  top words kept",
     ]
     lines += [

@@ -9,17 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+from scipy.special import exprel
 
-from chronotopics.analysis.clustered import Estimates
-from chronotopics.analysis.columns import (
-    as_labels,
-    cluster_numbers,
-    group_labels,
-    grouping_columns,
-    need_column,
-)
+from chronotopics.analysis.clustered import Estimates, most_cautious
+from chronotopics.analysis.columns import group_labels, grouping_columns
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
+from chronotopics.analysis.units import UnitFinder, about, describe_units
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model import tables
@@ -98,6 +94,10 @@ def rate_ratios(
     pull = pull / np.sqrt(1 - parts[inside, clusters])
     influence = residuals * pull[:, None] / np.stack([-theirs, ours])[inside]
     variance = (_sum_by(clusters, influence, n_clusters) ** 2).sum(0)
+    # One cluster's pet word has a vast ratio and a modest error. The difference of the rates is not misled by it,
+    # so the ratio is given no more standard errors than the difference has.
+    spread = (_sum_by(clusters, influence * np.stack([theirs, ours])[inside], n_clusters) ** 2).sum(0)
+    variance = np.maximum(variance, spread / (theirs * exprel(np.log(ratio))) ** 2)
     # A word that one side hardly says shows no spread there, and is still uncertain. Shared tokens vary less than
     # whole ones, so the floor is half of a Poisson count's variance.
     floor = sum(
@@ -108,12 +108,14 @@ def rate_ratios(
 
 
 def _compare(
-    study: Study, column: str, clusters: Ints, words: dict[int, Ints], level: float, n_words: int
+    study: Study, column: str, finder: UnitFinder, words: dict[int, Ints], level: float, n_words: int
 ) -> list[pd.DataFrame]:
     groups, names = pd.factorize(group_labels(study.need_documents()[column]), sort=True)
     periods, dates = np.unique(study.periods, return_inverse=True)
     stretches = dates * min(N_STRETCHES, len(periods)) // len(periods)
-    keys, cells = np.unique(np.column_stack([groups, stretches, clusters]), axis=0, return_inverse=True)
+    units = finder.of_groups(groups, column)
+    clusters = [each % MAX_CLUSTERS for each in units.values()]
+    keys, cells = np.unique(np.column_stack([groups, stretches, *clusters]), axis=0, return_inverse=True)
     if len(keys) * len(words) * len(names) > MAX_WORK:
         raise ChronotopicsError(
             f"The wording of {len(names)} groups in {len(words)} topic(s) is too much to compare at once. "
@@ -121,44 +123,51 @@ def _compare(
         )
     vocabulary, parts, tested = np.array(study.fitted.words, object), [], set()
     for topic, sums in _cell_counts(study, cells, words).items():
-        counts, rows = sums.astype(float), []
+        counts = sums.astype(float)
         for group, name in enumerate(names):
             inside = keys[:, 0] == group
-            if found := rate_ratios(
-                counts[:, :-1], counts[:, -1], inside.astype(int), keys[:, 1], keys[:, 2]
-            ):
+            ways = [
+                rate_ratios(counts[:, :-1], counts[:, -1], inside.astype(int), keys[:, 1], way)
+                for way in keys.T[2:]
+            ]
+            if all(ways):
+                found = most_cautious(*filter(None, ways))
                 low, high = found.limits(level)
                 own, other = counts[inside].sum(0), counts[~inside].sum(0)
-                about = {"column": column, "group": name, "topic": topic, "word": vocabulary[words[topic]]}
+                whose = {"column": column, "group": name, "topic": topic, "word": vocabulary[words[topic]]}
                 numbers = {"log_ratio": found.value, "std_error": found.error, "low": low, "high": high}
                 rates = {"rate": own[:-1] / own[-1], "others_rate": other[:-1] / other[-1]}
-                rows.append(pd.DataFrame(about | rates | numbers | {"p_value": found.p_values}))
-                rows[-1]["p_adjusted"] = holm(found.p_values)
+                parts.append(pd.DataFrame(whose | rates | numbers | {"p_value": found.p_values}))
                 tested.add(name)
-        parts += [each.nlargest(n_words, "low").assign(level=level) for each in rows]
     if untested := [name for name in names if name not in tested]:
         warn(
             f"The wording of {len(untested)} group(s) of {column!r} is not compared, since too few sources or clusters "
-            f"share a time with the other groups': {', '.join(untested[:10])}."
+            f"share a time with the other groups': {', '.join(untested[:10])}. It is {describe_units(about(units))}."
         )
-    return parts
+    if not parts:
+        return []
+    p_values = np.array([each["p_value"] for each in parts])
+    # Of two groups, the second's tests are the first's.
+    adjusted = holm(p_values[::2]).repeat(2, axis=0) if len(names) == 2 else holm(p_values)
+    return [
+        each.assign(p_adjusted=own, level=level, **about(units)).nlargest(n_words, "low")
+        for each, own in zip(parts, adjusted, strict=True)
+    ]
 
 
 def wording(
-    study: Study, *, by: Sequence[str], topic: int | None, cluster: str | None, level: float, n_words: int
+    study: Study, *, by: Sequence[str], topic: int | None, cluster: Sequence[str], level: float, n_words: int
 ) -> Tables:
     study.need_corpus()
-    fitted, documents = study.fitted, study.need_documents()
+    fitted, finder = study.fitted, UnitFinder(study, cluster)
     topics = range(fitted.model.n_topics) if topic is None else [fitted.check_topic(topic)]
     words: dict[int, Ints] = {
         each: np.argsort(-fitted.model.average_topics[each], kind="stable")[:CANDIDATES] for each in topics
     }
-    units = documents["source_id"] if cluster is None else need_column(study, cluster, "to cluster by")
-    clusters = cluster_numbers(as_labels(units)) % MAX_CLUSTERS
     parts = [
         part
         for column in grouping_columns(study, by)
-        for part in _compare(study, column, clusters, words, level, n_words)
+        for part in _compare(study, column, finder, words, level, n_words)
     ]
     if not parts:
         raise UnanswerableError("No group has enough sources or clusters at the same time as another.")
@@ -176,4 +185,8 @@ def describe(fitted: Fitted, answers: Tables) -> str:
     ]
     rest = [f"  and {len(lines) - PRINTED_LINES:,} more in the table."] * (len(lines) > PRINTED_LINES)
     title = "Words that a group uses more within a topic, net of time; * marks an adjusted p of 0.05 or less."
-    return "\n".join([title, *lines[:PRINTED_LINES], *rest])
+    units = [
+        f"By {row['column']}, {describe_units(row)}."
+        for row in table.drop_duplicates("column").to_dict("records")
+    ]
+    return "\n".join([title, *units, *lines[:PRINTED_LINES], *rest])
