@@ -96,8 +96,8 @@ def rate_ratios(
     variance = (_sum_by(clusters, influence, n_clusters) ** 2).sum(0)
     # One cluster's pet word has a vast ratio and a modest error. The difference of the rates is not misled by it,
     # so the ratio is given no more standard errors than the difference has.
-    spread = (_sum_by(clusters, influence * np.stack([theirs, ours])[inside], n_clusters) ** 2).sum(0)
-    variance = np.maximum(variance, spread / (theirs * exprel(np.log(ratio))) ** 2)
+    spread = (_sum_by(clusters, influence * np.sqrt([theirs, ours])[inside], n_clusters) ** 2).sum(0)
+    variance = np.maximum(variance, spread / theirs / exprel(np.log(ratio) / 2) ** 2)
     # A word that one side hardly says shows no spread there, and is still uncertain. Shared tokens vary less than
     # whole ones, so the floor is half of a Poisson count's variance.
     floor = sum(
