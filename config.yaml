@@ -148,7 +148,7 @@ analysis:
   level: 0.9
   # Fits on resampled sources, for stability and for words' bands.
   refits: 20
-  # The accepted chance of any false drift, or of any false difference in a column.
+  # The accepted chance of any false drift or gradual event, or of any false difference in a column.
   false_alarms: 0.05
   # The columns to compare groups by; by default, all with few values.
   by: []
@@ -158,8 +158,8 @@ analysis:
   origins: 5
   # What `regression` explains each topic's share by.
   formula: null
-  # The column whose sources are not independent, for `regression` and `wording`.
-  cluster: null
+  # One or two columns whose sources are not independent; by default, found from the data.
+  cluster: []
   # The topic that `wording` looks into; by default, each.
   topic: null
   # How many words `wording` lists for a group and topic.

@@ -9,6 +9,7 @@ import argparse
 import tempfile
 import time
 import warnings
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ import scipy.sparse as sp
 
 from chronotopics import ChronotopicsWarning, TemporalLDA, analysis
 from chronotopics.analysis import regression
+from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.questions import answer
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study
@@ -53,28 +55,25 @@ class Speeches:
         return (rng.permutation(self.countries.max() + 1) < n_heads)[self.countries].astype(int)
 
     def raised(self, chosen, topic):
-        """The mixtures, with EFFECT more of `topic` in the chosen documents, at the others' cost."""
-        shares, rest = self.study.shares.copy(), 1 - self.study.shares[chosen == 1, topic].mean()
-        shares[chosen == 1] += EFFECT / rest * (np.eye(self.n_topics)[topic] - shares[chosen == 1])
-        return shares
+        """The mixtures, with EFFECT more of `topic` in the chosen documents. The other topics stay null."""
+        return self.study.shares + EFFECT * np.outer(chosen, np.arange(self.n_topics) == topic)
+
+
+def judged(table, planted):
+    null, effect = table[~planted & table["low"].notna()], table[planted]
+    return {
+        "any false": (null["p_adjusted"] <= 0.05).any(),
+        "hold 0": ((null["low"] <= 0) & (null["high"] >= 0)).mean(),
+        "planted, corrected": (effect["p_adjusted"] <= 0.05).any(),
+        "planted, interval above 0": (effect["low"] > 0).any(),
+        "unit": table["cluster"].iloc[0],
+    }
 
 
 def summary(rows, **labels):
-    """`rows` have any false finding, the share of 90% intervals that hold 0, a planted effect found, and the unit."""
-    false, held, found, units = zip(*rows, strict=True)
-    rates = {
-        "tries": len(rows),
-        "any false": sum(false),
-        "hold 0": np.mean(held),
-        "planted found": sum(found),
-    }
-    return labels | rates | {"unit": pd.Series(units).mode()[0]}
-
-
-def judged(null, planted):
-    holds = ((null["low"] <= 0) & (null["high"] >= 0))[null["low"].notna()].mean()
-    found = (planted["p_adjusted"] <= 0.05).any()
-    return (null["p_adjusted"] <= 0.05).any(), holds, found, null["cluster"].iloc[0]
+    table = pd.DataFrame(rows)
+    units = dict(Counter(table.pop("unit")))
+    return labels | {"tries": len(table), **table.astype(float).mean(), "units": units}
 
 
 def coins(speeches, generators):
@@ -98,15 +97,12 @@ def coins(speeches, generators):
             rows = []
             for rng in generators(40):
                 coin, topic = draw(rng), rng.integers(speeches.n_topics)
-                null, planted = (
-                    speeches.ask(question, {"coin": coin}, shares, **options).query(own)
-                    for shares in (None, speeches.raised(coin, topic))
+                table = speeches.ask(question, {"coin": coin}, speeches.raised(coin, topic), **options).query(
+                    own
                 )
-                if question == "regression":
-                    null, planted = (
-                        each.assign(p_adjusted=each["p_value"] * len(each)) for each in (null, planted)
-                    )
-                rows.append(judged(null, planted[planted["topic"] == topic]))
+                if question == "regression":  # corrected for the topics, and not for the spline's terms too
+                    table = table.assign(p_adjusted=holm(table["p_value"].to_numpy()))
+                rows.append(judged(table, table["topic"] == topic))
             yield summary(rows, coin=name, question=question)
 
 
@@ -114,15 +110,14 @@ def wording(speeches, generators):
     model, periods = speeches.study.fitted.model, speeches.study.periods
     for n_heads in ((speeches.countries.max() + 1) // 2, 6):
         rows = []
-        for rng in generators(20):
+        for rng in generators(10):
             coin, topic = speeches.coin(rng, n_heads), int(rng.integers(speeches.n_topics))
             word = np.argsort(-model.average_topics[topic])[4]
             counts = sp.csr_array(speeches.counts, copy=True)
             counts.data[(counts.indices == word) & (coin.repeat(np.diff(counts.indptr)) == 1)] *= BOOST
             corpus = Corpus.from_counts(counts, periods, speeches.sources)
             table = speeches.ask("wording", {"coin": coin}, corpus=corpus, by="coin", n_words=300)
-            own = table["word"] == speeches.study.fitted.words[word]
-            rows.append(judged(table[~own], table[own]))
+            rows.append(judged(table, table["word"] == speeches.study.fitted.words[word]))
         yield summary(rows, countries=n_heads)
 
 
@@ -131,11 +126,9 @@ def placebos(speeches, generators):
     years, rows = np.unique(speeches.years)[5:-5], []
     for year, rng in zip(years, generators(10 * len(years)), strict=False):
         topic, formula = rng.integers(speeches.n_topics), f"time + I(time >= {year})"
-        null, planted = (
-            speeches.ask("regression", {}, shares, formula=formula).query("term.str.startswith('I(')")
-            for shares in (None, speeches.raised(speeches.years >= year, topic))
-        )
-        rows.append(judged(null, planted[planted["topic"] == topic]))
+        shares = speeches.raised(speeches.years >= year, topic)
+        table = speeches.ask("regression", {}, shares, formula=formula).query("term.str.startswith('I(')")
+        rows.append(judged(table, table["topic"] == topic))
     yield summary(rows)
 
 
@@ -157,7 +150,7 @@ def dates(speeches, generators):
     }
     for name, (size, draw) in draws.items():
         rows = []
-        for rng in generators(20):
+        for rng in generators(5 if "true" in name else 20):
             chosen = (rng.permutation(n_sources) < size)[speeches.sources]
             counts, times = speeches.counts[chosen][:, words], draw(rng)[chosen]
             model = TemporalLDA(SMALL_TOPICS, n_jobs=1).fit(counts, times=times)
@@ -166,16 +159,13 @@ def dates(speeches, generators):
                 analysis.drift_test(model, counts, **about),
                 analysis.find_events(model, counts, **about),
             )
-            rows.append(
-                (
-                    drift["drifts"].any(),
-                    events["sudden"].any(),
-                    (~events["sudden"]).any(),
-                    drift["cluster"][0],
-                )
-            )
-        table = pd.DataFrame(rows, columns=["any drift", "any sudden event", "any gradual event", "unit"])
-        yield {"dates": name, "tries": len(table), "unit": table.pop("unit").mode()[0], **table.sum()}
+            found = {
+                "any drift": drift["drifts"],
+                "any sudden": events["sudden"],
+                "any gradual": ~events["sudden"],
+            }
+            rows.append({key: each.any() for key, each in found.items()} | {"unit": drift["cluster"][0]})
+        yield summary(rows, dates=name)
 
 
 def main():

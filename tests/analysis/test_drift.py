@@ -10,11 +10,11 @@ from chronotopics.corpus.planted import plant
 from chronotopics.evaluate.recovery import match_topics
 
 
-def verdicts(planted, groups=None):
+def verdicts(planted, groups=None, cluster=None):
     """The table, in the planted topics' order."""
     n_periods, n_topics, _ = planted.topics.shape
     model = TemporalLDA(n_topics).fit(planted.counts, times=planted.times, groups=groups)
-    table = analysis.drift_test(model, planted.counts, times=planted.times, groups=groups)
+    table = analysis.drift_test(model, planted.counts, times=planted.times, groups=groups, cluster=cluster)
     return table.iloc[match_topics(planted.topics, model.topics_at(np.arange(n_periods)))[0]]
 
 
@@ -37,7 +37,7 @@ def test_moving_prevalence_and_the_habits_of_sources_are_not_drift():
 
 def test_pieces_taken_for_independent_documents_do_raise_false_alarms():
     planted, _ = plant_sources(40, 1500, 300, 4, 20, drift=0, sway=1, seed=0)
-    assert verdicts(planted)["drifts"].any()
+    assert verdicts(planted, cluster="source_id")["drifts"].any()
 
 
 def test_slight_drift_is_found():

@@ -77,7 +77,7 @@ def test_under_a_wild_trend_the_estimate_is_that_of_fixed_period_effects(seed):
     fit, residual, *_ = np.linalg.lstsq(design, shares)
     exact = np.sqrt(residual[0] / 227 * np.linalg.inv(design.T @ design)[0, 0])
     sources = Sources(bins, groups, np.ones(240), shares[:, None], np.arange(12.0))
-    estimate, error = net_differences(sources, np.array([[-1.0, 1.0]]))
+    estimate, error, _ = net_differences(sources, np.array([[-1.0, 1.0]]), {})
     assert estimate.item() == pytest.approx(fit[0], abs=0.02)
     assert 0.95 * exact < error.item() < 1.3 * exact
 

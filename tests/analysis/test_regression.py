@@ -48,7 +48,8 @@ def test_errors_and_freedom_equal_the_textbook_matrices(seed):
 
 
 def test_without_clusters_it_is_statsmodels_hc2_and_a_little_more(model):
-    table = analysis.regress(model, "~ treated + time", CORPUS.counts, **ABOUT).query("topic == 2")
+    table = analysis.regress(model, "~ treated + time", CORPUS.counts, cluster="source_id", **ABOUT)
+    table = table.query("topic == 2")
     shares = model.transform(CORPUS.counts, times=CORPUS.times)[:, 2]
     sources = COLUMNS.assign(time=CORPUS.times, share=shares).groupby("source").mean()
     exact = sm.OLS(sources["share"], sm.add_constant(sources[["treated", "time"]])).fit(cov_type="HC2")

@@ -230,7 +230,8 @@ def describe_events(fitted: Fitted, answers: Tables) -> str:
     if events.empty:
         return "Events: no birth, death or sudden change stands out from the noise between periods."
     lines = [
-        f"Events: {events['sudden'].sum()} sudden and {(~events['sudden']).sum()} gradual, {describe_units(events.iloc[0])}."
+        f"Events: {events['sudden'].sum()} sudden and {(~events['sudden']).sum()} gradual, "
+        f"{describe_units(events.iloc[0])}."
     ]
     for event in (
         events.sort_values("evidence", ascending=False)[:MAX_PRINTED].sort_index().to_dict("records")

@@ -57,7 +57,8 @@ def indicators(codes: Ints) -> Sparse:
 
 def about(units: Units) -> dict[str, Any]:
     """The columns with which a table says what it counted."""
-    return {"cluster": " and ".join(units), "n_clusters": min(map(count, units.values()))}
+    names = sorted(units, key=lambda name: (name == PERIOD, name))
+    return {"cluster": " and ".join(names), "n_clusters": min(map(count, units.values()))}
 
 
 def describe_units(row: Any) -> str:

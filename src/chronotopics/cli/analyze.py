@@ -39,7 +39,12 @@ def analyze(
         str | None, typer.Option(metavar="F", help="For `regression`, as in 'party * bs(time, df=4)'.")
     ] = None,
     cluster: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Cluster the errors of `regression` and `wording`.")
+        list[str] | None,
+        typer.Option(
+            "--cluster",
+            metavar="COLUMN",
+            help="The unit that tests count; may be given twice. By default, found from the data.",
+        ),
     ] = None,
     topic: Annotated[int | None, typer.Option(metavar="ID", help="For `wording`; by default each.")] = None,
     n_words: Annotated[int | None, typer.Option("--words", metavar="N", help="For `wording`; 20.")] = None,
@@ -96,7 +101,7 @@ def analyze(
         "horizon": horizon,
         "origins": origins,
         "formula": formula,
-        "cluster": cluster,
+        "cluster": cluster or None,
         "topic": topic,
         "n_words": n_words,
         "codes": codes,

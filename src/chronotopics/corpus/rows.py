@@ -95,6 +95,8 @@ def _storable(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """One type for the column. Text becomes numbers only if nothing is lost, so 007 stays 007."""
     if column.dtype.kind in "biufM" or column.dtype == "str":
         return column
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.inferred_type == "string":
+        return column  # its order sets a regression's reference level
     column = column.astype(object)
     kinds = set(map(type, column.dropna()))
     if kinds == {bool}:

@@ -30,4 +30,9 @@ def stacked(old: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
             # Beside dates a year is its first day, as in a fit.
             is_mixed_time = name == "time" and (times := read_times(cells)).are_dates
             both[name] = times.values if is_mixed_time else _one_type(cells)
+        if old is not None and name in old and isinstance(old[name].dtype, pd.CategoricalDtype):
+            labels = _one_type(both[name].astype(object))
+            both[name] = pd.Categorical(
+                labels, pd.unique(pd.Series([*old[name].cat.categories, *labels.dropna()]))
+            )
     return both

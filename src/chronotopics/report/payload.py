@@ -159,7 +159,8 @@ def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
             chosen["sources"] = sources.round(dict.fromkeys(topic_columns(fitted.model.n_topics), 6))
     if (wording := chosen.get("wording")) is not None:
         groups = wording[wording["low"] > 0].groupby(["column", "group", "topic"])
-        chosen["wording"] = groups.head(WORDING_WORDS)[["column", "group", "topic", "word", "p_adjusted"]]
+        shown = ["column", "group", "topic", "word", "p_adjusted", "cluster"]
+        chosen["wording"] = groups.head(WORDING_WORDS).filter(shown)
     return {name: pack_json(records(table)) for name, table in chosen.items()}
 
 

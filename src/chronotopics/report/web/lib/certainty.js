@@ -8,6 +8,10 @@ export const twoPlaces = (value) => (Math.floor(100 * value + 1e-12) / 100).toFi
 export const levelText = ({ level }) => d3.format(".3~p")(level);
 export const pText = (value) => (value < 0.001 ? "<0.001" : (Math.ceil(1000 * value - 1e-9) / 1000).toFixed(3));
 
+/** What a row's test or interval counted as one observation. An older answer may not say. */
+export const unitName = (cluster) => (cluster || "source").replace("source_id", "source");
+export const unitText = ({ cluster }) => (cluster ? ` Clustered by ${unitName(cluster)}.` : "");
+
 /** "about 40", or "over 120" for a half-life beyond the topic's own life: that would be an extrapolation. */
 export function halfLifeText(model, topic) {
   const [{ half_life: halfLife }, awake] = [model.certainty.halfLives[topic], model.awakePeriods(topic)];
@@ -19,7 +23,7 @@ export function halfLifeText(model, topic) {
 export function bandKey({ certainty: { shareBands } }) {
   if (!shareBands) return "";
   return `The blue shading around a curve is its ${levelText(shareBands)} band: how far the curve moves when whole sources are drawn ` +
-    "again at random. A rise or fall that is small beside the band may be chance.";
+    "again at random. A rise or fall that is small beside the band may be chance." + unitText(shareBands);
 }
 
 /** {low, high} for each period. */

@@ -1,7 +1,7 @@
 // Which topics would be found again, which really change, and how many the corpus supports.
 import { add, bottomAxis, valueGrid } from "../charts/axes.js";
 import { drawLines } from "../charts/lines.js";
-import { halfLifeText, levelText, pText, twoPlaces } from "../lib/certainty.js";
+import { halfLifeText, levelText, pText, twoPlaces, unitText } from "../lib/certainty.js";
 import { h, heading, section } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { count } from "../lib/format.js";
@@ -27,7 +27,7 @@ function stabilitySection(model) {
   const tally = ["stable", "loose", "fragile"].map((word) => `${rows.filter((row) => row.verdict === word).length} ${word}`).join(", ");
   return section(
     "Would the topics be found again?",
-    `Half of the sources were fitted from scratch, ${rows[0].refits} times. The topics are: ${tally}.`,
+    `Half of the sources were fitted from scratch, ${rows[0].refits} times. The topics are: ${tally}.${unitText(rows[0])}`,
     topicTable(model, {
       name: "stability",
       title: "Stability under resampling",
@@ -58,11 +58,11 @@ function driftSection(model) {
   return section(
     "Is the drift real?",
     `The wording of ${drift.filter((row) => row.drifts).length} of ${count(drift.length, "topic")} changes by more than chance, ` +
-      `with a ${levelText({ level: drift[0].false_alarms })} risk of any false alarm.`,
+      `with a ${levelText({ level: drift[0].false_alarms })} risk of any false alarm.${unitText(drift[0])}`,
     topicTable(model, {
       name: "drift",
       title: "Change in wording",
-      caption: "A permutation test by whole sources, net of changes in prevalence; p is corrected for testing every topic (Holm), and z is the " +
+      caption: "A permutation test by whole clusters, net of changes in prevalence; p is corrected for testing every topic (Holm), and z is the " +
         "distance above chance. A change in the language as a whole counts too. The half-life is the time in which half of the fitted wording is replaced; " +
         "“over” means longer than the topic’s life in this corpus. “No evidence” means that the test found no more change than chance gives.",
       columns: [

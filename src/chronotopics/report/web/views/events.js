@@ -2,6 +2,7 @@
 import { add, periodScale, timeAxis } from "../charts/axes.js";
 import { drawPrevalence } from "../charts/prevalence.js";
 import { choice, toolbar } from "../lib/controls.js";
+import { unitText } from "../lib/certainty.js";
 import { fill, h, heading, notice } from "../lib/dom.js";
 import { figure, redraw } from "../lib/figure.js";
 import { capitalise, count, percent, shorten } from "../lib/format.js";
@@ -40,7 +41,7 @@ function timeline(model, events, chosen, pick) {
     title: "Timeline",
     caption:
       "▲ a birth or rise; ▼ a death or fall; ◆ a break in wording. Open marks are gradual changes, and a bar spans the " +
-      "plausible dates. The grey shape is the topic’s share of the text, on its own scale. Choose a mark to read about it.",
+      "plausible dates. The grey shape is the topic’s share of the text, on its own scale. Choose a mark to read about it." + unitText(events[0]),
     rows: () => events,
     draw(svg, width) {
       const box = { left: Math.min(210, width / 3), right: width - 10, top: 6, bottom: 10 + ROW * topics.length };

@@ -1,5 +1,6 @@
 // Who talks about what: one group against the others, net of the time trend.
 import { add, bottomAxis } from "../charts/axes.js";
+import { unitText } from "../lib/certainty.js";
 import { choice, toolbar } from "../lib/controls.js";
 import { h, heading, notice } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
@@ -14,6 +15,7 @@ const BASES = {
   "across time": "It seldom shares a period with another group, so it is compared with the periods around it.",
   "confounded with time": "It has stretches of time to itself, and too few of them to tell the group from its time.",
   "too few sources": "It has too few sources, or leaves too few to the others, for a comparison.",
+  "too few clusters": "A single cluster, such as one country or speaker, would decide the comparison.",
 };
 
 function intervals(model, rows) {
@@ -63,6 +65,7 @@ export default {
     const rows = d3.sort(groups.get(group), (row) => -row.difference);
     const [{ basis, n_sources: nSources, difference }, nClear] = [rows[0], d3.sum(rows, (row) => row.differs)];
     const verdict = difference === null ? "" : `, and differs clearly from the others in ${nClear ? count(nClear, "topic") : "no topic"}`;
+    const why = BASES[basis] + unitText(rows[0]);
     const named = (names) => Array.from(names, (name) => [name, name]);
     return [
       heading("Groups", "Who talks about what", `“${group}” has ${count(nSources, "source")}${verdict}.`),
@@ -70,7 +73,7 @@ export default {
         choice("Column", named(columns.keys()), column, (name) => go({ view: "groups", column: name })),
         choice("Group", named(groups.keys()), group, (name) => go({ view: "groups", column, group: name })),
       ),
-      difference === null ? notice(`Not tested. ${BASES[basis]}`) : [h("p", { class: "note" }, BASES[basis]), intervals(model, rows)],
+      difference === null ? notice(`Not tested. ${why}`) : [h("p", { class: "note" }, why), intervals(model, rows)],
     ];
   },
 };

@@ -2,7 +2,7 @@
 import { add, lineColour, periodScale, timeAxis, valueGrid } from "../charts/axes.js";
 import { drawLines } from "../charts/lines.js";
 import { shadeDormant } from "../charts/prevalence.js";
-import { pText } from "../lib/certainty.js";
+import { pText, unitName, unitText } from "../lib/certainty.js";
 import { button, choice, toolbar, topicOptions } from "../lib/controls.js";
 import { heading } from "../lib/dom.js";
 import { saveCsv } from "../lib/export.js";
@@ -12,14 +12,13 @@ import { go } from "../lib/router.js";
 import { table } from "../lib/table.js";
 
 const points = (share) => d3.format("+.2f")(100 * share);
-const titleOf = ({ formula, cluster }) => formula + (cluster ? `, clustered by ${cluster}` : "");
 
 function curvesFigure(model, topic, column, rows) {
   const groups = d3.groups(rows, (row) => row.group);
   const about = {
     name: `regression-curves-topic-${topic}`,
     title: `Predicted share of a source${column ? `, by ${column}` : ""}`,
-    caption: `With ${tickPercent(rows[0].level)} intervals. The page keeps a column’s ${model.curveGroups} commonest groups; the regression_curves table has all.`,
+    caption: `With ${tickPercent(rows[0].level)} intervals. The page keeps a column’s ${model.curveGroups} commonest groups; the regression_curves table has all.${unitText(rows[0])}`,
   };
   if (rows[0].period === "all") {
     const numbers = [["share", "Share"], ["low", "From"], ["high", "To"]].map(([key, title]) => ({ key, title, format: percent }));
@@ -52,7 +51,7 @@ function coefficients(topic, rows) {
     name: `regression-topic-${topic}`,
     title: "Coefficients, in percentage points",
     caption: `With ${tickPercent(rows[0].level)} intervals; p is corrected for testing every topic and term (Holm). A spline’s terms mean little one by one: read the curves.`,
-    columns: [{ key: "term", title: "Term" }, ...numbers, { key: "p_adjusted", title: "p", format: pText }],
+    columns: [{ key: "term", title: "Term" }, ...numbers, { key: "p_adjusted", title: "p", format: pText }, { key: "cluster", title: "Clustered by", format: unitName }],
     rows,
   });
 }
@@ -62,11 +61,11 @@ export default {
   title: "Regression",
   available: ({ tables }) => tables.regression?.length > 0,
   render(model, state) {
-    const titles = [...new Set(model.tables.regression.map(titleOf))];
+    const titles = [...new Set(model.tables.regression.map((row) => row.formula))];
     const formula = state.among("formula", titles) ?? titles.at(-1);
     const topic = state.among("topic", d3.range(model.topics.length)) ?? 0;
     const [terms, curves] = ["regression", "regression_curves"].map((name) =>
-      model.tables[name].filter((row) => row.topic === topic && titleOf(row) === formula));
+      model.tables[name].filter((row) => row.topic === topic && row.formula === formula));
     const open = (control, changes) => {
       go({ view: "regression", formula, topic, ...changes });
       document.querySelector(`[aria-label=${control}]`).focus();
@@ -78,7 +77,7 @@ export default {
         titles.length > 1 && choice("Formula", titles.map((each) => [each, each]), formula, (next) => open("Formula", { formula: next })),
         model.tables.sources && button("Save the sources table", () => saveCsv("sources", model.tables.sources)),
       ),
-      d3.groups(curves, (row) => row.column).map(([column, rows]) => curvesFigure(model, topic, column, rows)),
+      d3.groups(curves, (row) => `${row.column} ${row.cluster}`).map(([, rows]) => curvesFigure(model, topic, rows[0].column, rows)),
       coefficients(topic, terms),
     ];
   },

@@ -4,7 +4,7 @@ import { drawBars, drawMessage, ROW_HEIGHT } from "../charts/bars.js";
 import { drawPrevalence, prevalenceKey, prevalenceRows } from "../charts/prevalence.js";
 import { drawRanks } from "../charts/ranks.js";
 import { wordBandsFigure } from "../charts/word-bands.js";
-import { shareBandText, verdicts } from "../lib/certainty.js";
+import { shareBandText, verdicts, unitName } from "../lib/certainty.js";
 import { button, choice, markChoice, nameField, slider, toolbar, topicOptions } from "../lib/controls.js";
 import { fill, h, heading, notice, section } from "../lib/dom.js";
 import { eraNames, subjectNotice } from "../lib/eras.js";
@@ -137,8 +137,8 @@ function wordingTable(model, topic) {
     name: `wording-topic-${topic}`,
     title: "Who says it how",
     caption: "Words that a group uses more than the others do within this topic, net of time. A star marks a corrected p of 0.05 or less.",
-    columns: [{ key: "group", title: "Group" }, { key: "words", title: "Words" }],
-    rows: d3.groups(own, (row) => `${row.column}: ${row.group}`).map(([group, rows]) => ({ group, words: rows.map(marked).join(", ") })),
+    columns: [{ key: "group", title: "Group" }, { key: "words", title: "Words" }, { key: "unit", title: "Clustered by" }],
+    rows: d3.groups(own, (row) => `${row.column}: ${row.group}`).map(([group, rows]) => ({ group, words: rows.map(marked).join(", "), unit: unitName(rows[0].cluster) })),
     saved: own,
   });
 }
