@@ -81,7 +81,7 @@ def static_estimator():
 @pytest.fixture(scope="session")
 def report(fitted, awkward, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "index.html"
-    write_report(fitted, path, names={1: awkward}, columns=["author"])
+    write_report(fitted, path, names={1: awkward}, columns=["id", "author"])
     return path
 
 

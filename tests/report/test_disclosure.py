@@ -172,3 +172,27 @@ def test_the_state_of_the_union_keeps_everything(table, tmp_path):
     everything = set(MARKS) - {"set aside"}
     assert marks_under(tmp_path / "out") == everything
     assert marks_in(render_report(chronotopics.fit(dataset.folder, 2, n_jobs=1)._state)) == everything
+
+
+def test_ids_that_came_with_an_update_are_a_column_too(table):
+    model = chronotopics.fit(table[:120].drop(columns="id"), 2, n_jobs=1)
+    model.update_text(table[120:])
+    assert marks_in(render_report(model._state)) == {"text"}
+    assert marks_in(render_report(model._state, columns="id")) == {"text", "id"}
+
+
+def test_the_names_that_were_kept_out_of_the_counts_go_with_the_text(table, tmp_path):
+    (tmp_path / "variants.csv").write_text("old,new\nquixote,patient\n")
+    (tmp_path / "stop.txt").write_text("dulcinea\n")
+    settings = chronotopics.corpus.CorpusSettings(
+        extra_stop_words=["Sancho"], variants=tmp_path / "variants.csv", stop_words=str(tmp_path / "stop.txt")
+    )
+    dataset = build_dataset(table, tmp_path / "dataset", settings)
+    for with_text in (True, False):
+        publish_dataset(dataset.folder, tmp_path / "out", ReleaseSettings(include_text=with_text))
+        recipe = (tmp_path / "out/corpus-1.0.0/preprocessing.json").read_text("utf-8").lower()
+        assert {name in recipe for name in ("quixote", "dulcinea", "sancho")} == {with_text}
+    assert (
+        "sancho"
+        not in render_report(chronotopics.fit(dataset.folder, 2, n_jobs=1)._state, passages=False).lower()
+    )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from chronotopics.corpus.sources.addresses import SOTU_CREDIT
 from chronotopics.corpus.sources.gutenberg import GUTENBERG_CREDIT
+from chronotopics.corpus.text.scripts import fold
 from chronotopics.errors import ChronotopicsError
 
 PUBLIC_CREDITS = (SOTU_CREDIT, GUTENBERG_CREDIT)
@@ -57,6 +58,20 @@ class Disclosure:
             return table
         numbers = pd.Series(pd.Index(ids.unique()).get_indexer(pd.Index(table[IDS])) + 1, table.index)
         return table.assign(**{IDS: numbers.astype("str")})
+
+    def of_recipe(self, recipe: dict[str, Any]) -> dict[str, Any]:
+        """A stored `Preprocessing`. What the user took out of the counts, often names, goes with the text."""
+        if self.text:
+            return recipe
+        settings = recipe["settings"]
+        extra = {fold(word, settings["language"]) for word in settings["extra_stop_words"]}
+        is_standard = settings["stop_words"] in ("auto", "nltk")
+        return recipe | {
+            "settings": settings | {"extra_stop_words": ["(withheld)"] * bool(extra)},
+            "stop_words": [word for word in recipe["stop_words"] if is_standard and word not in extra],
+            "variants": {},
+            "repeated": [],
+        }
 
     def contents(self, text: str) -> str:
         """A sentence or two, in which `text` says how much of the text there is."""

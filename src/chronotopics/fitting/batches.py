@@ -21,7 +21,7 @@ from chronotopics.fitting.seed_words import with_subjects
 from chronotopics.fitting.update import update_model, weighted
 from chronotopics.knots import choose_knots
 from chronotopics.model import documents as listing
-from chronotopics.model.fingerprints import distinct_ids, fingerprints_of, held_rows
+from chronotopics.model.fingerprints import distinct_ids, fingerprints_of, has_own_ids, held_rows
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.new_documents import EARLIER_REPEATED, read_beside
@@ -229,6 +229,7 @@ def update_with_text(
         raise ChronotopicsError("The new documents have no times. Name their column with --time-column.")
     options = new.settings.model_dump(mode="json", include=set(reading))
     options |= {name: Path(options[name]).name for name in ("metadata", "vocabulary") if options.get(name)}
+    has_ids = new.settings.id_column not in ("auto", "none")
     updated = update_fitted(
         replace(fitted, preprocessing=new.preprocessing.to_dict()),
         new.counts,
@@ -236,12 +237,14 @@ def update_with_text(
         new.documents,
         new.texts,
         backend,
-        named=new.settings.id_column not in ("auto", "none"),
+        named=has_ids,
         options=options,
     )
     tables, details = dict(updated.tables), dict(updated.details)
     if list(new.preprocessing.repeated) != (before := fitted.preprocessing.get("repeated", [])):
         details[EARLIER_REPEATED] = [*details.get(EARLIER_REPEATED, []), before]
+    if has_ids and not has_own_ids(fitted):
+        details["id_column"] = new.settings.id_column  # so that a page knows these ids for a column
     if len(new.set_aside):
         listed = stacked(tables.get("set_aside"), new.set_aside.assign(update=len(tables["updates"])))
         tables["set_aside"] = listed.fillna({"update": 0}).astype({"update": np.int64})

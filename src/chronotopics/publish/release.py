@@ -86,9 +86,7 @@ def _write_data(
     formats.write_uci(folder / "uci", name, counts, vocabulary, metadata)
     formats.write_ldac(folder / "ldac", name, counts, vocabulary, metadata)
     formats.write_matrix_market(folder / "matrix-market", name, counts, vocabulary, metadata)
-    recipe = dataset.preprocessing.to_dict() | (
-        {} if disclosure.text else {"repeated": []}
-    )  # those are text too
+    recipe = disclosure.of_recipe(dataset.preprocessing.to_dict())
     formats.write_lines(folder / "preprocessing.json", [json.dumps(recipe, ensure_ascii=False, indent=1)])
     return sizes
 

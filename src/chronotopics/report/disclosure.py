@@ -48,6 +48,7 @@ def disclosure_of(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
     is_public = fitted.details.get("credit") in PUBLIC_CREDITS and "updates" not in fitted.tables
     named = {IDS, *own} if is_public else _named_in_questions(fitted.tables)
     id_column = fitted.preprocessing["settings"]["id_column"] if fitted.preprocessing else "none"
+    id_column = fitted.details.get("id_column", id_column)  # an update may have brought one
     return Disclosure.of(own, id_column, passages, columns, named if passages else ())
 
 
@@ -72,7 +73,10 @@ def shareable(fitted: Fitted, disclosure: Disclosure) -> Fitted:
             allowed = table["column"].isin(disclosure.columns) | (name == "agreement" and disclosure.text)
         if allowed.any():
             tables[name] = table[allowed].reset_index(drop=True)
-    return replace(fitted, tables=tables)
+    # The methods paragraph quotes the settings, and only counts the rest of the recipe.
+    recipe = fitted.preprocessing
+    recipe = recipe and recipe | {"settings": disclosure.of_recipe(recipe)["settings"]}
+    return replace(fitted, tables=tables, preprocessing=recipe)
 
 
 def contents(disclosure: Disclosure) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -219,7 +220,7 @@ def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
         "curveGroups": CURVE_GROUPS,
         "iterations": _iterations(model, top_ids),
         "passages": _passages(shown, time["labels"]),
-        "quality": _quality(fitted),
+        "quality": _quality(replace(fitted, preprocessing=shown.preprocessing)),
         "certainty": certainty_payload(fitted, summary),
         "tables": {name: records(fitted.tables[name]) for name in SHIPPED_TABLES if name in fitted.tables}
         | _excerpts(shown, passages),
