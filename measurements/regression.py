@@ -24,7 +24,7 @@ def trial(n_clusters: int, n_treated: int, seed: int) -> dict[str, float]:
     model = TemporalLDA(5, n_jobs=1).fit(corpus.counts, times=corpus.times, groups=columns["source"])
     topics = match_topics(corpus.topics.mean(0), model.components_)[0]
     truth, found = effect * np.array([1, -1, 0, 0, 0]), {}
-    for name, cluster in (("clustered", "cluster"), ("unclustered", None)):
+    for name, cluster in (("clustered", None), ("unclustered", "source_id")):
         table = analysis.regress(model, "treated + bs(time, df=3)", corpus.counts, cluster=cluster, **about)
         rows = table[table["term"] == "treated"].iloc[topics]
         covered = ((rows["low"] <= truth) & (truth <= rows["high"])).to_numpy()

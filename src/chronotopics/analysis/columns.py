@@ -10,7 +10,7 @@ import pandas as pd
 from chronotopics.analysis.study import Study
 from chronotopics.corpus.rows import OUR_COLUMNS
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
-from chronotopics.model.documents import BACKGROUND, topic_columns
+from chronotopics.model.documents import model_columns
 
 MAX_GROUPS, MAX_UNASKED_GROUPS = 300, 12
 MISSING = "(missing)"
@@ -30,8 +30,8 @@ def with_columns(study: Study, columns: dict[Any, Any]) -> Study:
 
 
 def own_columns(study: Study) -> list[str]:
-    ours = (*OUR_COLUMNS, "update", "n_tokens", "main_topic", *topic_columns(study.fitted.model.n_topics))
-    return [str(name) for name in study.need_documents() if name not in (*ours, BACKGROUND)]
+    ours = (*OUR_COLUMNS, "update", *model_columns(study.fitted.model.n_topics))
+    return [str(name) for name in study.need_documents() if name not in ours]
 
 
 def _known(study: Study) -> str:

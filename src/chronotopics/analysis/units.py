@@ -46,9 +46,7 @@ def crossed(first: Ints, *others: Ints) -> Ints:
 
 
 def source_numbers(documents: pd.DataFrame) -> Ints:
-    # Ids that were made from row numbers may start again in an update.
-    keys = [name for name in (SOURCE, "update") if name in documents]
-    return np.asarray(documents.groupby(keys, dropna=False, sort=False).ngroup(), np.int64)
+    return np.asarray(pd.factorize(documents[SOURCE], use_na_sentinel=False)[0], np.int64)
 
 
 def indicators(codes: Ints) -> Sparse:

@@ -236,6 +236,12 @@ _CHOICES = {
 }
 
 
+def _clusters(row: Any) -> str:
+    """An older answer does not name its unit, which was the source."""
+    name = row.get("cluster", "source_id")
+    return "sources" if name == "source_id" else f"clusters of sources (by {name})"
+
+
 def _certainty(fitted: Fitted) -> str:
     first = {name: table.iloc[0] for name, table in fitted.tables.items() if len(table)}
     sentences = []
@@ -244,17 +250,18 @@ def _certainty(fitted: Fitted) -> str:
     if "prevalence_bands" in first:
         sentences.append(
             f"Pointwise {100 * first['prevalence_bands']['level']:g}% bands come from half-samples of whole "
-            "sources, balanced in time."
+            f"{_clusters(first['prevalence_bands'])}, balanced in time."
         )
     if "stability" in first:
         sentences.append(
             "A topic's stability is the mean Dice overlap of its held-out text with that of its match in "
-            f"{first['stability']['refits']} fits from scratch on half of the sources."
+            f"{first['stability']['refits']} fits from scratch on half of the {_clusters(first['stability'])}."
         )
     if "drift" in first:
         sentences.append(
             "Change in each topic's wording was tested, net of prevalence, by a sign-flipping permutation test over "
-            f"whole sources, with Holm's correction at the {100 * first['drift']['false_alarms']:g}% level."
+            f"whole {_clusters(first['drift'])}, "
+            f"with Holm's correction at the {100 * first['drift']['false_alarms']:g}% level."
         )
     return " ".join(sentences)
 
