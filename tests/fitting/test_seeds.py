@@ -1,24 +1,30 @@
 import warnings
+from copy import copy
 
 import numpy as np
 import pandas as pd
 import pytest
+from letters import dated_letters
 from oracles import as_articles
 from sklearn.base import clone
 from typer.testing import CliRunner
 
 import chronotopics
-from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA
+from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA, analysis
+from chronotopics.analysis import backtest
+from chronotopics.analysis.study import Study
 from chronotopics.cli.app import app
 from chronotopics.compute import Corpus
 from chronotopics.corpus import CorpusSettings
 from chronotopics.corpus.planted import plant
+from chronotopics.fitting.fit import fit_model
+from chronotopics.fitting.refits import refit
 from chronotopics.fitting.seed_words import with_seed_columns
 from chronotopics.fitting.splitting import split
 from chronotopics.fitting.whole import open_or_build
 from chronotopics.settings import RequestedSettings
 
-PLANTED = plant(1500, 200, 5, 6, length=50)
+PLANTED, LETTERS = plant(1500, 200, 5, 6, length=50), dated_letters()
 WORDS, TRUTH = [f"w{column:03}" for column in range(200)], PLANTED.topics.mean(0)
 
 
@@ -110,3 +116,59 @@ def test_the_command_reads_seeds_from_a_file(tmp_path):
     assert (first["name"], set(first["label"].split(", "))) == ("No", set(words.split(", ")))
     asked = CliRunner().invoke(app, ["analyze", paths[1], "--ask", "forecast"], catch_exceptions=False)
     assert "  No\n" in asked.stdout
+
+
+@pytest.fixture(scope="module")
+def letters_model():
+    seeds = {"Sea": ["ship", "harb*"], "Farms": ["wheat", "barley"]}
+    return chronotopics.fit(LETTERS, 4, seeds=seeds, n_jobs=1)
+
+
+def seeded_words(model):
+    return [[model.vocabulary_[column] for column in own] for own in model._state.settings.seed_columns]
+
+
+def test_seeds_follow_their_topics_through_edits(letters_model, tmp_path):
+    letters_model.drop_topics([0]).merge_topics([[2, 0]]).save(tmp_path)
+    model = chronotopics.load(tmp_path)
+    assert seeded_words(model) == [[], ["barley", "wheat"]]
+    assert model.seeds == {"Farms": ["wheat", "barley"]}
+    again = model.split_topic(1, LETTERS).table("topics")
+    assert (again["name"][1], "wheat" in again["words"][1].split()) == ("Farms", True)
+    assert "wheat" in refit_words(model)[1]
+
+
+def refit_words(model):
+    topics = refit(Study.of(model, LETTERS).corpus, model._state.settings).average_topics
+    return [[model.vocabulary_[column] for column in np.argsort(-topic)[:6]] for topic in topics]
+
+
+@pytest.mark.parametrize("order", [[0, 1], [1, 0]])
+def test_merged_subjects_part_again_each_with_its_seeds_and_name(letters_model, order):
+    model = letters_model.merge_topics([order]).split_topic(0, LETTERS)
+    topics = model.table("topics").dropna(subset="name").set_index("name")
+    assert topics["topic"].to_dict() == dict(zip(np.array(["Sea", "Farms"])[order], [0, 3], strict=True))
+    assert "ship" in topics["words"]["Sea"].split()
+    assert "wheat" in topics["words"]["Farms"].split()
+    assert seeded_words(model)[topics["topic"]["Sea"]] == ["harbour", "ship"]
+
+
+def test_a_word_that_an_update_brings_joins_the_seeds_that_it_matches(letters_model):
+    later = dated_letters([1908], seed=1)
+    model = copy(letters_model).update_text(
+        later.assign(text=later["text"].str.replace("dock", "harbourmaster"))
+    )
+    assert seeded_words(model)[0] == ["harbour", "ship", "harbourmaster"]
+
+
+def test_the_backtest_seeds_the_same_words_in_the_pasts_vocabulary(monkeypatch):
+    """Words that come first in the alphabet, and only in the last year, shift every column of the past."""
+    letters = LETTERS.assign(text=np.where(LETTERS["year"] == 1907, "aardvark abacus ", "") + LETTERS["text"])
+    model = chronotopics.fit(
+        letters, 4, seeds={"Farms": ["wheat"], "Law": ["witness"]}, keep_repeated=True, n_jobs=1
+    )
+    seen = []
+    monkeypatch.setattr(backtest, "fit_model", lambda *given: seen.append(given[1]) or fit_model(*given))
+    analysis.ask(model, "backtest", letters, origins=1)
+    past = model.vocabulary_[2:]
+    assert [[past[column] for column in own] for own in seen[0].seed_columns] == [["wheat"], ["witness"]]

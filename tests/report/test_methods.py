@@ -1,9 +1,14 @@
+import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from letters import dated_letters
 
+import chronotopics
+from chronotopics.model.fitted import Fitted
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.settings import Method
 
@@ -56,16 +61,36 @@ def test_it_claims_no_step_that_did_not_run(static_estimator, fitted):
     assert "tokenised" not in methods_paragraph(replace(fitted, tables={}))
 
 
-def test_it_tells_of_updates(fitted):
-    updated = replace(fitted, tables={"updates": pd.DataFrame({"n_docs": [30, 12]})})
-    assert "42 were added after that fit, in 2 incremental updates" in methods_paragraph(updated)
+@pytest.mark.filterwarnings("ignore::chronotopics.ChronotopicsWarning")
+def test_it_tells_of_seeds_edits_and_updates_in_their_order(tmp_path):
+    letters, seeds = dated_letters(), {"Shipping": ["ship", "harb*"], "Farms": ["wheat", "barley"]}
+    model = chronotopics.fit(letters[letters["year"] < 1906], 4, seeds=seeds, n_jobs=1).drop_topics([0])
+    model.update_text(letters[letters["year"] >= 1906], min_df=3)
+    labels = model.table("topics")["label"]
+    model.name_topics({2: "Rest"}).merge_topics([[2, 1]]).save(tmp_path)
+    text = methods_paragraph(Fitted.open(tmp_path))
+    facts = [
+        "allocation with 4 topics",
+        "seeded 2 topics with chosen words, in this order: “Shipping” (ship, harb*) and “Farms” (wheat, barley)",
+        "(1) dropped topic 0 (Shipping)",
+        "(2) added 80 documents (1906 to 1907) by an incremental update of the expected counts (min_df=3)",
+        "(3) named topic 2 “Rest”",
+        f"(4) merged topics 2 (Rest) and 1 ({labels[1]})",
+        f"{model.n_topics_ - 1} topics remained",
+        "“Shipping” was dropped and “Farms” is in topic 0",
+    ]
+    assert [fact for fact in facts if fact not in text] == []
 
 
-def test_it_tells_of_edits(fitted):
-    edits = [{"merge": [[0, 1, 2]], "split": [], "drop": [3]}]
-    text = methods_paragraph(replace(fitted, details=fitted.details | {"edits": edits}))
-    assert "allocation with 9 topics" in text
-    assert "merged and dropped, which left 6" in text
+def test_its_options_repeat_the_fit():
+    letters = dated_letters()
+    asked = {"last_year": 1905, "extra_stop_words": "ship", "max_words": 40, "alpha0": 0.5, "max_iter": 9}
+    model = chronotopics.fit(letters, 4, n_jobs=1, **asked)
+    listed = methods_paragraph(model._state).partition("defaults, but for ")[2].removesuffix(".")
+    options = json.loads("{" + re.sub(r"(\w+)=", r'"\1": ', listed) + "}")
+    np.testing.assert_array_equal(
+        chronotopics.fit(letters, 4, n_jobs=1, **options).components_, model.components_
+    )
 
 
 def test_every_method_has_a_name():

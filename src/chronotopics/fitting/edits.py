@@ -86,6 +86,8 @@ def _own_corpus(fitted: Fitted, corpus: Corpus | None, ids: Ints) -> Corpus:
         if corpus is not None and "documents" in fitted.tables:
             first = fitted.tables["documents"].iloc[np.setdiff1d(np.arange(n_documents), ids)[0]]
             lacking += f", such as one from the source {first['source_id']} ({first['period'] or 'undated'})"
+        if fitted.fingerprints is not None and (fitted.fingerprints["doc_id"] == NONE).any():
+            lacking += ". A model of the first release may need them in the order in which it got them"
         raise ChronotopicsError(
             "A split needs all the documents that the model was fitted on, and those of its updates. "
             + ("Give them too." if corpus is None else f"{lacking}.")

@@ -13,6 +13,7 @@ from chronotopics.compute.hashing import keys_and_lengths, label_keys
 from chronotopics.corpus.readers.records import as_text
 from chronotopics.model.documents import model_columns, topic_columns
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.likeness import certain_pairs
 
 NONE = -1
 _IDENTITY = ["key", "period"]
@@ -107,34 +108,26 @@ def held_rows(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None = N
     return np.asarray(_held(fitted, corpus, documents).index, np.int64)
 
 
-def _by_likeness(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None, rows: pd.DataFrame) -> Ints:
-    """Format 1 kept fingerprints with no ids. Of the rows of a period and length, the most alike are the same."""
-    from scipy.optimize import linear_sum_assignment
-    from scipy.spatial.distance import cdist
-
+def _of_format_1(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None, rows: pd.DataFrame) -> Ints:
+    """It kept fingerprints with no ids, so a row is known by its period, length, columns and mixture."""
     if (stored := fitted.tables.get("documents")) is None:
         return np.arange(len(rows))
     assert fitted.fingerprints is not None
     old = stored[~stored["doc_id"].isin(fitted.fingerprints["doc_id"])]
     old = old.assign(period=0 if fitted.axis is None else fitted.periods_of(old["time"]))
     on = ["period", "n_tokens"] if "n_tokens" in old and old["n_tokens"].notna().all() else ["period"]
-    names = [
-        name for name in _shared_columns(fitted, documents) if name != "source_id" or has_own_ids(fitted)
-    ]
-    gamma, ids = fitted.model.gamma(corpus)[rows.index], np.full(len(rows), NONE)
+    known_by = [each.round() for _, each in pd.concat([rows[on], old[on]], ignore_index=True).items()]
+    if documents is not None:
+        names = [n for n in _shared_columns(fitted, documents) if n != "source_id" or has_own_ids(fitted)]
+        new, held = _labels(documents, rows.index, names), _labels(stored, old["doc_id"].to_numpy(), names)
+        unchanged = [name for name in names if new[name].isin(held[name]).all()]
+        known_by += [pd.concat([new[name], held[name]], ignore_index=True) for name in unchanged]
+    cells = np.split(known_by[0].groupby(known_by).ngroup().to_numpy(), [len(rows)])
+    gamma = fitted.model.gamma(corpus)[rows.index]
     shares = gamma / gamma.sum(1, keepdims=True), old[topic_columns(gamma.shape[1])].to_numpy()
-    cells = pd.concat([rows[on], old[on]]).round().groupby(on).ngroup().to_numpy()
-    mine, theirs = (pd.Series(each).groupby(each).indices for each in np.split(cells, [len(rows)]))
-    labels = np.zeros((len(cells), 1))
-    if documents is not None and names:
-        both = [_labels(documents, rows.index, names), _labels(stored, old["doc_id"].to_numpy(), names)]
-        labels = pd.concat(both).rank(method="dense").to_numpy()
-    for cell in mine.keys() & theirs.keys():
-        new, held = mine[cell], theirs[cell]
-        costs = cdist(shares[0][new], shares[1][held], "cityblock")
-        costs += 2 * labels.shape[1] * cdist(labels[new], labels[len(rows) + held], "hamming")
-        first, second = linear_sum_assignment(costs)
-        ids[new[first]] = old["doc_id"].to_numpy()[held[second]]
+    mine, theirs = certain_pairs(*cells, *shares)
+    ids = np.full(len(rows), NONE)
+    ids[mine] = old["doc_id"].to_numpy()[theirs]
     return ids
 
 
@@ -143,7 +136,7 @@ def doc_ids(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None = Non
     held, ids = _held(fitted, corpus, documents), np.full(len(corpus.documents), NONE)
     ids[held.index] = held["doc_id"]
     if len(unnumbered := held[held["doc_id"] == NONE]):
-        ids[unnumbered.index] = _by_likeness(fitted, corpus, documents, unnumbered)
+        ids[unnumbered.index] = _of_format_1(fitted, corpus, documents, unnumbered)
     return ids
 
 

@@ -6,6 +6,8 @@ from typing import Any
 from chronotopics.compute import SAMPLE_TOKENS
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.tables import DORMANT_SHARE
+from chronotopics.report import methods_record as record
+from chronotopics.report.methods_record import counted, series
 
 METHOD_NAMES = {
     "als": "alternating least squares",
@@ -21,14 +23,6 @@ _KERNELS = {"rbf": "radial basis function", "matern": "Matérn", "brownian": "Br
 _LIBRARIES = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "numba": "Numba", "nltk": "NLTK"}
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _series(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
-
-
 def _unit(fitted: Fitted) -> str:
     return fitted.axis.unit if fitted.axis is not None and fitted.axis.is_calendar else "period"
 
@@ -36,32 +30,32 @@ def _unit(fitted: Fitted) -> str:
 def _corpus(fitted: Fitted) -> str:
     model, details = fitted.model, fitted.details
     n_docs = int(details.get("n_docs", model.period_documents.sum()))
-    text = f"The corpus comprised {_count(n_docs, 'document')}"
+    text = f"The corpus comprised {counted(n_docs, 'document')}"
     if 0 < details.get("n_sources", 0) < n_docs:
-        text += f" cut from {_count(details['n_sources'], 'source text')}"
-    sizes = [f"a vocabulary of {_count(model.n_words, 'word')}"]
+        text += f" cut from {counted(details['n_sources'], 'source text')}"
+    sizes = [f"a vocabulary of {counted(model.n_words, 'word')}"]
     if "n_tokens" in details:
-        sizes.insert(0, _count(details["n_tokens"], "token"))
-    text += f", with {_series(sizes)}"
+        sizes.insert(0, counted(details["n_tokens"], "token"))
+    text += f", with {series(sizes)}"
     if len(model.span) > 1:
         first, last = fitted.describe_periods(model.periods[[0, -1]])["period"]
-        text += f"; it covered {_count(len(model.span), _unit(fitted))}, from {first} to {last}"
+        text += f"; it covered {counted(len(model.span), _unit(fitted))}, from {first} to {last}"
         if len(model.periods) < len(model.span):
             text += f", {len(model.periods):,} of them with documents"
     return text + "."
 
 
 def _text_steps(settings: Mapping[str, Any]) -> str:
-    limits = [_count(settings["paragraphs"], "paragraph")] if settings["paragraphs"] else []
-    limits += [_count(settings["max_length"], "word")] if settings["max_length"] else []
-    steps = [f"cut into documents of at most {_series(limits)}"] if limits else []
+    limits = [counted(settings["paragraphs"], "paragraph")] if settings["paragraphs"] else []
+    limits += [counted(settings["max_length"], "word")] if settings["max_length"] else []
+    steps = [f"cut into documents of at most {series(limits)}"] if limits else []
     steps += ["split at white space"] if settings["pretokenized"] else ["lower-cased", "tokenised"]
-    return f"Texts were {_series([*steps, 'stemmed'] if settings['stem'] else steps)}."
+    return f"Texts were {series([*steps, 'stemmed'] if settings['stem'] else steps)}."
 
 
 def _removed(stored: Mapping[str, Any], had_text: bool) -> list[str]:
     settings = stored["settings"]
-    removed = [_count(len(stored["stop_words"]), "stop word")] if stored["stop_words"] else []
+    removed = [counted(len(stored["stop_words"]), "stop word")] if stored["stop_words"] else []
     if had_text and settings["transcripts"] == "yes":
         removed += ["speaker labels", "stage directions"]
     if had_text and not settings["pretokenized"]:
@@ -84,17 +78,17 @@ def _preprocessing(fitted: Fitted) -> str:
         return ""
     sentences = [_text_steps(stored["settings"])] if had_text else []
     if removed := _removed(stored, had_text):
-        sentences.append(f"We removed {_series(removed)}.")
+        sentences.append(f"We removed {series(removed)}.")
     if stored.get("repeated"):
         sentences.append(
-            f"We left out {_count(len(stored['repeated']), 'passage')} that many sources repeat."
+            f"We left out {counted(len(stored['repeated']), 'passage')} that many sources repeat."
         )
     if stored["settings"].get("lemmas"):
         sentences.append("Words were counted by their dictionary forms.")
     if stored["variants"]:
-        sentences.append(f"We merged {_count(len(stored['variants']), 'spelling variant')}.")
+        sentences.append(f"We merged {counted(len(stored['variants']), 'spelling variant')}.")
     if stored["phrases"]:
-        sentences.append(f"We joined {_count(len(stored['phrases']), 'word pair')} into single terms.")
+        sentences.append(f"We joined {counted(len(stored['phrases']), 'word pair')} into single terms.")
     if 0 < stored["settings"]["max_words"] <= len(fitted.words):
         sentences.append(f"The vocabulary was capped at {stored['settings']['max_words']:,} words.")
     return " ".join(sentences)
@@ -102,12 +96,7 @@ def _preprocessing(fitted: Fitted) -> str:
 
 def _moments(fitted: Fitted) -> str:
     settings = fitted.settings
-    # Edits set `n_topics` to what they left.
-    edits = fitted.details.get("edits", [])
-    n_topics = settings.n_topics + sum(
-        len(each["drop"]) - len(each["split"]) + sum(len(group) - 1 for group in each["merge"])
-        for each in edits
-    )
+    n_topics = record.topics_fitted(fitted)
     if n_topics == 1:
         return "We fitted a single topic, starting from the word frequencies."
     text = (
@@ -127,9 +116,7 @@ def _start(fitted: Fitted) -> str:
             "Overlapping windows of time were decomposed too, and the most alike of all those topics were merged; "
             "Algorithm 1 of Julià Carrillo (2016) gave the topics' first shares over time."
         )
-    if seeds := fitted.settings.seeds:
-        sentences.append(f"We seeded {_count(len(seeds), 'topic')} with chosen words.")
-    return " ".join(sentences)
+    return " ".join(filter(None, [*sentences, record.seeds(fitted)]))
 
 
 def _lifetimes(fitted: Fitted) -> str:
@@ -143,12 +130,6 @@ def _lifetimes(fitted: Fitted) -> str:
         if fitted.settings.drift == "auto":
             sentences.append("Its wording was first held still, and could then change within that lifetime.")
     return " ".join(sentences)
-
-
-def _edits(fitted: Fitted) -> str:
-    verbs = {"merge": "merged", "split": "split", "drop": "dropped"}
-    done = [verb for key, verb in verbs.items() if any(each[key] for each in fitted.details.get("edits", []))]
-    return f"After the fit, topics were {_series(done)}, which left {fitted.model.n_topics}." if done else ""
 
 
 def _algorithm1(fitted: Fitted) -> str:
@@ -199,18 +180,8 @@ def _refinement(fitted: Fitted) -> str:
 def _breaks(fitted: Fitted) -> str:
     if not fitted.settings.breaks or len(fitted.model.periods) == 1:
         return ""
-    found = _count(len(fitted.tables.get("breaks", ())), "sudden change")
+    found = counted(len(fitted.tables.get("breaks", ())), "sudden change")
     return f"A search found {found} in the topics' prevalence or wording; the model could step at any that it found."
-
-
-def _updates(fitted: Fitted) -> str:
-    updates = fitted.tables.get("updates")
-    if updates is None:
-        return ""
-    return (
-        f"Of the documents, {int(updates['n_docs'].sum()):,} were added after that fit, in "
-        f"{_count(len(updates), 'incremental update')} of its expected counts."
-    )
 
 
 def _prevalence(fitted: Fitted) -> str:
@@ -284,10 +255,10 @@ def methods_paragraph(fitted: Fitted) -> str:
         _refinement(fitted),
         _lifetimes(fitted),
         _breaks(fitted),
-        _updates(fitted),
-        _edits(fitted),
+        record.changes(fitted),
         _prevalence(fitted),
         _certainty(fitted),
         _software(fitted),
+        record.options(fitted),
     ]
     return " ".join(filter(None, sentences))
