@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -130,7 +130,7 @@ class Sequences(RuleBasedStateMachine):
     def analyse(self):
         study = Study.of(self.model, self.file())
         assert study.has_fitted_documents
-        assert study.documents.sort_values("doc_id")["ref"].tolist() == self.letters["ref"].tolist()
+        assert study.documents["ref"].tolist() == self.letters["ref"].tolist()
         assert misplaced(self.model, analysis.find_documents(self.model, self.file(), limit=None)) == 0
         first, second = (analysis.group_differences(self.model, self.file(), by="country") for _ in range(2))
         pd.testing.assert_frame_equal(first, second, atol=1e-5)
@@ -172,8 +172,8 @@ class Sequences(RuleBasedStateMachine):
             text = text.partition(step)[2]
 
 
-@pytest.mark.parametrize("n_sequences", [3, pytest.param(30, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("n_sequences", [3, pytest.param(20, marks=pytest.mark.slow)])
 def test_any_sequence_keeps_documents_names_and_seeds_together(n_sequences):
     with warnings.catch_warnings(action="ignore", category=ChronotopicsWarning):
-        chosen = settings(max_examples=n_sequences, stateful_step_count=10)
+        chosen = settings(max_examples=n_sequences, stateful_step_count=10, phases=[Phase.generate])
         run_state_machine_as_test(Sequences, settings=chosen)

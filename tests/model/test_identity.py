@@ -106,6 +106,18 @@ def test_copies_are_told_apart_by_their_columns_and_each_is_matched_once():
     assert found["country"].tolist() == [*letters["country"], "Mali"]
 
 
+def test_values_go_with_the_rows_or_the_labels_that_they_came_with(model):
+    expected, given = analysis.group_differences(model, by="country")["share"], shuffled(LETTERS)
+    for data, by in (
+        (given, given["country"]),
+        (given, {"c": list(given["country"])}),
+        (None, LETTERS["country"][::-1]),
+    ):
+        np.testing.assert_allclose(
+            analysis.group_differences(model, data, by=by)["share"], expected, atol=1e-4
+        )
+
+
 def test_a_matrix_is_matched_by_its_counts_and_times():
     corpus, order = plant(400, 60, 3, 4, length=30), np.random.default_rng(0).permutation(400)
     words = [f"w{column}" for column in range(60)]
@@ -114,18 +126,19 @@ def test_a_matrix_is_matched_by_its_counts_and_times():
     frame = pd.DataFrame(corpus.counts[order].toarray(), columns=words).iloc[:, ::-1]
     study = Study.of(model, frame, times=corpus.times[order])
     assert study.has_fitted_documents
-    assert study.documents["doc_id"].tolist() == order.tolist()
+    assert study.arranged(order).tolist() == study.documents["doc_id"].tolist() == list(range(400))
 
 
 def test_a_released_model_knows_its_documents_or_does_not_guess():
     """It kept no ids with its fingerprints. These documents have one length, and an update moved their mixtures."""
     model, given = chronotopics.load(STORED / "model-v1-lifetimes"), pd.read_parquet(LIFETIMES_INPUT)
-    assert Study.of(model, given).documents["doc_id"].tolist() == list(range(900))
+    study = Study.of(model, given)
+    assert (study.given_rows, study.documents["doc_id"].tolist()) == (None, list(range(900)))
     given = given.sample(frac=1, random_state=0)
     study = Study.of(model, given.reset_index(drop=True))
     found = study.documents["doc_id"].to_numpy()
     assert study.has_fitted_documents
-    assert (found == given.index)[found < 900].all()
+    assert (found == study.arranged(given.index))[found < 900].all()
     with pytest.raises(ChronotopicsError, match="in the order in which it got them"):
         model.split_topic(2, given)
 
@@ -134,7 +147,7 @@ def test_a_released_model_with_ids_knows_them_all_in_any_order():
     given = shuffled(pd.read_parquet(STORED / "articles.parquet"))
     study = Study.of(STORED / "model-v1-analysed", given)
     stored = study.fitted.tables["documents"]["source_id"]
-    assert stored[study.documents["doc_id"]].tolist() == given["id"].tolist()
+    assert stored[study.documents["doc_id"]].tolist() == study.documents["source_id"].tolist()
 
 
 def test_a_released_models_row_numbers_are_made_distinct(tmp_path):

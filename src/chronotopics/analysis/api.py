@@ -49,7 +49,9 @@ def ask(
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = validate(AnalysisSettings, options | {"questions": [question]})
     study = Study.of(model, data, times=times, groups=groups, **reading)
-    return answer(study if columns is None else with_columns(study, dict(columns)), question, settings)
+    if columns is not None:
+        study = with_columns(study, {name: study.arranged(values) for name, values in dict(columns).items()})
+    return answer(study, question, settings)
 
 
 def _by(by: Any) -> dict[str, Any]:

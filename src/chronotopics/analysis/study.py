@@ -17,7 +17,7 @@ from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.fitting.datasets import dataset_corpus
 from chronotopics.model.documents import BACKGROUND, topic_columns
-from chronotopics.model.fingerprints import held_rows, with_model_ids
+from chronotopics.model.fingerprints import has_own_ids, held_rows, with_model_ids
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.fitted import Tables as Tables
 from chronotopics.model.new_documents import read_again
@@ -30,15 +30,33 @@ Texts = Callable[[Iterable[int]], list[str] | None]
 
 @dataclass(frozen=True)
 class Study:
-    """`documents`, `texts`, `periods` and `shares` follow the caller's rows; `corpus` is in shard order.
+    """`documents`, `texts`, `periods` and `shares` are in the model's order; `corpus` is in shard order.
 
-    A document's `doc_id` is the model's own, wherever the caller has its row.
+    Documents have the model's own ids, so that no answer depends on where the caller has their rows.
     """
 
     fitted: Fitted
     corpus: Corpus | None = None
     documents: pd.DataFrame | None = None  # `doc_id`, `source_id`, `time`, then the user's own columns
     texts: Texts | None = None  # takes row numbers
+    given_rows: Ints | None = None  # where the caller has each document, if in another order
+
+    def arranged(self, values: Any) -> Any:
+        """Values for the caller's rows, in the order of `documents`.
+
+        With no data, a Series that is labelled by the rows of the fitted DataFrame is matched by its labels.
+        """
+        documents = self.need_documents()
+        if self.corpus is None and isinstance(values, pd.Series) and not has_own_ids(self.fitted):
+            labels, is_labelled = (
+                values.index.astype(str),
+                not values.index.equals(pd.RangeIndex(len(values))),
+            )
+            if is_labelled and labels.is_unique and documents["source_id"].isin(labels).all():
+                return values.set_axis(labels).loc[documents["source_id"]]
+        if self.given_rows is None or np.shape(values) != (len(documents),):
+            return values
+        return pd.Series(values).iloc[self.given_rows]
 
     def need_corpus(self) -> Corpus:
         if self.corpus is None:
@@ -126,7 +144,21 @@ class Study:
                 f"{'with other words or times' if given == fitted_on else 'so they are not the same'}. "
                 "The answers assume that they are the same corpus."
             )
+        return _in_models_order(study)
+
+
+def _in_models_order(study: Study) -> Study:
+    corpus, documents, texts = study.need_corpus(), study.need_documents(), study.texts
+    if documents["doc_id"].is_monotonic_increasing:
         return study
+    rows = np.argsort(documents["doc_id"].to_numpy())
+    return Study(
+        study.fitted,
+        corpus.replace(rows=np.argsort(rows)[corpus.documents.rows]),
+        documents.iloc[rows].reset_index(drop=True),
+        None if texts is None else lambda chosen: texts(rows[np.fromiter(chosen, np.int64)]),
+        rows,
+    )
 
 
 def _fitted(model: Any) -> Fitted:
@@ -156,7 +188,7 @@ def _of_dataset(fitted: Fitted, dataset: Dataset, backend: Backend | None) -> St
 def _of_counts(
     fitted: Fitted, counts: Sparse, documents: pd.DataFrame, named: bool, backend: Backend | None
 ) -> Study:
-    """The sources are the model's unless they were `named`, so that no answer depends on the order of the rows."""
+    """The sources are the model's, unless they were `named`."""
     periods = None if documents["time"].isna().all() else fitted.periods_of(documents["time"])
     corpus = Corpus.from_counts(counts, periods, backend=backend)
     documents = with_model_ids(fitted, corpus, documents, named)

@@ -162,7 +162,7 @@ def with_model_ids(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame, name
     others = ids == NONE
     documents = documents.assign(doc_id=np.where(others, fitted.n_documents + others.cumsum() - 1, ids))
     if named or stored is None:
-        return documents
+        return documents if named else documents.assign(source_id=documents["doc_id"])
     given = documents["source_id"]
     sources = stored["source_id"].iloc[ids].set_axis(documents.index).mask(others)
     sources = sources.fillna(sources.groupby(given.to_numpy()).transform("first"))
