@@ -235,3 +235,12 @@ def test_the_month_of_a_publication(year, rest, date):
 def test_an_export_keeps_its_months(saved, build, tmp_path):
     (tmp_path / "export").write_text(saved)
     assert build(tmp_path / "export", period="month").documents["period"].tolist() == ["2020-11"]
+
+
+def test_a_date_among_words_keeps_its_month(build):
+    cells = ["13/09/2021", "Posted: 05/10/2021", "2021年11月5日(金)"]
+    assert build(dated(cells), period="month").documents["period"].tolist() == [
+        "2021-09",
+        "2021-10",
+        "2021-11",
+    ]

@@ -25,6 +25,8 @@ def saved(folder, content):
     ("encoding", "text"),
     [
         ("cp1252", "café prices"),
+        *((name, "The farmers brought wheat to the café in Zürich. " * 3) for name in ("cp850", "mac-roman")),
+        ("cp1252", "The scanner read the formula as follows in the paper. " * 200 + "£ K+° /½l,/½2 ¼ ¤"),
         ("cp1252", "It’s £5 for the “naïve” ones"),
         ("cp1252", "A população não tem informação"),
         ("cp1252", "Die Größe der Brücke"),

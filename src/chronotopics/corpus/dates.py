@@ -202,9 +202,12 @@ def read_eras(texts: list[str]) -> dict[str, np.datetime64]:
     return found
 
 
-def good_part(text: str) -> str | None:
+def good_part(text: str, day_first: bool) -> str | None:
     """What can be trusted in a date that cannot be read: its year and month, or else its year."""
-    if match := re.match(r"([12]\d{3})[-/.](0[1-9]|1[0-2])(?!\d)", text):
-        return f"{match[1]}-{match[2]}"
+    if (match := re.match(r"([12]\d{3})[-/.年년] ?(\d\d?)(?!\d)", text)) and 1 <= int(match[2]) <= 12:
+        return f"{match[1]}-{int(match[2]):02d}"
+    if (match := _numeric_date(text)) and len(match["year"]) == 4:
+        month = int(match["second" if day_first else "first"])
+        return f"{match['year']}-{month if 1 <= month <= 12 else 1:02d}"
     year = first_year(text) if len(text) < 40 else None
     return f"{year}-01" if year else None

@@ -130,7 +130,7 @@ def with_good_parts(times: Times, cells: Any) -> tuple[Times, int]:
     """Give each unreadable date the year that it names, and its month if that is sound. Also, how many."""
     unknown = np.flatnonzero(~times.known)
     written = _written(pd.Series(cells).iloc[unknown])
-    parts = np.array([good_part(text) for text in written], DATE)
+    parts = np.array([good_part(text, times.date_order == "day-first") for text in written], DATE)
     found = ~np.isnat(parts)
     if not found.any() or not (times.are_dates or FIRST_YEAR <= np.nanmedian(times.values) <= LAST_YEAR):
         return times, 0

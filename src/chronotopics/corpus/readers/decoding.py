@@ -42,7 +42,9 @@ def _guess(sample: bytes) -> tuple[str, bool]:
     found = chardet.detect(sample, compat_names=False, exclude_encodings=["iso8859-1", "shift_jis_2004"])
     if not (name := found["encoding"]):
         return "", False
-    # A few accents among English words score low in every encoding, and are nearly always Western.
+    # English has too few accents for any code page to score well. DOS's and Apple's show by their bytes.
+    if found["language"] == "en" and name.startswith(("cp", "iso8859", "mac")):
+        return name if re.search(rb"[\x80-\x9f]", sample) else "cp1252", True
     is_western = sample.decode(name, "replace") == sample.decode("cp1252", "replace")
     return name, is_western or found["confidence"] >= chardet.MINIMUM_THRESHOLD
 

@@ -60,9 +60,8 @@ def _sheet_records(file: File, found: Format, known_names: Collection[str]) -> I
 
 def _parquet_batches(file: File) -> Iterator[pd.DataFrame]:
     try:
-        pa.array(
-            pd.array([], "period[D]")
-        )  # only this teaches Arrow pandas' periods, which it stores as numbers
+        # pandas' periods are stored as numbers, and Arrow knows their type only once it has met one.
+        pa.array(pd.period_range("2000", periods=1).array)
         # Spark's INT96 times overflow as nanoseconds.
         with pq.ParquetFile(
             file.path, buffer_size=2**20, pre_buffer=False, coerce_int96_timestamp_unit="us"

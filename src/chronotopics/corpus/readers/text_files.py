@@ -70,8 +70,8 @@ def document_records(file: File, found: Format, encoding: str, stated: str) -> l
     """A file's text or its articles: those of a news download, unless the `stated` format says otherwise."""
     if found.kind == "refused":
         return [{PROBLEM: "not a plain text file" if is_binary(file.head()) else found.title}]
-    split = {"text": lambda _: None, "dated": dated_pieces}.get(stated, articles)
-    records = []
+    records: list[dict[str, Any]] = []
     for cells in found.records(file, encoding):
-        records += split(cells.get("text", "")) or [cells]
+        split = dated_pieces if stated == "dated" else articles
+        records += (stated != "text" and split(cells.get("text", ""))) or [cells]
     return records or [{}]

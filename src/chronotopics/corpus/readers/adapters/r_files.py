@@ -40,7 +40,7 @@ def _clock_times(parts: Any, attributes: Any) -> Any:
 
 def _frame(columns: Any, attributes: Any) -> pd.DataFrame:
     """A matrix or a frame within a frame gives a column for each of its own, named as R would."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, column in columns.items():
         if getattr(column, "ndim", 1) == 2:
             inner = column.to_pandas() if hasattr(column, "to_pandas") else pd.DataFrame(column)
