@@ -12,6 +12,7 @@ from chronotopics import ChronotopicsError, ChronotopicsWarning
 from chronotopics.cli.app import app
 from chronotopics.corpus import build_dataset
 from chronotopics.corpus.planted import plant
+from chronotopics.corpus.sources import fetch_sotu
 from chronotopics.publish.release import publish_dataset
 from chronotopics.publish.settings import ReleaseSettings
 
@@ -171,3 +172,10 @@ def test_releases_stand_side_by_side_and_a_version_keeps_its_counts():
     ]
     publish_dataset(new, "out", force=True)
     assert not Path("out/kept").exists()
+
+
+def test_the_addresses_replace_only_addresses():
+    pd.read_csv("old.csv").to_parquet("mine.parquet")
+    with pytest.raises(ChronotopicsError, match="left alone"):
+        fetch_sotu("mine.parquet")
+    assert fetch_sotu(fetch_sotu("sotu.parquet")).is_file()

@@ -20,6 +20,7 @@ from chronotopics.analysis import ask
 from chronotopics.cli.app import app
 from chronotopics.corpus import build_dataset
 from chronotopics.corpus.planted import plant
+from chronotopics.corpus.readers.records import PROBLEM
 from chronotopics.corpus.sources.addresses import SOTU_CREDIT, write_addresses
 from chronotopics.model.saving import save
 from chronotopics.publish.release import publish_dataset
@@ -196,3 +197,11 @@ def test_the_names_that_were_kept_out_of_the_counts_go_with_the_text(table, tmp_
         "sancho"
         not in render_report(chronotopics.fit(dataset.folder, 2, n_jobs=1)._state, passages=False).lower()
     )
+
+
+def test_a_parser_s_words_stay_off_the_card(table, tmp_path):
+    problems = pd.Series({7: "a record that cannot be read (no ASIDE-y\nin line 3)"})
+    dataset = build_dataset(table.assign(**{PROBLEM: problems}), tmp_path / "dataset")
+    assert dataset.set_aside["reason"].str.contains("ASIDE-y").any()
+    publish_dataset(dataset.folder, tmp_path / "out")
+    assert marks_under(tmp_path / "out") == set()

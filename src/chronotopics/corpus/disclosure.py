@@ -15,6 +15,12 @@ PUBLIC_CREDITS = (SOTU_CREDIT, GUTENBERG_CREDIT)
 IDS = "source_id"
 
 
+def shareable_set_aside(set_aside: pd.DataFrame) -> pd.DataFrame:
+    """These rows may have been kept out on purpose. A parser's own words, in brackets, can quote them or a path."""
+    reasons = set_aside["reason"].str.replace(r"(?s) \(.*", "", regex=True)
+    return set_aside.drop(columns=[IDS, "value"]).assign(reason=reasons)
+
+
 @dataclass(frozen=True)
 class Disclosure:
     text: bool

@@ -16,7 +16,7 @@ from packaging.licenses import InvalidLicenseExpression, canonicalize_license_ex
 
 from chronotopics import __version__
 from chronotopics.corpus.dataset import Dataset
-from chronotopics.corpus.disclosure import PUBLIC_CREDITS, Disclosure
+from chronotopics.corpus.disclosure import PUBLIC_CREDITS, Disclosure, shareable_set_aside
 from chronotopics.corpus.download import sha256_of
 from chronotopics.corpus.rows import count_reasons
 from chronotopics.corpus.sources.addresses import SOTU_CREDIT, WRITTEN_MESSAGES
@@ -211,7 +211,7 @@ def write_card(
         splits=splits,
         n_sources=dataset.documents["source_id"].nunique(),
         empty_periods=[] if periods is None else periods["period"][periods["n_docs"] == 0].tolist(),
-        set_aside=count_reasons(dataset.set_aside),
+        set_aside=count_reasons(shareable_set_aside(dataset.set_aside)),
         thesis=thesis,
         thesis_texts=thesis and {SOTU_CREDIT: "sotu", GUTENBERG_CREDIT: "gutenberg"}.get(thesis.credit or ""),
         corrected=_corrected(dataset),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 
-from chronotopics.corpus.disclosure import IDS, PUBLIC_CREDITS, Disclosure
+from chronotopics.corpus.disclosure import IDS, PUBLIC_CREDITS, Disclosure, shareable_set_aside
 from chronotopics.corpus.rows import OUR_COLUMNS
 from chronotopics.model.documents import model_columns
 from chronotopics.model.fitted import Fitted, Tables
@@ -55,8 +55,8 @@ def disclosure_of(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
 def shareable(fitted: Fitted, disclosure: Disclosure) -> Fitted:
     """The model with no more in its tables than `disclosure` allows."""
     tables = {name: table for name, table in fitted.tables.items() if disclosure.text or name not in _QUOTING}
-    if "set_aside" in tables:  # these rows are no part of the corpus, and may have been kept out on purpose
-        tables["set_aside"] = tables["set_aside"].drop(columns=[IDS, "value"])
+    if "set_aside" in tables:
+        tables["set_aside"] = shareable_set_aside(tables["set_aside"])
     for name, table in tables.items():
         if IDS in table:
             ours = [*_our_columns(fitted), *(() if name == "documents" else _OF_EXCERPTS)]

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from chronotopics.corpus.readers.tables import CREDIT_KEY
+from chronotopics.errors import ChronotopicsError
 from chronotopics.storage.atomic import atomic_file
 
 SOTU_CREDIT = (
@@ -27,7 +28,18 @@ WRITTEN_MESSAGES = (
 )
 
 
+def _holds_addresses(path: str | Path) -> bool:
+    try:
+        return CREDIT_KEY in (pq.read_schema(path).metadata or {})
+    except (OSError, ValueError):
+        return False
+
+
 def write_addresses(addresses: pd.DataFrame, credit: str, out_parquet: str | Path) -> Path:
+    if Path(out_parquet).exists() and Path(out_parquet).stat().st_size and not _holds_addresses(out_parquet):
+        raise ChronotopicsError(
+            f"{out_parquet} holds something else, so it was left alone. Choose another name."
+        )
     addresses = addresses.assign(date=addresses["date"].astype("datetime64[us]"))
     table = pa.Table.from_pandas(addresses.sort_values(["date", "id"]), preserve_index=False)
     with atomic_file(out_parquet) as scratch:
