@@ -224,6 +224,12 @@ def test_a_page_of_dated_articles_is_split(read):
     assert read({"a.html": page})[0] == [(year, LONG) for year in YEARS]
 
 
+def test_a_post_s_comments_are_not_articles(read):
+    comment = "<article class='comment-body'><time datetime='{}-05-04'></time>{}</article>"
+    page = f"<article>{A}</article>" + "".join(comment.format(year, LONG) for year in YEARS)
+    assert len(read({"2018-01-13.html": page})[0]) == 1
+
+
 def test_a_page_s_teasers_are_not_its_articles(read):
     teasers = "".join(f"<article><time datetime='{year}-05-04'></time>More</article>" for year in YEARS)
     assert len(read({"2018-01-13.html": f"<article><p>{LONG}</p></article>{teasers}"})[0]) == 1

@@ -8,7 +8,7 @@ from chronotopics.corpus.dates import date_in_year
 from chronotopics.corpus.readers.datelines import SENTENCE_END
 from chronotopics.corpus.text.placeholders import is_placeholder
 
-_ID = re.compile(r"^[^:\n]{0,30}ProQuest[^:\n]{0,30}: ?\d", re.M)
+_ID = re.compile(r"^[^:\n]{0,30}ProQuest[^:\n]{0,30}: ?\d|^(?:Full [Tt]ext|Publication date): ", re.M)
 _RULE = re.compile(r"^_{40,} *$", re.M)
 _FIELD = re.compile(r"([^\W\d][^:.\n]{1,45}?) ?:(?: |$)")
 _NAMES = {

@@ -41,7 +41,7 @@ def html_text(source: str, skipped: str) -> str:
 def _listed_articles(root: Any) -> list[dict[str, Any]]:
     """Europresse's download, or a blog's index: dated articles, of which none is the page's own."""
     records = []
-    for article in root.xpath("//article[not(ancestor::article)]"):
+    for article in root.xpath("//article[not(ancestor::article or contains(@class, 'comment'))]"):
         header = article.xpath(_CLASS.format("DocHeader")) or article.xpath(".//header | .//time")
         date = (
             next(iter(article.xpath(".//time/@datetime")), None)
