@@ -83,7 +83,7 @@ def _new_rows(fitted: Fitted, counts: Sparse, periods: Ints, documents: pd.DataF
         raise ChronotopicsError(f"{found}, so it was left as it was. Give only the new documents.")
     if held.any():
         warn(f"{found}, with the same words in the same period. They were not added again.")
-    return ~held
+    return np.asarray(~held)
 
 
 def _best(table: pd.DataFrame, cells: Any, n_each: int) -> pd.DataFrame:
@@ -204,7 +204,7 @@ def update_fitted(
         lengths = batch.in_callers_order(batch.documents.lengths)
         new = listing.document_tables(described, periods, model.gamma(batch), chosen_texts, lengths=lengths)
         tables |= _grown_tables(replace(fitted, tables=tables), model, new)
-    details = {
+    details: dict[str, Any] = {
         name: fitted.details[name] + record[name] for name in ("n_docs", "n_tokens") if name in fitted.details
     }
     if "documents" in tables:

@@ -28,7 +28,7 @@ def fingerprints_of(corpus: Corpus, first_id: int = 0) -> pd.DataFrame:
 
 def _as_counted_then(corpus: Corpus, n_words: int, periods: Ints) -> pd.DataFrame:
     """By row, the documents of those periods, without the words that the model learnt later."""
-    found = []
+    found: list[pd.DataFrame] = []
     for part in corpus.parts:
         chosen = np.isin(part.documents.periods, periods)
         some = part.documents[chosen]
@@ -45,7 +45,7 @@ def _shared_columns(fitted: Fitted, documents: pd.DataFrame | None) -> list[str]
     if stored is None or documents is None:
         return []
     ours = ("doc_id", "period", *model_columns(fitted.model.n_topics))
-    return [name for name in documents if name in stored and name not in ours]
+    return [name for name in documents.columns if name in stored and name not in ours]
 
 
 def _labels(table: pd.DataFrame, rows: "Ints | pd.Index[int]", names: list[str]) -> pd.DataFrame:
@@ -60,7 +60,7 @@ def _in_turn(given: pd.DataFrame, held: pd.DataFrame, on: list[str]) -> "pd.Seri
         each[on].assign(nth=each.groupby(on).cumcount(), label=each.index) for each in (given, held)
     )
     pairs = first.merge(second, on=[*on, "nth"])
-    return pd.Series(pairs["label_y"].to_numpy(np.int64), pairs["label_x"].to_numpy(np.int64))
+    return pd.Series(pairs["label_y"].to_numpy(), pairs["label_x"].to_numpy(np.int64), dtype=int)
 
 
 def _pairs(
@@ -122,10 +122,10 @@ def _of_format_1(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None,
         new, held = _labels(documents, rows.index, names), _labels(stored, old["doc_id"].to_numpy(), names)
         unchanged = [name for name in names if new[name].isin(held[name]).all()]
         known_by += [pd.concat([new[name], held[name]], ignore_index=True) for name in unchanged]
-    cells = np.split(known_by[0].groupby(known_by).ngroup().to_numpy(), [len(rows)])
+    new_cells, old_cells = np.split(known_by[0].groupby(known_by).ngroup().to_numpy(), [len(rows)])
     gamma = fitted.model.gamma(corpus)[rows.index]
     shares = gamma / gamma.sum(1, keepdims=True), old[topic_columns(gamma.shape[1])].to_numpy()
-    mine, theirs = certain_pairs(*cells, *shares)
+    mine, theirs = certain_pairs(new_cells, old_cells, *shares)
     ids = np.full(len(rows), NONE)
     ids[mine] = old["doc_id"].to_numpy()[theirs]
     return ids

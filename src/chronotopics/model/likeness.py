@@ -17,7 +17,7 @@ def certain_pairs(new_cells: Ints, old_cells: Ints, new: Floats, old: Floats) ->
     from scipy.spatial.distance import cdist
 
     mine, theirs = (pd.Series(cells).groupby(cells).indices for cells in (new_cells, old_cells))
-    cells = [(mine[cell], theirs[cell]) for cell in mine.keys() & theirs.keys()]
+    cells = [(np.asarray(mine[cell]), np.asarray(theirs[cell])) for cell in mine.keys() & theirs.keys()]
 
     def distances(cell: tuple[Ints, Ints]) -> Floats:
         return np.asarray(cdist(new[cell[0]], old[cell[1]], "cityblock"))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # In a model's `details`: the headers and footers as they were before each update that found more.
 EARLIER_REPEATED = "earlier_repeated"
-_ONLY_TO_RECOGNISE = {"grow": False, "again": True, "keep_stray_times": True}
+_ONLY_TO_RECOGNISE: dict[str, Any] = {"grow": False, "again": True, "keep_stray_times": True}
 
 
 def _are_held(fitted: Fitted, new: "NewDocuments") -> Bools:
