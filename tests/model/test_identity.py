@@ -174,7 +174,7 @@ def test_after_a_drop_a_share_is_of_the_whole_text(model):
         np.testing.assert_allclose(table["share"], expected, atol=1e-5)
     for table in (
         fewer.merge_topics([[0, 1]]).table("passages"),
-        analysis.find_documents(fewer, LETTERS, topic=0),
+        analysis.find_documents(fewer, LETTERS, topic=0, limit=None),
     ):
         assert before["main_topic"][table["doc_id"]].isin([2, 3]).all()
 

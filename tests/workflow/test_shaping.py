@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import yaml
 from oracles import as_articles
 
 import chronotopics
@@ -48,6 +49,12 @@ def test_seeds_and_edits_are_replayed_and_sheets_are_scored(tmp_path):
     assert found["name"].dropna().tolist() == ["zeta", "alpha", "Rest"]
     pd.testing.assert_frame_equal(found[["label", "share"]], expected[["label", "share"]], atol=1e-3)
     assert snakemake(tmp_path, "--dry-run")[0] == set()
+
+    assert chronotopics.load(run / "model").seeds == yaml.safe_load(files["seeds"].read_text())
+
+    (run / "model/names.json").write_text('{"2": "Typed"}')
+    assert snakemake(tmp_path)[0] == {"report_answers", "analysis"}
+    assert "Typed" in (run / "analysis/index.html").read_text("utf-8")
 
     key = pd.read_csv(tmp_path / "my sheets/key.csv")
     key.assign(answer=key["intruder"]).to_csv(tmp_path / "my sheets/filled/reader.csv")

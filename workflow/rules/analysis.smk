@@ -51,6 +51,7 @@ rule report_answers:
         runtime=doubling(30),
     params:
         settings=settings("passages", "columns"),
+        names=asked_names(),
         code=lambda wildcards: code_fingerprint("answers"),
     shell:
         "step answers {params.settings:q} {log:q} {threads} --model {input.model:q}"

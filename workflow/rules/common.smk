@@ -7,6 +7,7 @@
 import shlex
 import sys
 import time
+from pathlib import Path
 
 from chronotopics.analysis.settings import filled_sheets
 from chronotopics.benchmarks.settings import CORPUS_OF_CASE
@@ -49,6 +50,12 @@ wildcard_constraints:
 
 def settings(*keys):
     return setup.settings_json(OPTIONS, *keys, results=RESULTS)
+
+
+def asked_names():
+    """What a names.json in the model's folder says, so that the pages are written again when it changes."""
+    path = Path(RUN, "model", "names.json")
+    return path.read_bytes().hex() if path.is_file() else ""
 
 
 def code_fingerprint(step, function=""):

@@ -17,6 +17,7 @@ rule write_report:
         runtime=doubling(30),
     params:
         settings=settings("passages", "columns"),
+        names=asked_names(),
         code=code_fingerprint("report"),
     shell:
         "step report {params.settings:q} {log:q} {threads} --model {input.model:q} --out {output.out:q}"

@@ -81,7 +81,9 @@ def find(
         chosen = chosen & _in_group(study, column, value)
     topics = shares.argmax(1)
     if topic is not None:
-        chosen = chosen & ((shares[:, study.fitted.check_topic(topic)] >= LEAST_SHARE) | (topics == topic))
+        own = shares[:, study.fitted.check_topic(topic)]
+        is_main = (topics == topic) & (own >= 1 - shares.sum(1))  # and larger than what is in no topic
+        chosen = chosen & ((own >= LEAST_SHARE) | is_main)
     rows, pattern = np.flatnonzero(chosen), None if match is None else _pattern(match)
     has_text = texts is not None and texts([0]) is not None
     if pattern:
