@@ -1,10 +1,8 @@
 """The libraries of the `formats` extra, and what their failures mean to a user."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from chronotopics.corpus.readers.records import PROBLEM
 from chronotopics.errors import ChronotopicsError
 
 
@@ -30,13 +28,3 @@ def reading(name: object, kind: str) -> Iterator[None]:
             f"{name} cannot be read as {kind} ({cause[:120] or type(error).__name__}). "
             "Export it again, or name another --format."
         ) from error
-
-
-def or_set_aside(read: Callable[..., dict[str, Any]], *record: Any) -> dict[str, Any]:
-    """`read(*record)`, or the reason why not. One odd record need not stop an export."""
-    try:
-        return read(*record)
-    except (ImportError, MemoryError):
-        raise
-    except Exception as error:  # as in `reading`
-        return {PROBLEM: f"a record that cannot be read ({str(error)[:200] or type(error).__name__})"}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -82,3 +82,13 @@ def frame_cells(frames: Iterable[pd.DataFrame]) -> Cells:
         names = [str(name) for name in frame.columns]
         for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
             yield dict(zip(names, row, strict=True))
+
+
+def or_set_aside(read: Callable[..., dict[str, Any]], *record: Any) -> dict[str, Any]:
+    """`read(*record)`, or the reason why not. One odd record need not stop an export."""
+    try:
+        return read(*record)
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # each library has its own errors
+        return {PROBLEM: f"a record that cannot be read ({str(error)[:200] or type(error).__name__})"}

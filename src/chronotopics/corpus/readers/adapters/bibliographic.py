@@ -8,10 +8,9 @@ from typing import Any
 
 from chronotopics.corpus.dates import date_in_year
 from chronotopics.corpus.readers.decoding import open_decoded, read_text
-from chronotopics.corpus.readers.extras import or_set_aside
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.json_records import flat, json_objects
-from chronotopics.corpus.readers.records import PROBLEM, Cells, as_text, check_length
+from chronotopics.corpus.readers.records import PROBLEM, Cells, as_text, check_length, or_set_aside
 
 
 def _tagged(file: File, encoding: str, line_pattern: str, first_tag: str, **columns: str) -> Cells:

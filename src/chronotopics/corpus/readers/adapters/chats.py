@@ -8,11 +8,10 @@ from typing import Any
 
 from chronotopics.corpus.readers.adapters.markup import parse_html, text_of
 from chronotopics.corpus.readers.decoding import open_decoded, read_text
-from chronotopics.corpus.readers.extras import or_set_aside
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.formats import WHATSAPP_STAMP
 from chronotopics.corpus.readers.json_records import json_items
-from chronotopics.corpus.readers.records import PROBLEM, Cells
+from chronotopics.corpus.readers.records import PROBLEM, Cells, or_set_aside
 
 _NOTICE = {PROBLEM: "a notice of the app, or an attachment"}
 _STAMP = re.compile(WHATSAPP_STAMP)

@@ -11,9 +11,8 @@ from typing import Any
 
 from chronotopics.corpus.readers.adapters.web_pages import html_text
 from chronotopics.corpus.readers.decoding import decode
-from chronotopics.corpus.readers.extras import or_set_aside
 from chronotopics.corpus.readers.files import File
-from chronotopics.corpus.readers.records import Cells, check_length
+from chronotopics.corpus.readers.records import Cells, check_length, or_set_aside
 
 # Quoted lines and their introduction would count old words again, at a later time.
 _QUOTED = re.compile(r"^(?:(?:On .*\d.*\n)?.*:[ \t]*\n\s{0,5})?(?:>.*\n?)+", re.M)

@@ -8,10 +8,9 @@ from typing import Any
 from dateutil import parser
 
 from chronotopics.corpus.readers.companions import LONG_POSTS
-from chronotopics.corpus.readers.extras import or_set_aside
 from chronotopics.corpus.readers.files import File
 from chronotopics.corpus.readers.json_records import flat, json_objects
-from chronotopics.corpus.readers.records import Cells
+from chronotopics.corpus.readers.records import Cells, or_set_aside
 
 _FIRST_ID_MS = 1288834974657
 _NO_TWEET = {"meta", "errors", "search_metadata", "limit", "delete"}  # an empty page, or a stream's notice
