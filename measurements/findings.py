@@ -10,6 +10,7 @@ import tempfile
 import time
 import warnings
 from collections import Counter
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,7 +36,8 @@ class Speeches:
     def __init__(self, path, folder):
         dataset, model = folder / "dataset", folder / "model"
         for command in (["dataset", path, "--out", dataset], ["fit", dataset, "--out", model]):
-            app(["-q", *map(str, command), "--workers", "1"], standalone_mode=False)
+            with redirect_stdout(None):
+                app(["-q", *map(str, command), "--workers", "1"], standalone_mode=False)
         self.study, self.counts = Study.of(model, dataset), sp.csr_array(Dataset.open(dataset).counts())
         self.documents = self.study.documents
         self.countries, self.sources = (
@@ -84,6 +86,7 @@ def coins(speeches, generators):
         "half, each from a random year": lambda rng: (
             speeches.coin(rng, half) * (years >= rng.choice(years, 2 * half + 1)[speeches.countries])
         ),
+        "half of the years": lambda rng: rng.integers(2, size=np.ptp(years) + 1)[years - years.min()],
         "half of the speeches": lambda rng: rng.integers(2, size=speeches.sources.max() + 1)[
             speeches.sources
         ],

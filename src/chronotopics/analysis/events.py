@@ -88,21 +88,28 @@ def _gain(study: Study, history: History, change: Change) -> Floats:
     return corpus.in_callers_order(sums / corpus.documents.lengths.clip(1))
 
 
-def _stands(
-    study: Study, history: History, change: Change, prevalence: Floats, units: Units, false_alarms: float
-) -> bool:
-    """Whether the two sides differ by more than their clusters do."""
-    bins = np.searchsorted(history.starts, study.periods, side="right") - 1
-    if np.isnan(change.evidence):
-        # It was read off the curve, at the best of all topics and dates.
-        sides = _states_around(change, prevalence)
-        false_alarms /= prevalence.shape[1] * np.log(len(prevalence))
-    elif set(units) == {PERIOD}:  # the search for steps has weighed it against the noise between periods
-        return True
-    else:
-        sides = change.before, change.after
-    values = _gain(study, history, change) if change.in_wording else study.shares[:, change.topic]
-    return _p_value(values, bins, *sides, units) <= false_alarms
+def _standing(
+    study: Study, history: History, found: list[Change], units: Units, false_alarms: float
+) -> Iterator[Change]:
+    """The changes whose two sides differ by more than their clusters do."""
+    model, bins = study.fitted.model, np.searchsorted(history.starts, study.periods, side="right") - 1
+    prevalence = model.prevalence_at(history.starts)
+    # Mixtures that knew their dates would repeat the curve that is being tested.
+    gamma = model.gamma(study.need_corpus(), timed=False).astype(float)
+    shares = gamma / gamma.sum(1, keepdims=True)
+    for change in found:
+        sides, level = (change.before, change.after), false_alarms
+        if np.isnan(change.evidence):  # it was read off the curve, at the best of all topics and dates
+            sides, level = (
+                _states_around(change, prevalence),
+                level / model.n_topics / np.log(len(prevalence)),
+            )
+        elif set(units) == {PERIOD}:  # the search for steps has weighed it against the noise between periods
+            yield change
+            continue
+        values = _gain(study, history, change) if change.in_wording else shares[:, change.topic]
+        if _p_value(values, bins, *sides, units) <= level:
+            yield change
 
 
 def _in_step(history: History, found: list[Change], ends: list[tuple[Change, bool]]) -> list[Change]:
@@ -211,7 +218,7 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
     found = _in_step(history, found, ends)
     found += changes.wording_changes(history, model)
     units = together({PERIOD: renumbered(study.periods)}, UnitFinder(study, cluster).of_dates())
-    found = [each for each in found if _stands(study, history, each, prevalence, units, false_alarms)]
+    found = list(_standing(study, history, found, units, false_alarms))
     found.sort(key=lambda each: (each.at, each.topic, each.in_wording))
     events = pd.DataFrame([_row(fitted, history, each) for each in found], columns=list(COLUMNS)).astype(
         COLUMNS

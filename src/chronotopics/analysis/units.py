@@ -45,8 +45,14 @@ def crossed(first: Ints, *others: Ints) -> Ints:
     return first
 
 
+def _codes(column: "pd.Series[Any]") -> Ints:
+    """By value, so that the order of the rows cannot matter; -1 where there is none."""
+    values = column.map(str, na_action="ignore") if column.dtype == object else column
+    return np.asarray(pd.factorize(values, sort=True)[0], np.int64)
+
+
 def source_numbers(documents: pd.DataFrame) -> Ints:
-    return np.asarray(pd.factorize(documents[SOURCE], use_na_sentinel=False)[0], np.int64)
+    return renumbered(_codes(documents[SOURCE]))
 
 
 def indicators(codes: Ints) -> Sparse:
@@ -201,7 +207,7 @@ class UnitFinder:
 
     def _clusters(self, column: "pd.Series[Any]") -> Ints:
         """A source with no value stands alone."""
-        codes = pd.factorize(column.iloc[self._rows], sort=column.dtype != object)[0]
+        codes = _codes(column)[self._rows]
         return renumbered(np.where(codes < 0, -1 - self._sources, codes))
 
     def _named(self, name: str) -> Ints:
