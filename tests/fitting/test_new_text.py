@@ -1,15 +1,19 @@
 """New text is read as a fit would have read it beside the old."""
 
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from letters import dated_letters
+from oracles import spelled
 
 import chronotopics
 from chronotopics import ChronotopicsError, ChronotopicsWarning, analysis
 from chronotopics.analysis.study import Study
+from chronotopics.corpus import build_dataset
+from chronotopics.model.migrations import _documents_from_1
 from chronotopics.model.stacking import stacked
 
 OLD = dated_letters().assign(speaker_birth_year=1850, session=1)
@@ -140,3 +144,36 @@ def test_a_joined_column_has_one_type_and_loses_nothing(old, new, both):
     column = stacked(pd.DataFrame({"x": old}), pd.DataFrame({"x": new}))["x"]
     assert column.dtype != object or pd.__version__.startswith("2.")
     assert [None if pd.isna(cell) else cell for cell in column] == both
+
+
+def as_files(letters, folder, name):
+    for row in letters.itertuples():
+        (folder / str(row.year)).mkdir(parents=True, exist_ok=True)
+        (folder / str(row.year) / name(row.Index)).write_text(row.text)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({}, lambda row: f"{spelled(row)}.txt"),
+        ({"time_column": "folder"}, lambda row: f"{1850 + row % 40}-01-02.txt"),
+    ],
+)
+def test_files_are_dated_as_the_corpus_files_were(options, name, tmp_path):
+    model = chronotopics.fit(as_files(OLD, tmp_path / "all", name), 4, n_jobs=1, **options)
+    model.update_text(as_files(NEW, tmp_path / "new", name))
+    assert set(added(model)["period"]) == {"1908"}
+    assert Study.of(model, as_files(NEW, tmp_path / "all", name)).has_fitted_documents
+
+
+def test_a_datasets_row_numbers_name_new_sources(model, tmp_path):
+    model.update_text(build_dataset(NEW, tmp_path / "dataset", workers=1).folder)
+    assert model.table("documents")["source_id"].is_unique
+
+
+def test_a_released_model_that_was_dated_by_folders_reads_them_again(tmp_path):
+    files = as_files(OLD, tmp_path / "files", lambda row: f"{spelled(row)}.txt")
+    fitted = chronotopics.fit(files, 4, n_jobs=1)._state
+    recipe = fitted.preprocessing | {"settings": fitted.preprocessing["settings"] | {"time_column": "file"}}
+    assert Study.of(_documents_from_1(replace(fitted, preprocessing=recipe)), files).has_fitted_documents

@@ -142,6 +142,9 @@ def read_new_documents(
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         read = read_source(source, settings, scratch, usual.text_column)
+        if read.times and settings.time_column == "auto" and usual.time_column in ("file", "folder"):
+            settings = settings.replace(time_column=usual.time_column)  # which only now is known to apply
+            read = read_source(source, settings, Path(tempfile.mkdtemp(dir=scratch)), usual.text_column)
         if earlier is not None:
             settings = with_usual_columns(read, settings, usual, earlier)
         times = (

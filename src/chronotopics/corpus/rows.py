@@ -203,7 +203,7 @@ def _date_rows(
         assumed[2] = "in UTC"
     log.info("Time: %s", ", ".join([origin, *(a for a in assumed if a not in ("auto", "number", "in auto"))]))
     rows.settings = settings.replace(
-        time_column=name or wanted, date_order=times.date_order, timezone=times.timezone
+        time_column=name or settings.time_column, date_order=times.date_order, timezone=times.timezone
     )
     positions = decimal_years(times.values) if times.are_dates else times.values
     years = np.floor(positions)

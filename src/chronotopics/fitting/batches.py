@@ -187,7 +187,8 @@ def update_fitted(
             return None if texts is None else [texts[rows[each]] for each in chosen]
 
         ids = documents["source_id"].astype("str")
-        unnamed = ids.str.fullmatch(r"row \d+") | (not named)  # a blank cell gets its row's number
+        # An id means the same source again only if columns gave both. A blank cell gets its row's number.
+        unnamed = ids.str.fullmatch(r"row \d+") | (not (named and has_own_ids(fitted)))
         ids = ids.mask(
             unnamed, distinct_ids(ids[unnamed], tables["documents"]["source_id"], f"update {number}")
         )

@@ -30,7 +30,11 @@ def _documents_from_1(fitted: Fitted) -> Fitted:
         if "updates" in tables and not has_own_ids(fitted):
             tables = _with_distinct_sources(tables)
     fingerprints = None if fitted.fingerprints is None else fitted.fingerprints.assign(doc_id=NONE)
-    return replace(fitted, tables=tables, fingerprints=fingerprints)
+    recipe = fitted.preprocessing
+    # For a folder of texts it wrote `file` as the time's column, wherever it had found the dates.
+    if recipe and (recipe["settings"]["text_column"], recipe["settings"]["time_column"]) == ("auto", "file"):
+        recipe = recipe | {"settings": recipe["settings"] | {"time_column": "auto"}}
+    return replace(fitted, tables=tables, fingerprints=fingerprints, preprocessing=recipe)
 
 
 def _record_from_1(fitted: Fitted) -> Fitted:
