@@ -3,6 +3,8 @@
 Copies meet one to one, by as many of their other columns as agree, and then in their order.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -54,18 +56,18 @@ def _labels(table: pd.DataFrame, rows: "Ints | pd.Index[int]", names: list[str])
     return pd.DataFrame({name: label_keys(column) for name, column in cells.items()})
 
 
-def _in_turn(given: pd.DataFrame, held: pd.DataFrame, on: list[str]) -> "pd.Series[int]":
+def _in_turn(given: pd.DataFrame, held: pd.DataFrame, on: list[str]) -> "pd.Series[Any]":
     """Labels of `held` by label of `given`: of the rows that are equal in `on`, the first meets the first."""
     first, second = (
         each[on].assign(nth=each.groupby(on).cumcount(), label=each.index) for each in (given, held)
     )
     pairs = first.merge(second, on=[*on, "nth"])
-    return pd.Series(pairs["label_y"].to_numpy(), pairs["label_x"].to_numpy(np.int64), dtype=int)
+    return pd.Series(pairs["label_y"].to_numpy(), pairs["label_x"].to_numpy(np.int64))
 
 
 def _pairs(
     fitted: Fitted, given: pd.DataFrame, held: pd.DataFrame, documents: pd.DataFrame | None
-) -> "pd.Series[int]":
+) -> "pd.Series[Any]":
     found, names = [], _shared_columns(fitted, documents)
     copied = pd.concat([each.loc[each.duplicated(_IDENTITY), "key"] for each in (given, held)])
     if documents is not None and names and len(copied):
