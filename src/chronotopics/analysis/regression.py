@@ -174,9 +174,8 @@ def regression(study: Study, *, formula: str | None, cluster: Sequence[str], lev
             raise ChronotopicsError(f"{found}, so there is nothing to regress.")
         warn(f"{found}. The regression leaves them out.")
     table, shares, doubts = table[~dropped], shares[~dropped], doubts[~dropped]
-    table = table.assign(
-        **{name: table[name].cat.remove_unused_categories() for name in table.select_dtypes("category")}
-    )
+    ordered = table.select_dtypes("category").columns
+    table = table.assign(**{str(name): table[name].cat.remove_unused_categories() for name in ordered})
     finder = UnitFinder(study, cluster, first[~dropped])
     matrix = design.fit(table)
     _check_identified(matrix)
