@@ -32,8 +32,11 @@ backend: local
 n_topics: 20
 # How mixed documents are; 0 gives each a single topic.
 alpha0: 1.0
-# How wording changes: within each topic's lifetime, not at all, or without limit. One of: auto, none, free.
+# When a topic's wording may change: once its subject has settled, never, or from the start.
+# One of: auto, none, free.
 drift: auto
+# Set the common language of each time apart from the topics.
+background: true
 # Subjects and a few words for each, or a YAML file of them (docs/shaping.md).
 seeds: null
 # Down-weight near-copies and freak documents.
@@ -59,13 +62,13 @@ prior_strength: auto
 prior_mean: pooled
 # Follow the method of moments with a few passes of EM.
 refine: true
-# Where those passes start; `merged` is slower, and finds small topics. One of: pooled, algorithm1, merged.
+# Where those passes start: the corpus's and its windows' topics, or Algorithm 1's. One of: pooled, algorithm1.
 refine_from: pooled
 # The most passes of EM.
-max_iter: 14
-# EM closes early once a pass moves less than this share of a topic's wording.
-tol: 0.0
-# Look for sudden changes, and let the model step at them.
+max_iter: 30
+# The topics have settled once a pass moves less than this share of their wording.
+tol: 0.015
+# List sudden changes, and let wording step at them.
 breaks: false
 # The seed.
 random_state: 0

@@ -5,6 +5,7 @@ from typing import Final
 N_TOPICS: Final = 20
 ALPHA0: Final = 1.0
 DRIFT: Final = "auto"
+BACKGROUND: Final = True
 METHOD: Final = "als"
 KERNEL: Final = "rbf"
 REFINE: Final = True

@@ -6,7 +6,7 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints
 
-WORKING_KNOTS, FINAL_KNOTS = 17, 49  # the edges of the smoother's two finest scales
+STILL_KNOTS, WORKING_KNOTS, FINAL_KNOTS = 7, 17, 49  # the edges of the smoother's three finest scales
 MAX_TABLE_ENTRIES = 100_000_000  # 400 MB, and a fit holds two or three such arrays
 ENTRIES_AT_ONCE = 100_000  # topics at many times are large, and need no copies of that size
 

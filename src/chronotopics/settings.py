@@ -32,7 +32,10 @@ class ModelSettings(Section):
     )
     drift: Literal["auto", "none", "free"] = Field(
         defaults.DRIFT,
-        description="How wording changes: within each topic's lifetime, not at all, or without limit.",
+        description="When a topic's wording may change: once its subject has settled, never, or from the start.",
+    )
+    background: bool = Field(
+        defaults.BACKGROUND, description="Set the common language of each time apart from the topics."
     )
     seeds: dict[str, list[int]] = Field(
         {}, description="The columns of the seeds of each of the first topics; empty for one that has none."
@@ -62,14 +65,17 @@ class ModelSettings(Section):
         "pooled", description="The prior's mean in the shared frame; the thesis has `neighbours`."
     )
     refine: bool = Field(defaults.REFINE, description="Follow the method of moments with a few passes of EM.")
-    refine_from: Literal["pooled", "algorithm1", "merged"] = Field(
-        "pooled", description="Where those passes start; `merged` is slower, and finds small topics."
+    refine_from: Literal["pooled", "algorithm1"] = Field(
+        "pooled",
+        description="Where those passes start: the corpus's and its windows' topics, or Algorithm 1's.",
     )
-    max_iter: int = Field(14, ge=1, description="The most passes of EM.")
+    max_iter: int = Field(30, ge=1, description="The most passes of EM.")
     tol: float = Field(
-        0.0, ge=0, description="EM closes early once a pass moves less than this share of a topic's wording."
+        0.015,
+        ge=0,
+        description="The topics have settled once a pass moves less than this share of their wording.",
     )
-    breaks: bool = Field(False, description="Look for sudden changes, and let the model step at them.")
+    breaks: bool = Field(False, description="List sudden changes, and let wording step at them.")
     random_state: int = Field(defaults.RANDOM_STATE, ge=0, description="The seed.")
 
     @model_validator(mode="after")
@@ -91,9 +97,12 @@ class ModelSettings(Section):
 
     @property
     def starts_from_windows(self) -> bool:
-        """Whether EM starts from windows of time. Algorithm 1 then gives only the topics' shares."""
-        usual = self.drift != "free" and self.refine_from == "pooled"
-        return usual and self.refine and self.n_topics != 1 and not self.runs_algorithm1
+        return self.refine and self.n_topics != 1 and not self.runs_algorithm1
+
+    @property
+    def has_background(self) -> bool:
+        """It is learned by EM, and what two topics share cannot be told from a subject."""
+        return self.background and self.refine and self.n_topics not in (1, 2)
 
     @property
     def seed_columns(self) -> list[list[int]]:

@@ -13,10 +13,10 @@ from chronotopics.analysis.settings import filled_sheets
 from chronotopics.benchmarks.settings import CORPUS_OF_CASE
 from chronotopics.config import ADDRESS_SOURCES
 from chronotopics.corpus.settings import CorpusSettings
-from chronotopics.fitting.stages import STAGES, TRACES, WILDCARDS
 from chronotopics.settings import ModelSettings
 from chronotopics.workflow import fingerprints, rebuilds, setup
 from chronotopics.workflow.fingerprints import source_fingerprint
+from chronotopics.workflow.stages import STAGES, TRACES, WILDCARDS
 from chronotopics.workflow.thesis import given_paths
 
 STARTED = time.time()
@@ -58,9 +58,9 @@ def asked_names():
     return path.read_bytes().hex() if path.is_file() else ""
 
 
-def code_fingerprint(step, function=""):
+def code_fingerprint(step):
     failure = rebuilds.last_failure(REBUILT[step]) if step in REBUILT else ""
-    return fingerprints.code_fingerprint(step, function) + failure
+    return fingerprints.code_fingerprint(step) + failure
 
 
 def question_fingerprint(wildcards):
@@ -71,7 +71,7 @@ def results_for(stage):
     def paths(wildcards):
         shown = wildcards.part == "all"
         options = OPTIONS if shown else OPTIONS.model_copy(update={"refine": True})  # as the step has them
-        names = [name for key, name in stage.inputs(options).items() if shown or key not in TRACES]
+        names = stage.needs(options) + TRACES * (shown and stage.rule == "refine")
         return [f"{RUN}/stages/{wildcards.part}/{name}.parquet" for name in dict.fromkeys(names)]
 
     return paths

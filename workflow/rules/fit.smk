@@ -28,10 +28,11 @@ for stage in STAGES:
             mem_mb=doubling(6000 if stage.passes else 4000),
             runtime=doubling(60),
         params:
-            settings=settings(*stage.settings),
-            code=code_fingerprint("stage", stage.function),
+            settings=settings(*stage.settings.split()),
+            code=code_fingerprint(stage.rule),
+            step=stage.rule,
         shell:
-            "step stage {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
+            "step {params.step} {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
             " --split {input.split:q} --results {input.results:q} --out {output.out:q}"
 
 

@@ -12,14 +12,16 @@ from chronotopics.errors import UnanswerableError
 from chronotopics.fitting.breaks import with_breaks
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.seed_words import within_columns
+from chronotopics.fitting.update import even_mixing
 from chronotopics.inference.completion import shard_completion
-from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.estep import TopicTable
 from chronotopics.inference.expected import period_topic_counts
+from chronotopics.inference.prior import alpha_of
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.forecast import MIN_PERIODS, forecast_prevalence, forecast_topics
+from chronotopics.model.forecast import MIN_PERIODS, forecast_prevalence, forecast_wording
+from chronotopics.model.topics import TopicModel
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import track
-from chronotopics.temporal.lifetimes import dirichlet_prior
 
 MAX_TOKENS = 20_000_000  # a larger corpus is sampled
 METHODS = {
@@ -52,22 +54,20 @@ def _next_period(
         model = with_breaks(known, model, settings)[0]
     static = fit_model(known.replace(periods=np.zeros_like(known.documents.periods)), settings)
     band, at = forecast_prevalence(model, np.array([period]), level), np.array([period])
-    guesses: dict[str, tuple[Floats, Floats]] = {
-        "forecast": (forecast_topics(model, period), band.middle[0]),
-        "last_period": (model.rates(knots=-1).T, model.prevalence[-1]),
-        "static": (static.average_topics, static.weights),
+    guesses: dict[str, tuple[TopicModel, Floats, Floats]] = {
+        "forecast": (model, forecast_wording(model, period), band.middle[0]),
+        "last_period": (model, model.wording[-1].T, model.prevalence[-1]),
+        "static": (static, static.average_wording, static.weights),
     }
-    rows, even = [], np.full((1, model.n_topics), 1 / model.n_topics)
-    for method, (topics, prevalence) in guesses.items():
-        table = TopicTable.of(at, topics.T[None])
-        mixing = Mixing(at, dirichlet_prior(prevalence[None], model.alpha0))
-        score, n_tokens = coming.sum(shard_completion, table, mixing)
+    rows, topics = [], slice(model.n_topics)
+    for method, (source, wording, prevalence) in guesses.items():
+        table, alpha = TopicTable.of(at, wording.T[None]), source.alpha_at(at)
+        alpha[:, topics] = alpha_of(prevalence[None], model.alpha0)
+        score, n_tokens = coming.sum(shard_completion, table, source.mixing._replace(periods=at, alpha=alpha))
         if not n_tokens:
             return []
-        # What happened is measured with an even prior, so that it owes nothing to the guessed shares. As in a fit,
-        # a dead topic gets only the text that is plainly on its subject.
-        alive = None if method == "static" else model.alive_at(at)
-        seen = period_topic_counts(coming, table, Mixing(at, dirichlet_prior(even, model.alpha0, alive)))[0]
+        # What happened is measured with an even prior, so that it owes nothing to the guessed shares.
+        seen = period_topic_counts(coming, table, even_mixing(source))[0, topics]
         seen /= seen.sum()
         rows.append(
             {

@@ -16,9 +16,10 @@ from chronotopics.analysis.units import UnitFinder, about, describe_units, regro
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.errors import warn
+from chronotopics.fitting.refits import topic_tokens
 from chronotopics.fitting.resampling import halves
 from chronotopics.fitting.start import lenient_weights
-from chronotopics.inference.estep import run_estep
+from chronotopics.inference.expected import period_topic_counts
 from chronotopics.inference.refine import refine
 from chronotopics.knots import interpolate
 from chronotopics.model.fitted import Fitted
@@ -27,7 +28,7 @@ from chronotopics.model.tables import LABEL_RELEVANCE, top_word_ids
 from chronotopics.model.topics import TopicModel
 from chronotopics.moments.stages import take_moments
 from chronotopics.progress import track
-from chronotopics.temporal.prevalence import smooth_prevalence
+from chronotopics.temporal.prevalence import find_steps, smooth_prevalence
 
 N_HALVES = 40  # with the topics held, which is cheap
 WORDS_PER_TOPIC, WORD_DATES = 40, 12
@@ -41,12 +42,14 @@ class _Shares:
     tokens: Floats  # (n_docs, n_topics)
     model: TopicModel
     kernel: str
+    steps: list[Ints]  # the model's own
 
     def roots(self, half: Bools) -> Floats:
-        periods, which = np.unique(self.periods[half], return_inverse=True)
-        counts = np.column_stack([np.bincount(which, column) for column in self.tokens[half].T])
-        span, alive = self.model.span, self.model.alive_at(periods)
-        return np.sqrt(smooth_prevalence(periods, counts.astype(float), span, self.kernel, alive))
+        periods, which, n_documents = np.unique(self.periods[half], return_inverse=True, return_counts=True)
+        counts = np.column_stack([np.bincount(which, column) for column in self.tokens[half].T]).astype(float)
+        return np.sqrt(
+            smooth_prevalence(periods, counts, n_documents, self.model.span, self.kernel, self.steps)
+        )
 
 
 def _listed_words(model: TopicModel) -> Ints:
@@ -78,13 +81,17 @@ def _refit_spreads(
     Each refit starts from the model, so a band belongs to this topic; `stability` asks whether it would be found.
     """
     model, settings = fitted.model, fitted.settings
-    frequencies, paths = model.weights @ model.average_topics, _word_roots(model.rates(), words)
+    paths = _word_roots(model.rates(), words)
     of_shares, of_words = np.zeros(model.prevalence.shape), np.zeros(paths.shape)
     for half in track(halves(corpus.documents, refits, settings.generator("refits")), "Refitting", refits):
-        again = refine(corpus.subset(half), model.knots, model.rates(), frequencies, settings)
-        # The half finds its own lifetimes, so a doubtful date of birth widens the band.
-        periods, counts = again.sums.periods, again.sums.period_counts
-        smooth = smooth_prevalence(periods, counts, model.span, settings.kernel, again.alive)
+        part = corpus.subset(half)
+        again = refine(
+            part, model.knots, model.wording, model.frequencies, settings, model.background_strength
+        )
+        # The half finds its own steps, so a doubtful date widens the band.
+        periods, n_documents = np.unique(part.documents.periods, return_counts=True)
+        counts = period_topic_counts(part, again.table, again.mixing)[:, : model.n_topics]
+        smooth = smooth_prevalence(periods, counts, n_documents, model.span, settings.kernel)
         of_shares += (np.sqrt(smooth) - shares.roots(half)) ** 2
         moved = _word_roots(again.table.probabilities(), words)
         of_words += (interpolate(moved, again.table.knots, model.knots) - paths) ** 2
@@ -101,8 +108,9 @@ def bands(study: Study, *, cluster: Sequence[str] = (), level: float = 0.9, refi
     pooled = take_moments(corpus, fitted.settings)
     windowed = len(model.periods) > 1 and fitted.settings.starts_from_windows
     corpus = corpus.replace(weights=lenient_weights(pooled) if windowed else pooled.weights)
-    tokens = corpus.gather(run_estep, *model.posterior()) * corpus.documents.weights[:, None]
-    shares = _Shares(corpus.documents.periods, tokens, model, fitted.settings.kernel)
+    tokens = topic_tokens(corpus, model)
+    steps = find_steps(model.periods, model.period_counts, model.period_documents)
+    shares = _Shares(corpus.documents.periods, tokens, model, fitted.settings.kernel, steps)
     roots, found = np.sqrt(model.prevalence), {}
     # Of two units that cross, each share and word takes the one that leaves it less sure.
     variance = np.max(

@@ -135,7 +135,10 @@ def _test(fitted: Fitted, corpus: Corpus, false_alarms: float) -> Floats:
         )
     counts = corpus.counts()
     words = np.sort(np.argsort(-counts.sum(0), kind="stable")[:MAX_WORDS])
-    gamma = corpus.gather(shard_gamma, *model.posterior()).astype(float)
+    # The background gets waves of its own, so that a change in the language is not laid to a topic.
+    table, mixing = model.posterior()
+    gamma = corpus.gather(shard_gamma, table, mixing).astype(float)
+    gamma[:, n_topics:] = (gamma[:, n_topics:] - model.alpha_at(documents.periods)[:, n_topics:]).clip(0)
     shares = gamma / gamma.sum(1, keepdims=True)
     design = _design(shares, documents, n_waves)
     regressions = [
@@ -143,7 +146,7 @@ def _test(fitted: Fitted, corpus: Corpus, false_alarms: float) -> Floats:
         for half in halves(documents, 2, rng)
     ]
     # A word's noise goes with its rate in the documents that have the topic.
-    rates = (shares**2).T @ shares @ model.average_topics[:, words]
+    rates = (shares**2).T @ shares @ model.average_wording[:, words]
     precisions = 1 / (rates / rates.mean(1, keepdims=True) + RARE_WORD_DAMPING)
 
     n_flips = int(np.clip(10 * n_topics / false_alarms, MIN_FLIPS, MAX_FLIPS))

@@ -19,6 +19,7 @@ from chronotopics.fitting.update import weighted
 from chronotopics.model import tables
 from chronotopics.model.documents import PASSAGE_CHARACTERS, SHORTNESS_PENALTY
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.lives import births, deaths, dormant
 from chronotopics.temporal.changepoints import MIN_POINTS, MIN_STRETCH
 
 N_WORDS = 8
@@ -36,7 +37,7 @@ COLUMNS = {
 def _gradual(history: History, prevalence: Floats, sudden: list[Change]) -> Iterator[Change]:
     """Where smoothed prevalence passes between dormant and established, with no step on the way."""
     n_bins, n_topics = prevalence.shape
-    states = (prevalence > ESTABLISHED_SHARE / n_topics).astype(int) - tables.dormant(prevalence)
+    states = (prevalence > ESTABLISHED_SHARE / n_topics).astype(int) - dormant(prevalence)
     for topic in range(n_topics):
         known = np.flatnonzero(states[:, topic])
         runs = np.split(known, np.flatnonzero(np.diff(states[known, topic])) + 1)
@@ -56,11 +57,15 @@ def _gradual(history: History, prevalence: Floats, sudden: list[Change]) -> Iter
 
 def _ends_of_lives(history: History, prevalence: Floats) -> Iterator[tuple[Change, bool]]:
     """Each `born` and `died` of the `topics` table, and whether it is a birth."""
-    for topic, awake in enumerate(~tables.dormant(prevalence).T):
-        for at, is_birth in ((int(awake.argmax()), True), (len(awake) - int(awake[::-1].argmax()), False)):
-            if 0 < at < len(awake):
-                sides = np.arange(max(at - NEARBY, 0), at), np.arange(at, min(at + NEARBY, len(awake)))
-                yield Change(topic, False, at, at, at, np.nan, *sides), is_birth
+    n_bins = len(prevalence)
+    for dates, is_birth in ((np.array(births(prevalence)), True), (np.array(deaths(prevalence)) + 1, False)):
+        for topic, (at, earliest, latest) in enumerate(dates.T.tolist()):
+            if 0 < at < n_bins:
+                sides = np.arange(max(at - NEARBY, 0), at), np.arange(at, min(at + NEARBY, n_bins))
+                yield (
+                    Change(topic, False, at, max(earliest, 1), min(latest, n_bins - 1), np.nan, *sides),
+                    is_birth,
+                )
 
 
 def _p_value(values: Floats, bins: Ints, before: Ints, after: Ints, units: Units) -> float:
@@ -74,7 +79,7 @@ def _p_value(values: Floats, bins: Ints, before: Ints, after: Ints, units: Units
 
 def _states_around(change: Change, prevalence: Floats) -> tuple[Ints, Ints]:
     """The whole dormant stretch on one side of a gradual change, and the whole waking one on the other."""
-    runs = np.cumsum(np.diff(tables.dormant(prevalence)[:, change.topic], prepend=False))
+    runs = np.cumsum(np.diff(dormant(prevalence)[:, change.topic], prepend=False))
     before, after = (np.flatnonzero(runs == runs[at]) for at in (change.earliest - 1, change.latest))
     return before[before < change.earliest], after[after >= change.latest]
 
@@ -214,7 +219,7 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
     found = changes.prevalence_changes(history)
     prevalence = model.prevalence_at(history.starts)
     found += [*_gradual(history, prevalence, found)]
-    ends = [] if model.alive is None else list(_ends_of_lives(history, prevalence))
+    ends = list(_ends_of_lives(history, prevalence))
     found = _in_step(history, found, ends)
     found += changes.wording_changes(history, model)
     units = together({PERIOD: renumbered(study.periods)}, UnitFinder(study, cluster).of_dates())

@@ -8,7 +8,8 @@ from chronotopics.analysis.study import Study, Tables
 from chronotopics.errors import UnanswerableError
 from chronotopics.model import tables
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.forecast import MIN_PERIODS, forecast_prevalence, forecast_topics, forecast_words
+from chronotopics.model.forecast import MIN_PERIODS, forecast_prevalence, forecast_wording, forecast_words
+from chronotopics.model.lives import dormant
 
 N_WORDS = 10
 
@@ -31,15 +32,15 @@ def forecast(study: Study, *, horizon: int, level: float) -> Tables:
         return rows
 
     shares = forecast_prevalence(model, periods, level)
-    ids = np.argsort(-forecast_topics(model, periods[0]), axis=1, kind="stable")[:, :N_WORDS]
+    ids = np.argsort(-forecast_wording(model, periods[0])[: model.n_topics], axis=1, kind="stable")[
+        :, :N_WORDS
+    ]
     words = forecast_words(model, periods, ids, level)
     names = np.array(fitted.words, object)[ids]
     listed = table(words.middle.shape, word=names, probability=words.middle, low=words.low, high=words.high)
     return {
         "forecast": table(shares.middle.shape, share=shares.middle, low=shares.low, high=shares.high),
-        "forecast_words": listed
-        if model.alive is None
-        else listed[model.alive[-1, listed["topic"]]].reset_index(drop=True),
+        "forecast_words": listed[~dormant(model.prevalence[-1])[listed["topic"]]].reset_index(drop=True),
     }
 
 

@@ -22,6 +22,7 @@ from chronotopics.arrays import Ints
 from chronotopics.fitting.history import MAX_BINS
 from chronotopics.model import tables
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.regrouping import normalised
 from chronotopics.temporal.prevalence import SATURATION
 
 MIN_SOURCES, MIN_SPELLS = 5, 3
@@ -38,7 +39,9 @@ def _sources(study: Study, groups: Ints) -> tuple[Sources, Ints]:
     cells = crossed(bins, groups, source_numbers(study.need_documents()))
     _, first, sizes = np.unique(cells, return_index=True, return_counts=True)
     weights = 1 / (np.median(sizes) / sizes + 1 / SATURATION)
-    means = pd.DataFrame(study.shares).groupby(cells).mean().to_numpy()
+    means = normalised(
+        pd.DataFrame(study.shares_of_text + 1e-9 * study.shares).groupby(cells).sum().to_numpy()
+    )
     return Sources(bins[first], groups[first], weights, means, starts.astype(float)), first
 
 

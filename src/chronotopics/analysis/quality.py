@@ -11,7 +11,7 @@ from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Shard
 from chronotopics.evaluate.metrics import TOP_WORDS, pair_npmi
-from chronotopics.model import tables
+from chronotopics.model import lives, tables
 from chronotopics.model.fitted import Fitted
 
 FREX_WEIGHT = 0.5  # on exclusivity
@@ -58,7 +58,7 @@ def quality(study: Study) -> Tables:
     for start, stop in pairwise(era_edges(fitted).tolist()):
         if np.isin(span[start:stop], model.periods).any():
             share = model.prevalence[start:stop].mean(0)
-            dormant = tables.dormant(share) & (len(span) > 1)
+            dormant = lives.dormant(share) & (len(span) > 1)
             era = {"topic": every, "era": era_label(labels[start], labels[stop - 1]), "share": share}
             scores = _scores(
                 study, era_topics(model, start, stop), span[start], span[stop - 1], every[~dormant]

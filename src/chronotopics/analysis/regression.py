@@ -16,7 +16,7 @@ from chronotopics.arrays import Floats, Ints
 from chronotopics.corpus.times import decimal_years
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model import tables
-from chronotopics.model.documents import topic_columns
+from chronotopics.model.documents import BACKGROUND, topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.sources import source_weights, sources_table
 
@@ -41,6 +41,7 @@ def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats, Ints]:
     documents = documents.drop(columns=topics, errors="ignore").reset_index(drop=True)
     if study.corpus is not None:
         documents["n_tokens"] = study.corpus.in_callers_order(study.corpus.documents.lengths)
+    documents[BACKGROUND] = study.background
     which, weights, lengths = source_weights(documents)
     if np.isnan(lengths).any():
         warn(
@@ -56,7 +57,7 @@ def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats, Ints]:
         dates = study.fitted.describe_periods(periods).iloc[inverse].reset_index(drop=True)
         table = table.assign(time=dates["position"], period=dates["period"])
     # A document's mixture is Dirichlet, and given the topics it is independent of the others'.
-    scale = weights**2 / (lengths + model.alpha0 + 1)
+    scale = weights**2 / (lengths * (1 - study.background) + model.alpha0 + 1)
     doubts = np.column_stack([np.bincount(which, scale * share * (1 - share)) for share in shares.T])
     return table, sources[topics].to_numpy(), np.asarray(doubts, float), first
 

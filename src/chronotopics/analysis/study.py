@@ -21,6 +21,7 @@ from chronotopics.model.fingerprints import has_own_ids, held_rows, with_model_i
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.fitted import Tables as Tables
 from chronotopics.model.new_documents import read_again
+from chronotopics.model.topics import Mixtures
 from chronotopics.storage.atomic import MANIFEST
 
 SAME_CORPUS = 0.995  # of the documents
@@ -85,22 +86,29 @@ class Study:
         return self.fitted.periods_of(self.need_documents()["time"])
 
     @cached_property
+    def _mixtures(self) -> Mixtures:
+        if self.corpus is not None:
+            return self.fitted.model.mixtures(self.corpus)
+        table = self.need_documents()
+        background = table[BACKGROUND].to_numpy(float) if BACKGROUND in table else None
+        return Mixtures(table[topic_columns(self.fitted.model.n_topics)].to_numpy(float), background)
+
+    @cached_property
     def shares(self) -> Floats:
         """Each document's mixture, (n_docs, n_topics)."""
-        model = self.fitted.model
-        if self.corpus is None:
-            return self.need_documents()[topic_columns(model.n_topics)].to_numpy(float)
-        gamma = model.gamma(self.corpus).astype(float)
-        return np.asarray(gamma / gamma.sum(1, keepdims=True))
+        gamma = self._mixtures.gamma.astype(float)
+        return gamma if self.corpus is None else np.asarray(gamma / gamma.sum(1, keepdims=True))
+
+    @property
+    def background(self) -> Floats:
+        """The share of each document that is in no topic."""
+        found = self._mixtures.background
+        return np.zeros(len(self.shares)) if found is None else found
 
     @cached_property
     def shares_of_text(self) -> Floats:
-        """Each topic's share of a document's whole text, of which some may be in no topic."""
-        stored = self.fitted.tables.get("documents")
-        if stored is None or BACKGROUND not in stored:
-            return self.shares
-        background = stored[BACKGROUND].reindex(self.need_documents()["doc_id"], fill_value=0)
-        return np.asarray(self.shares * (1 - background.to_numpy(float))[:, None])
+        """Each topic's share of a document's whole text."""
+        return np.asarray(self.shares * (1 - self.background)[:, None])
 
     @cached_property
     def has_fitted_documents(self) -> bool:

@@ -16,8 +16,9 @@ from chronotopics.analysis.columns import group_labels, grouping_columns
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.analysis.units import UnitFinder, about, describe_units
-from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.arrays import Floats, Ints
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
+from chronotopics.inference.assignment import Assignment
 from chronotopics.model import tables
 from chronotopics.model.fitted import Fitted
 
@@ -26,37 +27,21 @@ N_STRETCHES = 24
 MAX_CLUSTERS = 200  # more are joined, which keeps them independent
 MIN_EFFECTIVE_CLUSTERS = 2.5
 PRIOR_TOKENS = 0.5
-ENTRIES_AT_ONCE = 20_000
 MAX_WORK = 2_000_000  # cells × topics × groups; a cell is a group's text in one stretch and cluster
 PRINTED_WORDS, PRINTED_LINES = 8, 40
-
-
-def _over_chances(counts: Sparse, shares: Floats, rates: Floats) -> Sparse:
-    """Each count over its word's probability in its document."""
-    entries, by_word = counts.tocoo(), np.ascontiguousarray(rates.T, np.float32)
-    for start in range(0, entries.nnz, ENTRIES_AT_ONCE):
-        some = slice(start, start + ENTRIES_AT_ONCE)
-        entries.data[some] /= (
-            np.einsum("ek,ek->e", shares[entries.row[some]], by_word[entries.col[some]]) + 1e-12
-        )
-    return entries.tocsc()
 
 
 def _cell_counts(study: Study, cells: Ints, words: dict[int, Ints]) -> dict[int, Floats]:
     """For each topic, each cell's tokens of its `words`, and in a last column all of its tokens."""
     sums = {topic: np.zeros((cells.max() + 1, len(ids) + 1), np.float32) for topic, ids in words.items()}
+    posterior = study.fitted.model.posterior()
     for part in study.need_corpus().parts:
-        counts, documents = sp.csr_array(part.load().counts), part.documents
-        for period in np.unique(documents.periods):
-            here = documents.periods == period
-            rows, rates = documents.rows[here], study.fitted.model.topics_at(np.array([period]))[0]
-            shares = study.shares[rows].astype(np.float32)
-            scaled = _over_chances(counts[here], shares, rates)
-            used, places = np.unique(cells[rows], return_inverse=True)
-            for topic, ids in words.items():
-                into = sp.csr_array((shares[:, topic], (places, np.arange(len(rows)))))
-                sums[topic][used, :-1] += (into @ scaled[:, ids]).toarray() * rates[topic, ids]
-                sums[topic][used, -1] += into @ (scaled @ rates[topic])
+        assignment, rows = Assignment(part.load(), *posterior), part.documents.rows
+        used, places = np.unique(cells[rows], return_inverse=True)
+        into = sp.csr_array((np.ones(len(rows), np.float32), (places, np.arange(len(rows)))))
+        for topic, ids in words.items():
+            counts = into @ assignment.counts(topic)
+            sums[topic][used] += np.column_stack([counts[:, ids].toarray(), counts.sum(1)])
     return sums
 
 

@@ -30,9 +30,13 @@ def fit(
     drift: Annotated[
         str,
         typer.Option(
-            metavar="NAME", help="auto: topics are born and die; none: and keep one wording; free: never die."
+            metavar="NAME",
+            help="When wording changes. auto: once subjects have settled; none: never; free: at once.",
         ),
     ] = defaults.DRIFT,
+    background: Annotated[
+        bool, typer.Option(help="Set the common language of each time apart from the topics.")
+    ] = defaults.BACKGROUND,
     method: Annotated[str, typer.Option(metavar="NAME", help="The tensor decomposition.")] = defaults.METHOD,
     kernel: Annotated[str, typer.Option(metavar="NAME", help="rbf, matern or brownian.")] = defaults.KERNEL,
     refine: Annotated[
@@ -76,7 +80,9 @@ def fit(
 
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
     model_settings = validate(
-        RequestedSettings, given | {"drift": drift, "seeds": seeds and str(seeds), "random_state": seed}
+        RequestedSettings,
+        given
+        | {"drift": drift, "background": background, "seeds": seeds and str(seeds), "random_state": seed},
     )
     check_room(out, None, force)
     runner = choose_backend(workers, backend)

@@ -27,6 +27,12 @@ def print_overview(fitted: "Fitted", n_words: int = 10, relevance: float = 1.0) 
     for topic, share in enumerate(fitted.model.weights):
         name = f"[{names[topic]}] " if topic in names else ""
         print(_printable(f"{topic:5}  {share:5.1%}  {peaks[topic]:{size}}  {name}{words[topic]}"))
+    if fitted.model.has_background:
+        common = " ".join(
+            fitted.words[word] for word in (-fitted.model.average_wording[-1]).argsort()[:n_words]
+        )
+        print(f"Shares leave out the background, which has {fitted.model.background_share:.0%} of the text:")
+        print(_printable(f"  {common}"))
 
 
 def topics(
@@ -57,6 +63,7 @@ def topics(
 
     from chronotopics.model import tables
     from chronotopics.model.fitted import Fitted
+    from chronotopics.model.lives import dormant
 
     fitted = Fitted.open(model)
     names, span = fitted.names, fitted.model.span
@@ -64,8 +71,8 @@ def topics(
     if period:
         periods = np.concatenate([span if each == "all" else fitted.periods_of(each) for each in period])
     elif topic:
-        if fitted.model.alive is not None and (alive := fitted.model.alive[:, chosen].any(1)).any():
-            span = span[alive]  # else a short life could fall between the periods shown
+        if (awake := ~dormant(fitted.model.prevalence)[:, chosen].all(1)).any():
+            span = span[awake]  # else a short life could fall between the periods shown
         periods = np.unique(np.linspace(span[0], span[-1], ERAS).round().astype(int))
     elif as_json:
         periods = None

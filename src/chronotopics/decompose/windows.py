@@ -6,7 +6,7 @@ from chronotopics.arrays import Floats, Ints
 
 N_WINDOWS = 7  # each has a quarter of the documents, and shares half of them with the next
 SIZE_POWER = 0.3  # at 0 a scrap that resembles nothing keeps a topic; at 1 short-lived subjects are absorbed
-ERAS, APART = 8, 0.3  # topics of different times are this much further apart: joined, they make a false trend
+ERAS, APART = 8, 0.1  # topics of different times are this much further apart: joined, they make a false trend
 
 
 def by_era(period_counts: Floats) -> Floats:
@@ -22,22 +22,26 @@ def time_windows(periods: Ints) -> list[tuple[int, int]]:
     return sorted(set(zip(edges, edges[2:], strict=False)) - {(edges[0], edges[-1])})
 
 
-def _directions(counts: Floats, common: Floats) -> Floats:
-    """√β, less its part along the root of the word frequencies, which every topic has."""
-    roots = np.sqrt(counts / counts.sum(-1, keepdims=True))
-    roots -= (roots @ common)[..., None] * common
+def _directions(counts: Floats, languages: Floats) -> Floats:
+    """√β, less its part along the root of its own time's word frequencies, which every topic of that time has."""
+    roots, common = (np.sqrt(each / each.sum(-1, keepdims=True)) for each in (counts, languages))
+    roots -= (roots * common).sum(-1, keepdims=True) * common
     return np.asarray(roots / np.maximum(np.linalg.norm(roots, axis=-1, keepdims=True), 1e-12))
 
 
-def merge_closest(counts: Floats, n_topics: int, frequencies: Floats, eras: Floats | None = None) -> Floats:
+def merge_closest(counts: Floats, n_topics: int, languages: Floats, eras: Floats | None = None) -> Floats:
     """Add up the closest pair of rows of `counts` (n_candidates, n_words) until `n_topics` are left.
 
-    The distance is 1 - the cosine of their directions, times a power of Ward's factor m m' / (m + m').
-    Given the rows' tokens `by_era`, it grows with the total variation between their curves.
+    `languages` has the word frequencies of each row's own time, so that two eras of one subject are close. The
+    distance is 1 - the cosine of their directions, times a power of Ward's factor m m' / (m + m'). Given the rows'
+    tokens `by_era`, it grows with the total variation between their curves.
     """
-    counts, common = counts.copy(), np.sqrt(frequencies / frequencies.sum()).astype(counts.dtype)
-    directions, sizes, left = _directions(counts, common), counts.sum(1), np.ones(len(counts), bool)
-    eras = np.ones((len(counts), 1)) if eras is None else eras.copy()
+    counts, sizes, left = counts.copy(), counts.sum(1), np.ones(len(counts), bool)
+    languages = (languages * (sizes / languages.sum(1))[:, None]).astype(counts.dtype)
+    directions, eras = (
+        _directions(counts, languages),
+        np.ones((len(counts), 1)) if eras is None else eras.copy(),
+    )
 
     def distances_from(row: int, cosines: Floats) -> Floats:
         curves, ward = eras / eras.sum(1, keepdims=True), sizes[row] * sizes / (sizes[row] + sizes)
@@ -47,9 +51,9 @@ def merge_closest(counts: Floats, n_topics: int, frequencies: Floats, eras: Floa
     distances = np.array([distances_from(*each) for each in enumerate(directions @ directions.T)])
     for _ in range(len(counts) - n_topics):
         kept, absorbed = sorted(divmod(int(distances.argmin()), len(counts)))
-        for values in (counts, sizes, eras):
+        for values in (counts, sizes, languages, eras):
             values[kept] += values[absorbed]
-        directions[kept], left[absorbed] = _directions(counts[kept], common), False
+        directions[kept], left[absorbed] = _directions(counts[kept], languages[kept]), False
         distances[absorbed] = distances[:, absorbed] = np.inf
         distances[kept] = distances[:, kept] = distances_from(kept, directions @ directions[kept])
     return np.asarray(counts[left])
@@ -57,5 +61,5 @@ def merge_closest(counts: Floats, n_topics: int, frequencies: Floats, eras: Floa
 
 def closest_cosine(topics: Floats, frequencies: Floats) -> float:
     """Of the directions of the two rows of `topics` that are most alike."""
-    directions = _directions(topics, np.sqrt(frequencies / frequencies.sum()))
+    directions = _directions(topics, frequencies)
     return float((directions @ directions.T)[np.triu_indices(len(topics), 1)].max())

@@ -27,7 +27,7 @@ from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.model import saving, tables
 from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.new_documents import gamma_of, transform_text
+from chronotopics.model.new_documents import mixtures_of, transform_text
 from chronotopics.settings import ModelSettings, RequestedSettings, validate
 
 
@@ -60,7 +60,7 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         }
         if isinstance(plain.get("seeds"), Path):
             plain["seeds"] = str(plain["seeds"])
-        return validate(RequestedSettings, plain)
+        return validate(RequestedSettings, {"background": False} | plain)  # TensorLDA is plain LDA
 
     def _backend(self) -> Backend:
         return choose_backend(self.n_jobs, self.backend)
@@ -95,7 +95,7 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _transform(self, X: Any, times: Any, normalize: bool) -> Floats:
         fitted, counts = self._state, check_counts(self, X, reset=False)
-        gamma = gamma_of(fitted, counts, self._periods(times, counts), self._backend()).astype(float)
+        gamma = mixtures_of(fitted, counts, self._periods(times, counts), self._backend()).gamma.astype(float)
         return gamma / gamma.sum(1, keepdims=True) if normalize else gamma
 
     def _score(self, X: Any, times: Any, sample_weight: Any) -> float:
@@ -162,8 +162,8 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of the tables that `save` writes: `topics`, `top_words` and `prevalence`, and for a model that was
-        fitted on text, `documents`, `sources`, `typical_documents` and `passages`.
+        """One of the tables that `save` writes: `topics`, `top_words`, `prevalence` and `background`, and for a
+        model that was fitted on text, `documents`, `sources`, `typical_documents` and `passages`.
         """
         if name in self._state.tables:
             return self._state.tables[name].copy()
@@ -190,7 +190,7 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._edited({"merge": groups})
 
     def drop_topics(self, topics: Sequence[int]) -> Self:
-        """A new model without these topics. The others keep their order, and their shares grow to fill the gap."""
+        """A new model without these topics. Their text joins the background, so the others' shares grow."""
         return self._edited({"drop": topics})
 
     def split_topic(self, topic: int, data: Any, **about: Any) -> Self:

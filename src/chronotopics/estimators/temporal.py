@@ -26,9 +26,11 @@ class TemporalLDA(BaseLDA):
     period : str or float
         auto, day, week, month, quarter, year or decade; or a width, for times that are plain numbers.
     drift : {"auto", "none", "free"}
-        With "auto" a topic keeps its subject: it is born and dies, and its wording changes only while it lives.
-        "none" has the same lifetimes, and one wording for all time. With "free" no topic dies, and one whose
-        subject is absent takes up another, which predicts words a little better but makes its curve misleading.
+        With "auto" a topic's wording may change once its subject has settled. With "none" it has one wording for
+        all time. With "free" it changes from the first pass, so a topic whose subject is absent may take up
+        another, which predicts words a little better but makes its curve misleading.
+    background : bool
+        Set the common language of each time apart. The topics' shares are then of the rest of the text.
     seeds : dict, path or None
         Subjects and a few words for each, or a YAML file of them. They become the first topics, with those names.
     frame : {"shared", "per_slice"}
@@ -41,17 +43,17 @@ class TemporalLDA(BaseLDA):
         1/ρ in Algorithm 1; "auto" chooses it on a fifth of the documents.
     prior_mean : {"pooled", "neighbours"}
         The mean of that prior. The second is the thesis's.
-    refine_from : {"pooled", "algorithm1", "merged"}
-        Where refinement starts. "pooled" is the whole corpus's decomposition and, unless drift is "free", those
-        of windows of time, with Algorithm 1 for the topics' shares. "algorithm1" is that algorithm's wording.
-        "merged" fits twice as many topics and merges the closest, which is slower but finds short-lived ones.
+    refine_from : {"pooled", "algorithm1"}
+        Where refinement starts: the topics of the whole corpus and of windows of time, or Algorithm 1's.
     breaks : bool
-        Look for sudden changes in wording and prevalence, and let the model step at them; see `table("breaks")`.
+        List sudden changes in `table("breaks")`, and let wording step at them. Prevalence steps in any case.
 
     Attributes
     ----------
     components_, weights_, alpha_, vocabulary_
         As in `TensorLDA`, over all time.
+    background_share_ : float
+        The share of the tokens that are in no topic.
     """
 
     __metadata_request__fit: ClassVar = {"times": True}
@@ -64,6 +66,7 @@ class TemporalLDA(BaseLDA):
         *,
         period: str | float = "auto",
         drift: str = DEFAULT.drift,
+        background: bool = DEFAULT.background,
         seeds: dict[str, list[str]] | str | Path | None = None,
         alpha0: float = DEFAULT.alpha0,
         method: str = DEFAULT.method,
@@ -88,6 +91,7 @@ class TemporalLDA(BaseLDA):
         self.n_topics = n_topics
         self.period = period
         self.drift = drift
+        self.background = background
         self.seeds = seeds
         self.alpha0 = alpha0
         self.method = method
@@ -162,9 +166,9 @@ class TemporalLDA(BaseLDA):
         return self
 
     def transform(self, X: Any, *, times: Any = None, normalize: bool = True) -> Floats:
-        """Each document's mixture, (n_docs, n_topics); with `normalize=False`, its Dirichlet parameters γ.
+        """Each topic's share of a document's text outside the background, (n_docs, n_topics).
 
-        With no `times`, the time-averaged topics are used.
+        With `normalize=False`, its Dirichlet parameters γ. With no `times`, the time-averaged topics are used.
         """
         return self._transform(X, times, normalize)
 
@@ -196,6 +200,18 @@ class TemporalLDA(BaseLDA):
         """(n_times, n_topics, n_words), at any times. Outside the corpus's span, those of its nearer end."""
         return self._state.topics_at(self._state.periods_of(times))
 
+    def background_at(self, times: Any) -> Floats:
+        """(n_times, n_words): the common language of those times, which is in no topic."""
+        if not self._state.model.has_background:
+            raise ChronotopicsError(
+                "This model has no background. That takes `background`, `refine` and at least three topics."
+            )
+        return self._state.model.background_at(self._state.periods_of(times))
+
+    @property
+    def background_share_(self) -> float:
+        return self._state.model.background_share
+
     def prevalence_at(self, times: Any) -> Floats:
-        """(n_times, n_topics): each topic's smoothed share of the text. Rows sum to 1."""
+        """(n_times, n_topics): each topic's smoothed share of the text outside the background. Rows sum to 1."""
         return self._state.model.prevalence_at(self._state.periods_of(times))

@@ -8,7 +8,7 @@ import pandas as pd
 from chronotopics.arrays import Ints
 from chronotopics.compute import Corpus
 from chronotopics.evaluate.echo import echo
-from chronotopics.evaluate.metrics import common_mixing, table_perplexity, word_scores
+from chronotopics.evaluate.metrics import common_mixing, model_word_scores, table_perplexity, word_scores
 from chronotopics.evaluate.split import Role
 from chronotopics.inference.estep import TopicTable
 from chronotopics.model.topics import TopicModel
@@ -28,17 +28,21 @@ def word_frequencies(train: Corpus) -> TopicPaths:
 
 def _scores(train: Corpus, held: dict[str, Corpus], model: TopicPaths | TopicModel) -> dict[str, float | str]:
     if isinstance(model, TopicModel):
-        topics, note, alive = model.rates(), "", model.alive_at(np.unique(train.documents.periods))
+        words, note, n_topics = model_word_scores(train, model), "", model.n_topics
         table, mixing = model.posterior()
     else:
-        topics, note, alive = model.topics, model.note, None
-        table = TopicTable.of(model.knots, topics)
+        words, note, n_topics = (
+            word_scores(train, model.knots, model.topics),
+            model.note,
+            model.topics.shape[2],
+        )
+        table = TopicTable.of(model.knots, model.topics)
         mixing = common_mixing(model.knots, table.n_topics)._replace(iterations=QUICK)
     return {
         **{column: table_perplexity(part, table) for column, part in held.items()},
-        **word_scores(train, model.knots, topics, alive),
+        **words,
         "note": note if held else "The corpus is too small to hold documents out.",
-        "echo": echo(train, table, mixing) if topics.shape[2] > 1 else np.nan,
+        "echo": echo(train, table, mixing, n_topics) if n_topics > 1 else np.nan,
     }
 
 

@@ -18,7 +18,7 @@ def _era_counts(shard: Shard, starts: Ints) -> Floats:
     return sums_by_label(shard.counts, shard.documents.weights, eras, len(starts))
 
 
-def echo(corpus: Corpus, table: TopicTable, mixing: Mixing) -> float:
+def echo(corpus: Corpus, table: TopicTable, mixing: Mixing, n_topics: int) -> float:
     """The mean share of a topic's text that lies in eras when the words of its peak are hardly used by anyone."""
     periods = corpus.documents.periods
     starts = np.unique(np.quantile(periods, np.arange(N_ERAS) / N_ERAS, method="lower"))
@@ -26,7 +26,10 @@ def echo(corpus: Corpus, table: TopicTable, mixing: Mixing) -> float:
         return np.nan
     distinct, words = np.unique(periods), corpus.sum(_era_counts, starts) + 1e-9
     tokens = (
-        np.add.reduceat(period_topic_counts(corpus, table, mixing), np.searchsorted(distinct, starts)) + 1e-9
+        np.add.reduceat(
+            period_topic_counts(corpus, table, mixing)[:, :n_topics], np.searchsorted(distinct, starts)
+        )
+        + 1e-9
     )
     rates, overall = words / words.sum(1, keepdims=True), words.sum(0) / words.sum()
     middles, shares = (starts + np.append(starts[1:] - 1, distinct[-1])) / 2, []

@@ -9,6 +9,8 @@ from chronotopics.compute import Corpus
 from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.inference.estep import Mixing, TopicTable, infer_gamma
 from chronotopics.knots import interpolate
+from chronotopics.model.lives import dormant
+from chronotopics.model.topics import TopicModel
 
 TOP_WORDS = 10
 N_TIMES = 20
@@ -74,20 +76,25 @@ def kept_share(before: Ints, after: Ints) -> float:
 
 
 def word_scores(
-    reference: Corpus, knots: Ints, topics: Floats, alive: Bools | None = None
+    reference: Corpus, knots: Ints, topics: Floats, awake: Bools | None = None
 ) -> dict[str, float]:
     """NPMI, diversity, and smoothness from one period with documents to the next, at evenly spread periods.
 
-    `alive` has a row for each period with documents. A dead topic shows no words, so it is not scored.
+    `awake` has a row for each period with documents. A dormant topic shows no words, so it is not scored.
     """
     periods = np.unique(reference.documents.periods)
     chosen = np.unique(np.linspace(0, max(len(periods) - 2, 0), N_TIMES).round().astype(int))
     top = top_words(knots, topics, periods[chosen])
     following = top_words(knots, topics, periods[np.minimum(chosen + 1, len(periods) - 1)])
-    shown = np.ones(top.shape[:2], bool) if alive is None else alive[chosen]
+    shown = np.ones(top.shape[:2], bool) if awake is None else awake[chosen]
     living = [words[rows] for words, rows in zip(top, shown, strict=True)]
     return {
         "npmi": npmi(reference, periods[chosen], living),
         "diversity": diversity(living),
         "smoothness": kept_share(top[shown], following[shown]),
     }
+
+
+def model_word_scores(reference: Corpus, model: TopicModel) -> dict[str, float]:
+    awake = ~dormant(model.prevalence_at(reference.documents.distinct_periods))
+    return word_scores(reference, model.knots, model.rates(), awake)

@@ -30,12 +30,12 @@ from chronotopics.model.topics import TopicModel
 from chronotopics.model.word_counts import count_words
 from chronotopics.settings import MAX_TOPICS
 
-# Any other table describes the model as it was, and is dropped.
+# Any other table describes the model as it was, and is dropped. `prevalence` is derived again.
 LASTING_TABLES = ("documents", "typical_documents", "passages", "set_aside", "breaks", "updates")
 
 
 def lasting_tables(fitted: Fitted, change: str) -> Tables:
-    if stale := [name for name in fitted.tables if name not in LASTING_TABLES]:
+    if stale := [name for name in fitted.tables if name not in (*LASTING_TABLES, "prevalence")]:
         warn(f"Dropped the tables that describe the model before {change}: {', '.join(stale)}.")
     return {name: table for name, table in fitted.tables.items() if name in LASTING_TABLES}
 
@@ -142,9 +142,8 @@ def update_fitted(
     counts, periods, documents = counts[rows], periods[rows], documents.iloc[rows].reset_index(drop=True)
     batch = Corpus.from_counts(counts, periods, backend=backend)
     counted = weighted(batch, fitted.settings)
-    novelty, settings = find_novelty(fitted.model, counted), fitted.settings
-    # A topic that is free to drift cannot be held to a lifetime, so such a model only warns.
-    grows = novelty.calls_for_topic and settings.drift != "free" and settings.n_topics < MAX_TOPICS
+    novelty, settings = find_novelty(fitted.model, counted, fitted.settings), fitted.settings
+    grows = novelty.calls_for_topic and settings.n_topics < MAX_TOPICS
     model = update_model(
         fitted.model, counted, settings, stored_breaks(fitted), novelty.wording if grows else None
     )
@@ -203,7 +202,10 @@ def update_fitted(
         if number == 1:
             tables["documents"] = tables["documents"].rename(columns={"update": "update_original"})
         lengths = batch.in_callers_order(batch.documents.lengths)
-        new = listing.document_tables(described, periods, model.gamma(batch), chosen_texts, lengths=lengths)
+        gamma, background = model.mixtures(batch)
+        new = listing.document_tables(
+            described, periods, gamma, chosen_texts, lengths=lengths, background=background
+        )
         tables |= _grown_tables(replace(fitted, tables=tables), model, new)
     details: dict[str, Any] = {
         name: fitted.details[name] + record[name] for name in ("n_docs", "n_tokens") if name in fitted.details

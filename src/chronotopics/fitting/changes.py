@@ -18,11 +18,11 @@ from chronotopics.temporal.changepoints import (
     local_noise,
     plausible_places,
     roughness,
+    steps_in,
     without_spikes,
 )
-from chronotopics.temporal.prevalence import SATURATION
+from chronotopics.temporal.prevalence import SATURATION, relative_noise
 
-LEAST_EVIDENCE = 3.0  # in nats, beyond the logarithm of the number of dates tried
 LEAST_RATIO = 1.25  # between the shares on either side
 ACTIVE_SHARE = 0.3  # of an even share; under it, much of a topic's count is strays from other topics
 NEARBY = 5  # bins on each side that say how large a change was
@@ -75,21 +75,10 @@ def wording_moved(history: History, change: Change) -> float:
     return float(np.abs(after - before).sum() / (after + before).sum())
 
 
-def _usual_variances(tokens: Floats) -> Floats:
-    return np.asarray(np.median(tokens) / tokens + 1 / SATURATION)
-
-
 def _prevalence_steps(history: History, topic: int, room: Floats) -> list[Change]:
-    roots, bins = np.sqrt(history.shares[:, topic] / room)[:, None], np.arange(len(room))
-    usual = _usual_variances(history.tokens.sum(1)) / room
-    noise = np.maximum(local_noise(roots[:, 0], usual), history.noise[:, topic] / room)
-    roots, scan = (
-        without_spikes(roots, np.sqrt(noise)[:, None]),
-        StepScan(history.starts.astype(float), noise),
-    )
-    least = LEAST_EVIDENCE + np.log(len(bins))
-    steps = choose_steps(lambda known: scan.evidence(roots, known)[:, 0], len(bins), least)
-    return _changes(topic, False, steps, bins)
+    roots, usual = np.sqrt(history.shares[:, topic] / room), relative_noise(history.tokens.sum(1)) / room
+    noise = np.maximum(local_noise(roots, usual), history.noise[:, topic] / room)
+    return _changes(topic, False, steps_in(history.starts.astype(float), roots, noise), np.arange(len(room)))
 
 
 def _room(history: History, changes: list[Change]) -> Floats:
@@ -161,7 +150,7 @@ def _wording_steps(history: History, model: TopicModel, topic: int) -> list[Chan
     # The root of a small count is biased, so a change in the amount of text would pass for one in the words.
     due = tokens * interpolate(model.rates(history.words[topic], topic), model.knots, times)
     roots = (np.sqrt(history.word_counts[topic, bins]) - np.interp(due, *_root_bias())) / np.sqrt(tokens)
-    variances = _usual_variances(tokens[:, 0]) / (4 * np.median(tokens))
+    variances = relative_noise(tokens[:, 0]) / (4 * np.median(tokens))
     roots /= np.sqrt(np.maximum(roughness(roots, variances).mean(0), 1 / (1 + 1 / SATURATION)))
     roots = without_spikes(roots, np.sqrt(variances)[:, None])
     scan, redundancy = StepScan(times, variances), _redundancy(roots)

@@ -1,30 +1,30 @@
 """The last stage of a fit: refine the topics, and measure their prevalence."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import SAMPLE_TOKENS, Corpus
+from chronotopics.compute import Corpus
 from chronotopics.decompose.base import relative_residual, unit_columns
 from chronotopics.decompose.stage import Decomposition
 from chronotopics.decompose.topics import eigenvalue_weights, mixing_weights
 from chronotopics.errors import warn
-from chronotopics.fitting.fit import fit_model
-from chronotopics.fitting.merging import merged_topics
 from chronotopics.fitting.seeded_start import seeded_start
 from chronotopics.fitting.start import Start
+from chronotopics.inference.background import background_strength
+from chronotopics.inference.em import EM
 from chronotopics.inference.estep import Mixing, TopicTable, reordered
 from chronotopics.inference.expected import period_topic_counts
 from chronotopics.inference.paths import pooled_paths
+from chronotopics.inference.prior import alpha_of
 from chronotopics.inference.refine import refine
 from chronotopics.model.topics import Diagnostics, TopicModel, text_shares
-from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import PooledMoments
-from chronotopics.moments.whitening import TooManyTopicsError, word_scale
-from chronotopics.settings import MAX_TOPICS, ModelSettings
-from chronotopics.temporal.lifetimes import alive_at
+from chronotopics.moments.whitening import word_scale
+from chronotopics.settings import ModelSettings
 from chronotopics.temporal.prevalence import smooth_prevalence
 from chronotopics.temporal.shared_frame import TopicPaths
 
@@ -62,18 +62,42 @@ def _diagnostics(
     )
 
 
-def _merged_start(corpus: Corpus, start: TopicPaths, settings: ModelSettings) -> TopicPaths:
-    """`corpus` has its weights already. The surplus fit takes only settings that the workflow's stage is given."""
-    shared = settings.model_dump(include={"alpha0", "kernel", "length_scale"})
-    surplus = ModelSettings(
-        n_topics=min(2 * settings.n_topics, MAX_TOPICS), robust=False, drift="free", **shared
-    )
-    try:
-        model = fit_model(corpus.sample(SAMPLE_TOKENS), surplus)
-    except TooManyTopicsError:
-        warn(f"The corpus does not support {surplus.n_topics} topics to merge, so the usual start was taken.")
-        return start
-    return TopicPaths(start.knots[:1], merged_topics(model, start.topics.mean(0))[None])
+def _refined(
+    corpus: Corpus, settings: ModelSettings, pooled: PooledMoments, paths: TopicPaths, start: Start | None
+) -> tuple[EM, Ints]:
+    """From the `start`, or else from `paths`. Also gives the place in those that each topic began from."""
+    if start is None:
+        strength = background_strength(paths.topics.mean(0)) if settings.has_background else 0.0
+        weights, knots, topics = pooled.weights, paths.knots, paths.topics
+    else:
+        weights, knots, topics, strength = (
+            start.weights,
+            paths.knots[:1],
+            start.topics[None],
+            start.strength,
+        )
+    corpus, places = corpus.replace(weights=weights), np.arange(settings.n_topics)
+    if settings.seeds:
+        topics, places = seeded_start(corpus, topics, pooled.mean, settings.seeds)
+    return refine(corpus, knots, topics, pooled.mean, settings, strength), places
+
+
+def _moment_tokens(
+    corpus: Corpus,
+    settings: ModelSettings,
+    pooled: PooledMoments,
+    decomposition: Decomposition,
+    paths: TopicPaths,
+) -> Floats:
+    """Each period's tokens by topic, without refinement. A static model takes its shares from the moments too."""
+    if np.ptp(corpus.documents.periods):
+        even = Mixing(paths.knots[:1], np.full((1, settings.n_topics), settings.alpha0 / settings.n_topics))
+        return period_topic_counts(corpus, TopicTable.of(paths.knots, paths.topics), even)
+    if settings.plain:
+        weights = eigenvalue_weights(decomposition.vectors)
+    else:
+        weights = mixing_weights(paths.topics[0].T, pooled.mean, word_scale(pooled.mean))
+    return np.asarray(corpus.documents.lengths.sum() * weights[None])
 
 
 def finish(
@@ -82,73 +106,52 @@ def finish(
     pooled: PooledMoments,
     decomposition: Decomposition,
     paths: TopicPaths | None = None,
-    windows: Start | None = None,
-    **traced: Decomposition,
+    start: Start | None = None,
+    traces: Sequence[Decomposition] = (),
 ) -> TopicModel:
-    """Refine if asked, measure prevalence, and number the topics from the most to the least used.
+    """Refine if asked, count and draw each topic's share, and number the topics from the most to the least used.
 
-    The `traced` decompositions only lend their iterations.
+    The `traces` only lend their iterations.
     """
-    decompositions = list(({decomposition.method: decomposition} | traced).values())
-    corpus, n_topics = corpus.replace(weights=pooled.weights), settings.n_topics
+    n_topics, n_threads = settings.n_topics, corpus.backend.n_threads
     curves = {} if paths is None else {"algorithm1": paths.objective}
-    start = paths or pooled_paths(pooled, decomposition)
-    periods, period_documents = np.unique(corpus.documents.periods, return_counts=True)
-    if start.note:
-        warn(start.note)
-    expected = variances = alive = courses = None
+    paths = paths or pooled_paths(pooled, decomposition)
+    if paths.note:
+        warn(paths.note)
     if settings.refine:
-        if settings.refine_from == "merged":
-            # To the leverage cap, a small topic's documents look like freaks, so only the other weights apply.
-            corpus = corpus.replace(weights=np.maximum(pooled.weights, screening_weights(corpus)))
-            start = _merged_start(corpus, start, settings)
-        elif windows is not None and len(periods) > 1:
-            corpus, courses = corpus.replace(weights=windows.weights), windows.courses
-            start, curves["algorithm1"] = TopicPaths(start.knots, windows.topics[None]), courses.objective
-        if settings.seeds:
-            topics, places = seeded_start(corpus, start.topics, pooled.mean, settings.seeds)
-            start = TopicPaths(start.knots, topics)
-            decompositions[0] = replace(decomposition, vectors=decomposition.vectors[:, places])
-            courses = courses and courses.reordered(places, n_flat=len(settings.seeds))
-        refined = refine(corpus, start.knots, start.topics, pooled.mean, settings, courses)
-        counts, curves["refinement"] = refined.sums.period_counts, np.array(refined.changes)
-        weights = text_shares(counts)
-        seeded = np.arange(n_topics) < len(settings.seed_columns)
-        order = np.argsort(np.where(seeded, -np.inf, -weights), kind="stable")
-        alive = None if refined.alive is None else refined.alive[:, order]
-        n_threads = corpus.backend.n_threads
-        knots, topics = refined.table.knots, refined.table.probabilities(order, n_threads, overwrite=True)
-        expected, variances = (
-            reordered(refined.sums.counts, order, 1.0, n_threads, overwrite=True),
-            refined.variances[:, order],
-        )
+        em, places = _refined(corpus, settings, pooled, paths, start)
+        decomposition = replace(decomposition, vectors=decomposition.vectors[:, places])
+        tokens, curves["refinement"] = period_topic_counts(corpus, em.table, em.mixing), np.array(em.changes)
     else:
-        if len(periods) == 1:
-            if settings.plain:
-                weights = eigenvalue_weights(decomposition.vectors)
-            else:
-                weights = mixing_weights(start.topics[0].T, pooled.mean, word_scale(pooled.mean))
-            counts = corpus.documents.tokens.sum() * weights[None]
-        else:
-            mixing = Mixing(periods[:1], np.full((1, n_topics), settings.alpha0 / n_topics))
-            counts = period_topic_counts(corpus, TopicTable.of(start.knots, start.topics), mixing)
-            weights = counts.sum(0) / counts.sum()
-        order = np.argsort(-weights, kind="stable")
-        knots, topics = start.knots, np.take(start.topics, order, axis=2).astype(np.float32)
-    counts, span = counts[:, order], np.arange(periods[0], periods[-1] + 1)
-    prevalence = smooth_prevalence(periods, counts, span, settings.kernel, alive)
-    diagnostics = _diagnostics(pooled, decompositions, order, curves, start.note)
+        tokens = _moment_tokens(corpus, settings, pooled, decomposition, paths)
+    seeded = np.arange(n_topics) < len(settings.seed_columns)
+    order = np.argsort(np.where(seeded, -np.inf, -tokens.sum(0)[:n_topics]), kind="stable")
+    every = np.r_[order, n_topics : tokens.shape[1]]
+    periods, n_documents = np.unique(corpus.documents.periods, return_counts=True)
+    span = np.arange(periods[0], periods[-1] + 1)
+    prevalence = smooth_prevalence(periods, tokens[:, order], n_documents, span, settings.kernel)
+    if settings.refine:
+        knots, wording = em.table.knots, em.table.probabilities(every, n_threads, overwrite=True)
+        mixing = em.mixing._replace(alpha=em.mixing.alpha[:, every])
+        expected = reordered(em.sums.counts, every, 1.0, n_threads, overwrite=True)
+        carried: tuple[Floats | None, ...] = expected, em.sums.period_draws[:, order], em.variances[:, every]
+    else:
+        knots, wording = paths.knots, np.take(paths.topics, order, axis=2).astype(np.float32)
+        mixing, carried = Mixing(span, alpha_of(prevalence, settings.alpha0)), (None, None, None)
+    others = [each for each in traces if each.method != decomposition.method]
     return TopicModel(
-        knots,
-        topics,
-        settings.alpha0,
-        weights[order],
-        periods,
-        period_documents,
-        counts,
-        prevalence,
-        expected,
-        variances,
-        diagnostics,
-        None if alive is None else alive_at(alive, periods, span),
+        knots=knots,
+        wording=wording,
+        mixing=mixing,
+        alpha0=settings.alpha0,
+        weights=text_shares(tokens[:, order]),
+        periods=periods,
+        period_documents=n_documents,
+        period_tokens=tokens[:, every],
+        prevalence=prevalence,
+        expected_counts=carried[0],
+        draws=carried[1],
+        variances=carried[2],
+        background_strength=em.background_strength if settings.refine else 0.0,
+        diagnostics=_diagnostics(pooled, [decomposition, *others], order, curves, paths.note),
     )

@@ -1,62 +1,46 @@
-"""Run the list of stages."""
-
-from collections.abc import Callable, Iterable
-from inspect import signature
-from pkgutil import resolve_name
-from typing import Any, cast
+"""One fit, as plain calls. The workflow makes the same ones, and caches what each gives."""
 
 import numpy as np
 
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Threads, one_blas_thread
+from chronotopics.decompose.stage import Decomposition, decompose
 from chronotopics.fitting.estimate import announce
-from chronotopics.fitting.stages import STAGES, TRACES, stage_giving
+from chronotopics.fitting.finish import finish
+from chronotopics.fitting.start import Start, window_start
+from chronotopics.inference.paths import per_slice_paths, separate_periods, shared_frame_paths
 from chronotopics.model.topics import TopicModel
-from chronotopics.settings import DEFAULT, ModelSettings
+from chronotopics.moments.pooled import PooledMoments
+from chronotopics.moments.stages import take_moments, take_slice_moments
+from chronotopics.settings import TRACED_METHODS, ModelSettings
+from chronotopics.temporal.shared_frame import TopicPaths
 from chronotopics.threads import side_by_side
 
 
-def function_giving(name: str) -> Callable[..., Any]:
-    return cast(Callable[..., Any], resolve_name(f"chronotopics.{stage_giving(name)[0].function}"))
-
-
-def compute(name: str, corpus: Corpus, settings: ModelSettings, results: dict[str, Any]) -> Any:
-    """A stage's result. It is added to `results`, as is whatever it needs and does not find there."""
-    if name not in results:
-        (stage, wildcard), function = stage_giving(name), function_giving(name)
-        inputs = stage.inputs(settings)
-        if stage is STAGES[0]:
-            announce(corpus, settings.n_topics)
-        for key in stage.needs:
-            compute(inputs[key], corpus, settings, results)
-        # A stage sees only the settings that it lists, so a cached result cannot go stale through another.
-        seen = DEFAULT.model_copy(update={key: getattr(settings, key) for key in stage.settings} | wildcard)
-        offered = {"corpus": corpus, "settings": seen, **wildcard}
-        results[name] = function(
-            **{key: value for key, value in offered.items() if key in signature(function).parameters},
-            **{key: results[each] for key, each in inputs.items() if each in results},
-        )
-    return results[name]
+def _algorithm1(
+    corpus: Corpus, settings: ModelSettings, pooled: PooledMoments, decomposition: Decomposition
+) -> TopicPaths:
+    if settings.frame == "per_slice":
+        return per_slice_paths(corpus, settings, pooled, separate_periods(corpus, settings, pooled))
+    return shared_frame_paths(corpus, pooled, take_slice_moments(corpus, pooled), decomposition, settings)
 
 
 @one_blas_thread()
 def fit_model(corpus: Corpus, settings: ModelSettings, traced: bool = False) -> TopicModel:
     """With `traced`, the decompositions that the explorer plays are run too."""
-    results: dict[str, Any] = {}
-    last, dated = STAGES[-1], np.ptp(corpus.documents.periods) > 0
-    names = {key: name for key, name in last.inputs(settings).items() if (traced if key in TRACES else dated)}
-    traces = {name for key, name in names.items() if key in TRACES}
+    announce(corpus, settings.n_topics)
+    pooled = take_moments(corpus, settings)
+    decomposition = decompose(corpus, pooled, settings)
+    follows_time = settings.runs_algorithm1 and np.ptp(corpus.documents.periods) > 0
+    paths = _algorithm1(corpus, settings, pooled, decomposition) if follows_time else None
 
-    def run(wanted: Iterable[str]) -> None:
-        for name in wanted:
-            compute(name, corpus, settings, results)
+    def start() -> Start | None:
+        return window_start(corpus, settings, pooled, decomposition) if settings.starts_from_windows else None
 
-    run(last.inputs(settings)[key] for key in last.needs)
-    # A trace is thousands of tiny steps, which fill the gaps that the others leave on this machine's cores.
+    def traces() -> list[Decomposition]:
+        methods = [method for method in TRACED_METHODS if traced and method != settings.method]
+        return [decompose(corpus, pooled, settings.model_copy(update={"method": each})) for each in methods]
+
+    # A trace is thousands of tiny steps, which fill the gaps that the start leaves on this machine's cores.
     n_threads = corpus.backend.n_threads if type(corpus.backend) is Threads else 1
-    side_by_side(
-        lambda: run(name for name in names.values() if name not in traces),
-        lambda: run(sorted(traces)),
-        n_threads,
-    )
-    return cast(TopicModel, compute(last.gives, corpus, settings, results))
+    return finish(corpus, settings, pooled, decomposition, paths, *side_by_side(start, traces, n_threads))

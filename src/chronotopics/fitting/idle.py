@@ -8,12 +8,16 @@ _OF_TIME = "drift frame kernel length_scale prior_strength prior_mean breaks"
 
 def idle_settings(settings: ModelSettings, n_periods: int) -> dict[str, str]:
     """Why each setting that is not at its default has no effect on the model."""
-    algorithm1 = n_periods > 1 and (settings.runs_algorithm1 or settings.starts_from_windows)
+    algorithm1 = n_periods > 1 and settings.runs_algorithm1
     causes = (
         (n_periods == 1, "there is only one period", _OF_TIME),
         (not settings.refine, "refine is off", "refine_from max_iter tol"),
         (not algorithm1, "Algorithm 1 takes no part in this model", "frame prior_strength prior_mean"),
-        (not algorithm1 and settings.drift == "none", "wording does not drift", "length_scale"),
+        (
+            not algorithm1 and settings.drift == "none" and not settings.has_background,
+            "wording does not drift",
+            "length_scale",
+        ),
         (not algorithm1 and settings.method != "stgd", "only stgd and Algorithm 1 read it", "theta"),
         (settings.frame == "per_slice", "the per_slice frame has the thesis's mean", "prior_mean"),
     )

@@ -10,12 +10,13 @@ from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.compute.backends import one_blas_thread
 from chronotopics.decompose.windows import closest_cosine
 from chronotopics.errors import UnanswerableError, warn
-from chronotopics.evaluate.metrics import word_scores
+from chronotopics.evaluate.metrics import model_word_scores
 from chronotopics.fitting.refits import JUDGED_TOKENS, refit, shared_text, topic_tokens
 from chronotopics.fitting.resampling import MIN_SOURCES, halves
 from chronotopics.fitting.spectrum import Spectrum, windowed_spectrum
 from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.model.fitted import Tables
+from chronotopics.model.lives import dormant
 from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import log
@@ -63,12 +64,7 @@ class _Sweep:
             return
         pairs = list(zip(models, self.parts[::-1], strict=True))
         fits = [completion_log_likelihood(unseen, *model.posterior()) for model, unseen in pairs]
-        coherences = [
-            word_scores(
-                unseen, model.knots, model.rates(), model.alive_at(np.unique(unseen.documents.periods))
-            )["npmi"]
-            for model, unseen in pairs
-        ]
+        coherences = [model_word_scores(unseen, model)["npmi"] for model, unseen in pairs]
         overlap = shared_text(*(topic_tokens(self.judged, model) for model in models))[1]
         self.scores[n_topics] = float(np.exp(-np.mean(fits))), float(np.mean(coherences)), overlap.mean()
 
@@ -126,17 +122,15 @@ def _with_mortal_topics(corpus: Corpus, settings: ModelSettings, n_topics: int) 
     shared = settings.model_dump(include={"alpha0", "kernel", "random_state"})
     while np.ptp(corpus.documents.periods) and n_topics < MAX_TOPICS:
         try:
-            model = refit(corpus, ModelSettings(n_topics=n_topics + 1, drift="auto", robust=False, **shared))
+            model = refit(
+                corpus, ModelSettings(n_topics=n_topics + 1, background=False, robust=False, **shared)
+            )
         except TooManyTopicsError:
             break
         topics = model.average_topics
         # A few unrelated directions lie at obtuse angles.
         distinct = min(DISTINCT, 2 * DISTINCT - 1 / n_topics)
-        if (
-            model.alive is None
-            or model.alive.all()
-            or closest_cosine(topics, model.weights @ topics) > distinct
-        ):
+        if not dormant(model.prevalence).any() or closest_cosine(topics, model.frequencies) > distinct:
             break
         n_topics += 1
     return n_topics
@@ -167,6 +161,9 @@ def choose(corpus: Corpus, settings: ModelSettings) -> Tables:
             break
     else:
         choice, sweep = _sweep(corpus, settings, spectrum)
+    if (least := len(settings.seeds or ()) + 1) > choice.n_topics:
+        verdict = f"{choice.verdict} The seeded subjects and one topic for the rest make {least}."
+        choice = choice._replace(n_topics=least, verdict=verdict)
     values = {"n_topics": np.arange(len(spectrum.values)) + 1, "eigenvalue": spectrum.values}
     return {
         "n_topics": pd.DataFrame([choice]).assign(stands_out=choice.basis != "compromise"),
@@ -183,5 +180,5 @@ def settle(corpus: Corpus, settings: ModelSettings) -> tuple[ModelSettings, Tabl
         tables = choose(corpus, settings)
         choice = tables["n_topics"].iloc[0]
         (log.info if choice["stands_out"] else warn)(choice["verdict"])
-        values["n_topics"] = max(int(choice["n_topics"]), len(values["seeds"]) + 1)
+        values["n_topics"] = int(choice["n_topics"])
     return ModelSettings(**values), tables

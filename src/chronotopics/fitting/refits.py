@@ -39,7 +39,7 @@ def refit(corpus: Corpus, settings: ModelSettings) -> TopicModel:
 
 def topic_tokens(corpus: Corpus, model: TopicModel) -> Floats:
     """Each document's tokens by topic, in shard order."""
-    return corpus.gather(run_estep, *model.posterior())
+    return corpus.gather(run_estep, *model.posterior())[:, : model.n_topics]
 
 
 def shared_text(first: Floats, second: Floats) -> tuple[Ints, Floats]:

@@ -8,8 +8,8 @@ from chronotopics.compute import Corpus, Shard
 from chronotopics.compute.hashing import uniform
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.refits import refit
-from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
-from chronotopics.knots import place
+from chronotopics.inference.assignment import Assignment
+from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.model.regrouping import divided, normalised, regrouped
 from chronotopics.model.topics import TopicModel
 from chronotopics.moments.whitening import TooManyTopicsError
@@ -18,19 +18,9 @@ from chronotopics.settings import ModelSettings
 
 def _tokens_of(shard: Shard, table: TopicTable, mixing: Mixing, topic: int) -> Sparse:
     """The counts that fall to `topic`, rounded up or down by a coin that depends on the content alone."""
-    counts, gamma = shard.counts.copy(), shard_gamma(shard, table, mixing)
-    rows = np.repeat(np.arange(len(gamma)), np.diff(counts.indptr))
-    left, right, fraction = place(shard.documents.periods[rows], table.knots)
-
-    def claim(each: int) -> Floats:
-        earlier, later = (
-            table.rates[at, counts.indices, each] * table.scales[at, each] for at in (left, right)
-        )
-        return np.asarray(gamma[rows, each] * (earlier + fraction * (later - earlier) + 1e-12))
-
-    coins = uniform(shard.documents.keys[rows] + counts.indices.astype(np.uint64), salt=9)
-    share = claim(topic) / sum(map(claim, range(table.n_topics)))
-    counts.data = np.floor(counts.data * share + coins).astype(counts.dtype)
+    counts = Assignment(shard, table, mixing).counts(topic)
+    keys = np.repeat(shard.documents.keys, np.diff(counts.indptr)) + counts.indices.astype(np.uint64)
+    counts.data = np.floor(counts.data + uniform(keys, salt=9)).astype(counts.dtype)
     counts.eliminate_zeros()
     return counts
 
@@ -45,7 +35,7 @@ def split(
     try:
         if not counts.nnz:
             raise TooManyTopicsError(2, 0, "it has no text")
-        two = settings.model_copy(update={"n_topics": 2, "seeds": {}})
+        two = settings.model_copy(update={"n_topics": 2, "seeds": {}, "background": False})
         parts = refit(own.subset(own.documents.lengths > 0), two)
     except TooManyTopicsError:
         raise ChronotopicsError(f"The text of topic {topic} does not divide into two topics.") from None

@@ -1,4 +1,4 @@
-"""Where refinement starts: the topics of the whole corpus and of windows of time, merged, and their courses."""
+"""Where refinement starts: the topics of the whole corpus and of windows of time, merged."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,14 +14,16 @@ from chronotopics.decompose.als import trial
 from chronotopics.decompose.stage import Decomposition
 from chronotopics.decompose.topics import onto_simplex
 from chronotopics.decompose.windows import by_era, merge_closest, time_windows
-from chronotopics.inference.refine import still_counts
+from chronotopics.inference.background import background_strength
+from chronotopics.inference.em import Pass
+from chronotopics.inference.expected import ExpectedCounts
+from chronotopics.inference.refine import first_estimate, still_mstep
+from chronotopics.model.regrouping import normalised
 from chronotopics.moments.pooled import NEGLIGIBLE_CHANGE, PooledMoments, pooled_moments
 from chronotopics.moments.second import MIN_TOKENS
-from chronotopics.moments.slices import slice_moments
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import log
-from chronotopics.settings import ModelSettings
-from chronotopics.temporal.courses import Courses, find_courses, frame_of
+from chronotopics.settings import DEFAULT, ModelSettings
 from chronotopics.threads import all_in_threads
 
 WINDOW_TOPICS = 0.7  # of the model's
@@ -30,16 +32,15 @@ SURPLUS = 1.6  # times the model's topics are left by the first round of merging
 DOCUMENTS_PER_TOPIC = 5  # a window with fewer has only noise to offer
 MAX_WORDS = 20_000  # of a large corpus: the start's sample has too few tokens of the others to place them
 ROUGH = 0.1  # the tolerance of a window's whitening; EM follows
-MAX_BINS = 12  # Algorithm 1's shares only guide the first passes
 FEW_TOPICS = 8  # with fewer, the surplus is mostly eras of one subject, which must not be kept apart
-GROUP_TOPICS = 24
+CANDIDATE_PASSES = 8  # enough to clear a tensor's noise from a topic
 
 
 @dataclass(frozen=True)
 class Start:
     weights: Floats  # of the documents, in shard order
     topics: Floats  # (n_words, n_topics), in the order of the pooled topics that are most like them
-    courses: Courses
+    strength: float  # of the background; 0 for none
 
 
 def lenient_weights(pooled: PooledMoments) -> Floats:
@@ -59,9 +60,19 @@ def _on_words(corpus: Corpus, words: Ints) -> Corpus:
     return narrow.replace(weights=documents.weights[rows], folds=documents.folds[rows])
 
 
+def _still_passes(
+    corpus: Corpus, topics: Floats, frequencies: Floats, alpha0: float, strength: float
+) -> ExpectedCounts:
+    settings = DEFAULT.model_copy(update={"n_topics": topics.shape[1], "alpha0": alpha0})
+    em = first_estimate(corpus, np.zeros(1, np.int64), topics[None], frequencies, settings, strength)
+    return em.run([Pass(corpus, still_mstep(corpus, settings, frequencies))] * CANDIDATE_PASSES).sums
+
+
 def _candidates(corpus: Corpus, columns: Floats, frequencies: Floats, alpha0: float) -> Floats:
     """Counts of shape (n_topics, n_words). A tensor's topics are too noisy to be compared until EM has seen them."""
-    return still_counts(corpus, onto_simplex(columns, frequencies), frequencies, alpha0)[0]
+    timeless = corpus.replace(periods=np.zeros_like(corpus.documents.periods))
+    counts = _still_passes(timeless, onto_simplex(columns, frequencies), frequencies, alpha0, 0).counts
+    return np.asarray(counts[0, :, : columns.shape[1]].T + np.float32(1e-9))
 
 
 def _all_candidates(
@@ -89,7 +100,8 @@ def _all_candidates(
     windows = [
         partial(candidates, number, *span) for number, span in enumerate(time_windows(documents.periods))
     ]
-    log.info("Decomposing %d windows of time", len(windows))
+    if windows:
+        log.info("Decomposing %d windows of time", len(windows))
     tasks: list[Callable[[], Floats | None]] = [
         partial(_candidates, local, columns, frequencies, alpha0),
         *windows,
@@ -98,38 +110,36 @@ def _all_candidates(
     return [each for each in found if each is not None]
 
 
-def _courses(corpus: Corpus, topics: Floats, shares: Floats, settings: ModelSettings) -> Courses:
-    """The frame makes topics orthogonal, so Algorithm 1 can follow a few at a time, at a cost linear in them."""
-    frame, n_groups = frame_of(topics, shares), -(-len(shares) // GROUP_TOPICS)
-
-    def follow(group: Ints) -> Courses:
-        return find_courses(slice_moments(corpus, frame[:, group], MAX_BINS, 0), shares[group], settings)
-
-    found = list(map(follow, np.array_split(np.arange(len(shares)), n_groups)))
-    joined, n_steps = np.hstack([each.shares for each in found]), min(len(each.objective) for each in found)
-    objective = np.sum([each.objective[:n_steps] for each in found], axis=0)
-    return Courses(found[0].periods, joined / joined.sum(1, keepdims=True), objective)
+def _merged(
+    sample: Corpus, candidates: list[Floats], frequencies: Floats, settings: ModelSettings, strength: float
+) -> Floats:
+    """The last merges are the doubtful ones, so they wait until the survivors have competed for the same text."""
+    languages = np.repeat([each.sum(0) for each in candidates], list(map(len, candidates)), axis=0)
+    counts = merge_closest(np.concatenate(candidates), round(SURPLUS * settings.n_topics), languages)
+    sums = _still_passes(sample, counts.T / counts.sum(1), frequencies, settings.alpha0, strength)
+    at_knots = sums.counts[..., : len(counts)] + np.float32(1e-9)
+    by_knot = sums.counts.sum(2) + np.float32(1e-9)
+    languages = at_knots.sum(1).T @ (by_knot / by_knot.sum(1, keepdims=True))
+    eras = by_era(sums.period_counts[:, : len(counts)]) if settings.n_topics >= FEW_TOPICS else None
+    return merge_closest(at_knots.sum(0).T, settings.n_topics, languages, eras)
 
 
 def window_start(
     corpus: Corpus, settings: ModelSettings, pooled: PooledMoments, decomposition: Decomposition
 ) -> Start:
-    n_topics, weights = settings.n_topics, lenient_weights(pooled)
+    """A corpus with one period has no windows, and starts from its own topics."""
+    n_topics = settings.n_topics
+    weights = lenient_weights(pooled) if np.ptp(corpus.documents.periods) else pooled.weights
     sample = corpus.replace(weights=weights).sample(min(TOKENS_PER_TOPIC * n_topics, SAMPLE_TOKENS))
     words = np.sort(np.argsort(-pooled.mean.astype(np.float32), kind="stable")[:MAX_WORDS])
     sample, frequencies = _on_words(sample, words), pooled.mean[words] / pooled.mean[words].sum()
     columns = pooled.whitening.colouring[words] @ decomposition.vectors
-    whole, *windows = _all_candidates(sample, columns, frequencies, settings)
-    counts = np.concatenate([whole, *windows])
-    # The last merges are the doubtful ones, so they wait until the survivors have competed for the same text.
-    counts = merge_closest(counts, round(SURPLUS * n_topics), frequencies)
-    counts, by_period = still_counts(sample, counts.T / counts.sum(1), frequencies, settings.alpha0)
-    counts = merge_closest(
-        counts, n_topics, frequencies, by_era(by_period) if n_topics >= FEW_TOPICS else None
-    )
-    likeness = np.sqrt(whole / whole.sum(1, keepdims=True)) @ np.sqrt(counts / counts.sum(1, keepdims=True)).T
-    counts = counts[linear_sum_assignment(likeness, maximize=True)[1]].astype(float)
-    topics, shares = counts.T / counts.sum(1), counts.sum(1) / counts.sum()
+    candidates = _all_candidates(sample, columns, frequencies, settings)
+    topics = whole = normalised(candidates[0]).T
+    strength = background_strength(whole) if settings.has_background else 0.0
+    if len(candidates) > 1:
+        topics = normalised(_merged(sample, candidates, frequencies, settings, strength)).T
+        topics = topics[:, linear_sum_assignment(np.sqrt(whole.T) @ np.sqrt(topics), maximize=True)[1]]
     everywhere = np.repeat(pooled.mean[:, None], n_topics, axis=1)
     everywhere[words] = topics * pooled.mean[words].sum()
-    return Start(weights, everywhere, _courses(sample, topics, shares, settings))
+    return Start(weights, everywhere, strength)

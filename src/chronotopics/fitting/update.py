@@ -1,18 +1,18 @@
 """Add documents to a model without the old ones: EM on the batch, on top of the stored expected counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Corpus, simd
 from chronotopics.compute.backends import one_blas_thread
-from chronotopics.compute.resident import to_host
 from chronotopics.errors import ChronotopicsError
-from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
-from chronotopics.inference.estep import TopicTable
-from chronotopics.inference.refine import smoother_for
+from chronotopics.inference.em import EM, Pass
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.expected import period_topic_counts
+from chronotopics.inference.mstep import Carried, MStep
 from chronotopics.knots import (
     FINAL_KNOTS,
     MAX_TABLE_ENTRIES,
@@ -23,17 +23,17 @@ from chronotopics.knots import (
     stretch,
 )
 from chronotopics.model.regrouping import with_unborn_topic
-from chronotopics.model.tables import dormant
 from chronotopics.model.topics import TopicModel, text_shares
 from chronotopics.moments.outliers import screening_weights
 from chronotopics.moments.pooled import word_counts
 from chronotopics.settings import ModelSettings
-from chronotopics.temporal.lifetimes import alive_at
-from chronotopics.temporal.smoother import WordPrior
-from chronotopics.temporal.steps import Break, step_knots, stepped_prevalence, with_steps
+from chronotopics.temporal.prevalence import smooth_prevalence
+from chronotopics.temporal.steps import Break, step_knots
 
 N_PASSES = 3  # the stored counts hold the topics, so a batch settles quickly
-START_BLUR = 0.4  # of the batch's word frequencies, so that a word can move to a topic that never had it
+BATCH_BLUR = (
+    0.4  # the weight of the batch's word frequencies in its start, so that any topic can take a new word
+)
 
 
 def weighted(corpus: Corpus, settings: ModelSettings) -> Corpus:
@@ -91,47 +91,37 @@ def _by_period(periods: Ints, own: Ints, values: Floats | Ints) -> Floats:
     return spread
 
 
-def _revived(model: TopicModel, periods: Ints, counts: Floats, own: Ints) -> Bools | None:
-    """The lifetimes at `periods`. A dead topic lives again in those of the batch's `own` where it is not dormant."""
-    if (alive := model.alive_at(periods)) is None:
-        return None
-    in_use = ~dormant(counts / np.maximum(counts.sum(1, keepdims=True), 1e-9))
-    return np.asarray(alive | in_use & np.isin(periods, own)[:, None])
+def widened(model: TopicModel, knots: Ints, n_words: int) -> Floats:
+    """The model's wording at `knots`. A new word is in none of it, so at first it follows its document."""
+    return np.pad(
+        interpolate(model.wording, model.knots, knots), ((0, 0), (0, n_words - model.n_words), (0, 0))
+    )
 
 
-def topics_for(model: TopicModel, knots: Ints, n_words: int) -> TopicTable:
-    """The model's topics at `knots`. A new word is in none of them, so at first it follows its document."""
-    topics = interpolate(model.rates(), model.knots, knots)
-    if (alive := model.alive_at(knots)) is not None:
-        # A dead topic's words fade with the language, and its subject must be known again if it returns.
-        at, dead = np.nonzero(~alive)
-        topics[at, :, dead] = model.average_topics[dead]
-    return TopicTable.of(knots, np.pad(topics, ((0, 0), (0, n_words - topics.shape[1]), (0, 0))))
+def even_mixing(model: TopicModel) -> Mixing:
+    """The model's, with an even prior on the topics, so that the past does not decide what new text is about."""
+    alpha = model.mixing.alpha.copy()
+    alpha[:, : model.n_topics] = model.alpha0 / model.n_topics
+    return model.mixing._replace(alpha=alpha)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _OnTopOfStored(MStep):
-    """Adds a batch's counts, at the knots that it touches, to the stored ones.
-
-    Between passes only the batch's words at those knots are read, so only they are smoothed.
-    """
-
-    counts: Floats  # at every knot: the stored counts and, after a pass, the batch's too
-    touched: slice
-    stored: Floats  # at the touched knots
-    totals: Floats
-    words: Ints
-    table: TopicTable
-
-    def __call__(self, counts: Floats, variances: Floats, contrast: float = 0) -> TopicTable:
-        self.counts[self.touched] = self.stored + to_host(counts)
-        self.totals[self.touched] = np.ones(counts.shape[1], np.float32) @ self.counts[self.touched]
-        prior = WordPrior(self.prior.counts[self.words], self.prior.total)
-        rates, _ = self.smoother.rates(
-            np.take(self.counts, self.words, axis=1), self.totals, prior, variances
-        )
-        self.table.rates[:, self.words] = rates[self.touched]
-        return self.table
+def with_estimate(model: TopicModel, em: EM, mstep: MStep, tokens: Floats) -> TopicModel:
+    """The model after further passes of `mstep`. `tokens` has a row for each of its periods."""
+    counts, every = tokens[:, : model.n_topics], slice(model.n_components)
+    return replace(
+        model,
+        knots=mstep.knots,
+        wording=em.table.probabilities(),
+        mixing=em.mixing,
+        weights=text_shares(counts),
+        period_tokens=tokens,
+        prevalence=smooth_prevalence(
+            model.periods, counts, model.period_documents, model.span, mstep.settings.kernel
+        ),
+        expected_counts=np.ascontiguousarray(em.sums.counts[..., every]),
+        draws=mstep.draws(em.sums)[1],
+        variances=em.variances[:, every],
+    )
 
 
 @one_blas_thread()
@@ -147,68 +137,49 @@ def update_model(
     Old documents keep the topics that their tokens were given, and each topic keeps its smoothness and its id.
     `newborn` is the wording that one more topic starts from.
     """
-    if model.expected_counts is None or model.variances is None:
+    model = model if newborn is None else with_unborn_topic(model)
+    if model.draws is None or model.variances is None:
         raise ChronotopicsError(
             "This model was fitted without refinement, so it keeps no expected counts to add to. "
             "Fit it again with refinement, which is the default."
         )
-    model = model if newborn is None else with_unborn_topic(model)
-    assert model.variances is not None
-    n_words, n_topics = batch.n_words, model.n_topics
     own, which, n_documents = np.unique(batch.documents.periods, return_inverse=True, return_counts=True)
-    periods = np.union1d(model.periods, own)
-    old_counts = _by_period(periods, model.periods, model.period_counts)
-    tokens = old_counts.sum(1) + _by_period(periods, own, np.bincount(which, batch.documents.tokens))
-
-    knots = next_knots(model, periods, tokens, n_words, breaks)
-    at = place(own, knots)
-    touched = slice(at.left.min(), at.right.max() + 1)
-    counts = _moved_counts(model, knots, n_words)
-    seen = batch.sum(word_counts)
-    frequencies = counts.sum(0).sum(1) + seen
-    smoother = with_steps(smoother_for(settings, knots, periods, tokens), knots, breaks)
-    grown = settings.model_copy(update={"n_topics": n_topics})
-    whole = MStep.of(batch, grown, knots, smoother, frequencies / frequencies.sum())
-    start = topics_for(model, knots[touched], n_words)
-    if newborn is not None:
-        start.rates[..., n_topics - 1] = newborn
-    start.rates[..., :n_topics] += (START_BLUR * seen / seen.sum()).astype(np.float32)[:, None]
-    mstep = _OnTopOfStored(
-        knots[touched],
-        smoother,
-        whole.frequencies,
-        n_topics,
-        counts=counts,
-        touched=touched,
-        stored=counts[touched].copy(),
-        totals=np.ones(n_words, np.float32) @ counts,
-        words=np.flatnonzero(seen),
-        table=start,
+    periods, n_words = np.union1d(model.periods, own), batch.n_words
+    old_tokens = _by_period(periods, model.periods, model.period_tokens)
+    sizes = old_tokens.sum(1) + _by_period(periods, own, np.bincount(which, batch.documents.tokens))
+    knots = next_knots(model, periods, sizes, n_words, breaks)
+    carried = Carried(
+        _moved_counts(model, knots, n_words), periods, _by_period(periods, model.periods, model.draws)
     )
-    mixing = model.gated(refinement_mixing(batch.documents, n_topics, model.alpha0))
-    if newborn is not None:
-        mixing.alpha[:, -1] = model.alpha0 / n_topics
-    each = Pass(batch, mixing, mstep)
-    em = EM(start, simd.padded(model.variances, fill=1)).run([each] * N_PASSES)
+    seen = batch.sum(word_counts)
+    frequencies = carried.counts.sum(0).sum(1) + seen
+    grown = settings.model_copy(update={"n_topics": model.n_topics})
+    mstep = MStep.of(batch, grown, knots, frequencies / frequencies.sum(), breaks, (periods, sizes))
+    mstep = replace(mstep, carried=carried)
 
-    period_counts = old_counts + _by_period(periods, own, em.sums.period_counts)
+    at = place(own, knots)
+    touched = knots[at.left.min() : at.right.max() + 1]
+    start = widened(model, touched, n_words)
+    if newborn is not None:
+        start[..., model.n_topics - 1] = newborn
+    start += (BATCH_BLUR * seen / seen.sum()).astype(np.float32)[:, None]
+    em = EM(
+        TopicTable.of(touched, start),
+        even_mixing(model),
+        simd.padded(model.variances, fill=1),
+        model.background_strength,
+    )
+    em.run([Pass(batch, mstep)] * N_PASSES)
+
     documents = _by_period(periods, model.periods, model.period_documents) + _by_period(
         periods, own, n_documents
     )
-    alive = _revived(model, periods, period_counts, own)
-    colouring = model.diagnostics.colouring
-    return replace(
+    colouring = np.pad(model.diagnostics.colouring, ((0, n_words - model.n_words), (0, 0)))
+    longer = replace(
         model,
-        knots=knots,
-        topics=whole(counts, em.variances).probabilities(),
-        weights=text_shares(period_counts),
         periods=periods,
         period_documents=documents.astype(np.int64),
-        period_counts=period_counts,
-        prevalence=stepped_prevalence(periods, period_counts, settings.kernel, breaks, alive),
-        alive=None if alive is None else alive_at(alive, periods, np.arange(periods[0], periods[-1] + 1)),
-        expected_counts=np.ascontiguousarray(counts[..., :n_topics]),
-        diagnostics=replace(
-            model.diagnostics, colouring=np.pad(colouring, ((0, n_words - len(colouring)), (0, 0)))
-        ),
+        diagnostics=replace(model.diagnostics, colouring=colouring),
     )
+    tokens = old_tokens + _by_period(periods, own, period_topic_counts(batch, em.table, em.mixing))
+    return with_estimate(longer, em, mstep, tokens)

@@ -60,11 +60,11 @@ def _write_gamma(shard: Shard, table: TopicTable, mixing: Mixing, path: Path) ->
 
 
 def gamma_on_disk(model: TopicModel, corpus: Corpus, scratch: Path) -> Floats:
-    """`model.gamma(corpus)`, a shard at a time, into a file that is mapped to memory.
+    """Every component's γ, a shard at a time, into a file that is mapped to memory.
 
     Other machines write it themselves, unless they may only read in `scratch`.
     """
-    shape = len(corpus.documents), model.n_topics
+    shape = len(corpus.documents), model.n_components
     if corpus.backend.reads_files and (np.diff(corpus.documents.rows) == 1).all():
         with suppress(OSError), tempfile.NamedTemporaryFile(prefix=".mixtures-", dir=scratch) as file:
             if all(corpus.map(_write_gamma, *model.posterior(), Path(file.name).resolve())):
@@ -113,11 +113,14 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
     periods = corpus.in_callers_order(corpus.documents.periods)
     lengths = corpus.in_callers_order(corpus.documents.lengths)
     scratch = dataset.folder.parent if is_streamed(dataset, corpus.backend) else None
-    gamma = fitted.model.gamma(corpus) if scratch is None else gamma_on_disk(fitted.model, corpus, scratch)
-    tables = (
-        document_tables(dataset.documents, periods, gamma, dataset.texts, scratch, lengths=lengths)
-        | fitted.tables
+    model = fitted.model
+    gamma, background = (
+        model.mixtures(corpus)
+        if scratch is None
+        else model.apart(gamma_on_disk(model, corpus, scratch), corpus, model.mixing)
     )
+    tables = document_tables(dataset.documents, periods, gamma, dataset.texts, scratch, lengths, background)
+    tables |= fitted.tables
     if len(dataset.set_aside):
         tables["set_aside"] = dataset.set_aside
     details: dict[str, Any] = {

@@ -10,6 +10,7 @@ from chronotopics.gpu.shard import DeviceShard
 from chronotopics.inference.completion import UNIFORM_SHARE
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts
+from chronotopics.inference.prior import draws
 from chronotopics.knots import place
 
 
@@ -38,13 +39,16 @@ class _Posterior:
         alphas, alpha_of = self._priors
         return self.tokens + alphas[alpha_of]
 
-    def by_period(self, weights: OnDevice) -> Floats:
-        """Tokens of each topic in each of the shard's periods."""
+    def draws(self) -> OnDevice:
+        alphas, alpha_of = self._priors
+        return draws(self.tokens[:, : self.n_topics], alphas[alpha_of][:, : self.n_topics])
+
+    def by_period(self, weights: OnDevice, rows: OnDevice | None = None) -> Floats:
+        """Each topic's tokens, or else its `rows`, in each of the shard's periods."""
         xp, kept = self.shard.device.xp, self.shard.kept
         sums = xp.zeros((len(kept.periods), self.n_topics), np.float64)
-        xp.add.at(
-            sums, kept.period_of, (self.tokens[:, : self.n_topics] * weights[:, None]).astype(np.float64)
-        )
+        rows = self.tokens[:, : self.n_topics] if rows is None else rows
+        xp.add.at(sums, kept.period_of, (rows * weights[:, None]).astype(np.float64))
         return self.shard.device.get(sums)
 
 
@@ -86,6 +90,7 @@ def shard_expected_counts(
 
     weights, held = kept.weights
     counts = expect(weights, xp.arange(n_words)), expect(held, shard.argument(probe_words, np.int64))
+    tokens = posterior.by_period(weights), posterior.by_period(held)
     return ExpectedCounts(
-        first, *counts, kept.periods, posterior.by_period(weights), posterior.by_period(held)
+        first, *counts, kept.periods, *tokens, posterior.by_period(weights, posterior.draws())
     )

@@ -91,8 +91,7 @@ extern "C" __global__ void estep(int n_docs, int n_columns, const int* indptr, c
     if (doc >= n_docs) return;
     const Topics topics(rates, scales, n_words, n_columns, left[doc], fraction[doc]);
     float theta[SLOTS] = {}, found[SLOTS] = {}, row[SLOTS] = {};
-    // LEAST_ALPHA and DEAD_START of inference/estep.py.
-    EACH_SLOT(n_topics) theta[slot] = alphas[(Offset)alpha_of[doc] * n_columns + column] > 1e-6f ? 1.f : 1.f / 512;
+    EACH_SLOT(n_topics) theta[slot] = 1;
     for (int iteration = 0; iteration < iterations; ++iteration) {
         float sums[SLOTS] = {}, change = 0;
         for (int entry = indptr[doc]; entry < indptr[doc + 1]; ++entry) {

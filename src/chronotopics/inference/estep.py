@@ -34,8 +34,6 @@ from chronotopics.threads import in_threads
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
 LEAST_ALPHA = 1e-6
 NEXT_TO_NONE = 0.02  # of a token: exp(ψ) of less is lost beside TINY
-# θ starts at 1, but here where α is 0: only a document that is plainly on its subject then gets a dead topic.
-DEAD_START = 1 / 512
 
 
 def reordered(
@@ -55,7 +53,7 @@ def reordered(
 
 @dataclass(frozen=True)
 class TopicTable:
-    """Topics as the kernels read them: float32, with the topics on a padded last axis."""
+    """Topics as the kernels read them: float32, on a padded last axis. A background is the last of them."""
 
     knots: Ints
     rates: Floats  # (n_knots, n_words, columns)
@@ -244,7 +242,7 @@ def _estep(
     scratch: tuple[Ints, Floats, Floats, Floats, Floats],
     topic_counts: Floats,
 ) -> None:
-    (indptr, indices, _), (alphas, thetas, prior_of) = csr, priors
+    (indptr, indices, _), (alphas, first_theta, prior_of) = csr, priors
     rows, counts, weights, block, state = scratch
     width, per_knot = block.shape[1], block.shape[1] * rates.shape[1]
     for doc in range(len(prior_of)):
@@ -252,7 +250,7 @@ def _estep(
         _gather(rows, n_groups, rates, scales, (at.left[doc], at.right[doc], at.fraction[doc]), block)
         for part in range(width):
             store(state, _ALPHA * width + part, load(alphas, prior_of[doc] * width + part))
-            store(state, _THETA * width + part, load(thetas, prior_of[doc] * width + part))
+            store(state, _THETA * width + part, load(first_theta, part))
         soon = to.counts, rows, to.at.left[doc] * per_knot, to.at.right[doc] * per_knot
         _solve(counts, block, state, weights, n_groups, n_topics, rule, soon)
         for part in range(width):
@@ -280,11 +278,11 @@ def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | Non
         -1.0 if mixing.discount is None else float(mixing.discount),
     )
     csr, width = (counts.indptr, counts.indices, counts.data), simd.width(table.rates)
-    thetas = simd.padded(np.where(alphas > np.float32(LEAST_ALPHA), 1, DEAD_START)[:, : table.n_topics])
+    first_theta = simd.padded(np.ones((1, table.n_topics)))
     rows, values = room_for_a_document(counts)
     shapes = values.shape, (len(rows) // LANES, width, LANES, LANES), (_SUMS + 1, width * LANES)
     weights, block, state = map(simd.aligned_zeros, shapes)
-    scratch, priors = (rows, values, weights, block, state), (alphas, thetas, alpha_of)
+    scratch, priors = (rows, values, weights, block, state), (alphas, first_theta, alpha_of)
     found = np.empty((len(alpha_of), width * LANES), np.float32)
     _estep(csr, table.rates, table.scales, at, priors, table.n_topics, rule, to, scratch, found)
     return found[:, : table.n_topics]

@@ -10,6 +10,7 @@ from chronotopics.compute import HELD_FOLD, Corpus, Documents, Shard
 from chronotopics.compute.resident import in_pieces, zeros_beside
 from chronotopics.compute.simd import kernel
 from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
+from chronotopics.inference.prior import draws
 from chronotopics.knots import Placement, place
 
 
@@ -26,6 +27,7 @@ class ExpectedCounts:
     periods: Ints
     period_counts: Floats  # (n_periods, n_topics): tokens of each topic
     held_period_counts: Floats
+    period_draws: Floats  # how often each topic was drawn from the prior
 
     def __iadd__(self, part: "ExpectedCounts") -> "ExpectedCounts":
         return self.add(part)
@@ -44,6 +46,7 @@ class ExpectedCounts:
         rows = np.searchsorted(self.periods, part.periods)
         self.period_counts[rows] += part.period_counts
         self.held_period_counts[rows] += part.held_period_counts
+        self.period_draws[rows] += part.period_draws
         return self
 
 
@@ -52,8 +55,9 @@ def _empty(table: TopicTable, first_knot: int, n_knots: int, n_probes: int, peri
     counts, held_counts = (
         zeros_beside(table.rates, (n_knots, size, n_columns)) for size in (n_words, n_probes)
     )
-    by_period, held_by_period = np.zeros((2, len(periods), table.n_topics))
-    return ExpectedCounts(first_knot, counts, held_counts, periods, by_period, held_by_period)
+    return ExpectedCounts(
+        first_knot, counts, held_counts, periods, *np.zeros((3, len(periods), table.n_topics))
+    )
 
 
 @kernel
@@ -84,6 +88,10 @@ def shard_expected_counts(
     found = run_estep(shard, table, mixing, Scatter(at, weights, sums.counts, held, slots, sums.held_counts))
     sums.period_counts = sum_by_period(documents, found, weights, periods)
     sums.held_period_counts = sum_by_period(documents, found, weights * held, periods)
+    alphas, alpha_of = mixing.priors(documents.periods)
+    sums.period_draws = sum_by_period(
+        documents, draws(found, alphas[alpha_of, : table.n_topics]), weights, periods
+    )
     return sums
 
 
@@ -104,5 +112,6 @@ def shard_period_counts(shard: Shard, table: TopicTable, mixing: Mixing, periods
 
 
 def period_topic_counts(corpus: Corpus, table: TopicTable, mixing: Mixing) -> Floats:
-    """Tokens of each topic in each period that has documents, without the counts by word."""
-    return corpus.sum(shard_period_counts, table, mixing, corpus.documents.distinct_periods)
+    """Tokens of each topic in each period that has documents. This is the text's own count: no weights apply."""
+    whole = corpus.replace(weights=np.ones(len(corpus.documents)))
+    return whole.sum(shard_period_counts, table, mixing, corpus.documents.distinct_periods)

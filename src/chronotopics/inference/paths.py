@@ -47,23 +47,12 @@ def shared_frame_paths(
     settings: ModelSettings,
     frozen: bool = False,
 ) -> TopicPaths:
+    """`frozen` keeps the pooled eigenvectors, and only smooths."""
     if len(slices.bins) == 1:
         return pooled_paths(pooled, decomposition)
     log.info("Algorithm 1 on %d slices", len(slices.bins))
     score = fold_score(corpus.replace(weights=pooled.weights), settings.n_topics)
     return fit_shared_frame(slices, pooled.whitening.matrix, decomposition.vectors, settings, score, frozen)
-
-
-def algorithm1_paths(
-    corpus: Corpus,
-    settings: ModelSettings,
-    pooled: PooledMoments,
-    slices: SliceMoments,
-    decomposition: Decomposition,
-    variant: str,
-) -> TopicPaths:
-    """The variant `frozen` keeps the pooled eigenvectors, and only smooths."""
-    return shared_frame_paths(corpus, pooled, slices, decomposition, settings, variant == "frozen")
 
 
 def separate_periods(corpus: Corpus, settings: ModelSettings, pooled: PooledMoments) -> SeparateSlices:

@@ -1,178 +1,103 @@
-"""The passes of EM that take the tensor's topics to a finished model."""
+"""The passes of EM that take a start to a finished model: still topics until they settle, then moving ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
-from chronotopics.inference.em import EM, MStep, Pass, refinement_mixing
-from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
-from chronotopics.inference.expected import period_topic_counts, sum_by_period
-from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES, WORKING_KNOTS, choose_knots
+from chronotopics.inference.background import MOST_WEIGHT
+from chronotopics.inference.em import EM, Pass
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.mstep import MStep
+from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES, STILL_KNOTS, WORKING_KNOTS, choose_knots
 from chronotopics.progress import track
-from chronotopics.settings import DEFAULT, ModelSettings
-from chronotopics.temporal.courses import Courses
-from chronotopics.temporal.lifetimes import alive_at, dirichlet_prior, find_lifetimes, revived
-from chronotopics.temporal.prevalence import smooth_prevalence
-from chronotopics.temporal.smoother import Smoother
-from chronotopics.temporal.smoothness import first_variances
+from chronotopics.settings import ModelSettings
+from chronotopics.temporal.smoothness import Probe, first_variances
 
-TUNING_PASSES: tuple[int, ...] = (1, 3, 6)  # ever further apart, as the topics slow down
-QUICK_ITERATIONS = 5  # on each document, while the topics are still rough
-START_BLUR = 0.4  # the share of word frequencies mixed into the start, so that EM can undo a clipped zero
-CONTRAST = 0.3  # pushes topics apart; it is a bias, so the last passes go without
-CANDIDATE_PASSES = 8  # enough to clear a tensor's noise from a topic
-N_CLOSING = 4  # the passes that end every fit
-STILL_SHARE = 0.6  # of the passes before the closing ones, where topics have lifetimes
-PASSES_PER_PRIOR = 3  # smoothing the shares again costs about as much as a pass
-ALWAYS = np.zeros(1, np.int64)
+START_BLUR = 0.1  # the share of word frequencies mixed into a start, so that EM can undo a clipped zero
+STRAY_SHARE, MOST_STRAYS = 0.004, 1.0  # δ: so much of a mean document, or one token, is no sign of a topic
+ITERATIONS, TOLERANCE = 30, 0.01  # on each document, once the model is fitted
+N_MOVING = 4  # likelihood rewards a topic that drifts into another subject, so these passes are counted
+FREE_TUNING = (1, 3, 6)  # the passes that choose variances, where wording moves from the start
 
 
-@dataclass
-class Refinement(EM):
-    alive: Bools | None = None  # for each period with documents; None where topics have no lifetimes
+def first_estimate(
+    corpus: Corpus,
+    knots: Ints,
+    wording: Floats,
+    frequencies: Floats,
+    settings: ModelSettings,
+    strength: float,
+) -> EM:
+    """`wording` is (n_knots, n_words, n_topics), with an even prior. A `strength` of 0 means no background.
+
+    The background starts from the word frequencies, unless `wording` has a column for it.
+    """
+    length = float(corpus.documents.lengths.mean())
+    alpha = [settings.alpha0 / settings.n_topics] * settings.n_topics + (
+        [MOST_WEIGHT * strength * length] if strength else []
+    )
+    blurred = np.repeat(
+        np.tile(frequencies.astype(np.float32), (len(knots), 1))[..., None], len(alpha), axis=2
+    )
+    blurred[..., : wording.shape[2]] = (1 - START_BLUR) * wording + START_BLUR * frequencies[:, None]
+    discount = min(STRAY_SHARE * length, MOST_STRAYS)
+    table, mixing = (
+        TopicTable.of(knots, blurred),
+        Mixing(knots[:1], np.array([alpha]), ITERATIONS, TOLERANCE, discount),
+    )
+    return EM(table, mixing, first_variances(table.rates.shape[2]), strength)
 
 
-def smoother_for(settings: ModelSettings, knots: Ints, periods: Ints, tokens: Floats) -> Smoother:
-    """With no drift it has no scales, and gives every knot the same wording."""
-    knots = knots[:1] if settings.drift == "none" else knots
-    return Smoother.on(knots, periods, tokens, settings.kernel, settings.shortest_scale)
+def _mstep(corpus: Corpus, settings: ModelSettings, frequencies: Floats, n_knots: int) -> MStep:
+    knots = choose_knots(corpus.documents.periods, corpus.documents.tokens, max(n_knots, 2))
+    return MStep.of(corpus, settings, knots, frequencies)
 
 
-def _blurred(knots: Ints, topics: Floats, frequencies: Floats) -> TopicTable:
-    return TopicTable.of(knots, (1 - START_BLUR) * topics + START_BLUR * frequencies[:, None])
+def still_mstep(
+    corpus: Corpus, settings: ModelSettings, frequencies: Floats, n_knots: int = STILL_KNOTS
+) -> MStep:
+    return replace(_mstep(corpus, settings, frequencies, n_knots), still=True)
 
 
-def _still_pass(corpus: Corpus, settings: ModelSettings, frequencies: Floats) -> Pass:
-    """One wording for all time."""
-    smoother = Smoother.on(ALWAYS, ALWAYS, np.ones(1), "rbf")
-    mixing = refinement_mixing(corpus.documents, settings.n_topics, settings.alpha0)
-    mstep = MStep.of(corpus, settings, ALWAYS, smoother, frequencies)
-    return Pass(corpus, mixing._replace(iterations=QUICK_ITERATIONS), mstep, None, CONTRAST)
-
-
-def still_counts(corpus: Corpus, topics: Floats, frequencies: Floats, alpha0: float) -> tuple[Floats, Floats]:
-    """After a few still passes from `topics`: positive counts, (n_topics, n_words), and tokens by period and topic."""
-    table, n_topics = _blurred(ALWAYS, topics[None], frequencies), topics.shape[1]
-    settings = DEFAULT.model_copy(update={"n_topics": n_topics, "alpha0": alpha0})
-    passes = [_still_pass(corpus, settings, frequencies)] * CANDIDATE_PASSES
-    sums = EM(table, first_variances(table.rates.shape[2])).run(passes).sums
-    return sums.counts[0, :, :n_topics].T + np.float32(1e-9), sums.period_counts
-
-
-def _lifetimes(corpus: Corpus, table: TopicTable, even: Mixing, at: Ints) -> Bools:
-    periods, n_documents = np.unique(corpus.documents.periods, return_counts=True)
-    tokens, squares = np.zeros((2, len(periods), table.n_topics))
-    for part, gamma in zip(corpus.parts, corpus.map(shard_gamma, table, even), strict=True):
-        found, documents = np.maximum(gamma - even.alpha, 0), part.documents
-        tokens += sum_by_period(documents, found, documents.weights, periods)
-        squares += sum_by_period(
-            documents, found**2, documents.weights / documents.lengths.clip(1e-9), periods
-        )
-    return alive_at(find_lifetimes(n_documents, tokens, squares), periods, at)
-
-
-class _Plan:
-    """The passes of a first fit. It reads `em` between them.
-
-    All but the last hold few knots, which is quicker and leaves less room to memorise. All but the last two see
+def _passes(em: EM, corpus: Corpus, settings: ModelSettings, frequencies: Floats) -> Iterator[Pass]:
+    """All but the last hold few knots, which is quicker and leaves less room to memorise. All but the last two see
     only a sample of a large corpus.
     """
-
-    def __init__(self, em: Refinement, corpus: Corpus, settings: ModelSettings, frequencies: Floats) -> None:
-        self.em, self.corpus, self.settings, self.frequencies = em, corpus, settings, frequencies
-        self.sample, self.periods = corpus.sample(SAMPLE_TOKENS), np.unique(corpus.documents.periods)
-        self.even = refinement_mixing(corpus.documents, settings.n_topics, settings.alpha0)
-        most_knots = MAX_TABLE_ENTRIES // em.table.rates[0].size
-        self.working = self._mstep(min(WORKING_KNOTS, most_knots // 2))
-        self.final = self._mstep(min(FINAL_KNOTS, most_knots))
-
-    def passes(self, courses: Courses | None) -> Iterator[Pass]:
-        """Still passes, then the lifetimes, then passes in which wording moves. Free drift has only those."""
-        mixing, tuning = self.even, TUNING_PASSES
-        n_open = max(self.settings.max_iter - N_CLOSING, 0)
-        if self.settings.drift != "free" and len(self.periods) > 1:
-            n_still = int(STILL_SHARE * n_open)
-            yield from self._still(n_still, courses)
-            self.em.alive = _lifetimes(self.sample, self.em.table, self.even, self.periods)
-            flat = np.full(self.em.alive.shape, 1 / self.settings.n_topics)
-            shares = self._latest_shares() if n_still else flat
-            self._revive(self._gated(mixing, self.periods, shares))
-            mixing = self._gated(mixing, self.periods, shares)
-            n_open, tuning = n_open - n_still, (0, *TUNING_PASSES)  # the topics have settled already
-        yield from self._moving(n_open, mixing, tuning)
-
-    def _still(self, n_passes: int, courses: Courses | None) -> Iterator[Pass]:
-        each = _still_pass(self.sample, self.settings, self.frequencies)
-        mixing = each.mixing if courses is None else self._gated(each.mixing, courses.periods, courses.shares)
-        for step in range(1, n_passes + 1):
-            yield each._replace(mixing=mixing)
-            if self.em.changes[-1] < self.settings.tol:
-                break
-            if step % PASSES_PER_PRIOR == 0:
-                mixing = self._gated(mixing, self.periods, self._latest_shares())
-
-    def _revive(self, mixing: Mixing) -> None:
-        assert self.em.alive is not None
-        if not self.em.alive.all():
-            tokens, periods = np.zeros(self.em.alive.shape), np.unique(self.sample.documents.periods)
-            tokens[np.searchsorted(self.periods, periods)] = period_topic_counts(
-                self.sample, self.em.table, mixing
-            )
-            self.em.alive = revived(self.em.alive, tokens, self.sample.documents.tokens.mean())
-
-    def _moving(self, n_open: int, mixing: Mixing, tuning: tuple[int, ...]) -> Iterator[Pass]:
-        working, final = (each.within(self.em.alive, self.periods) for each in (self.working, self.final))
-        coarse, quick = working.smoother.scales, mixing._replace(iterations=QUICK_ITERATIONS)
-        for step in range(n_open):
-            if step and self.em.changes[-1] < self.settings.tol:
-                break
-            yield Pass(self.sample, quick, working, coarse if step in tuning else None, CONTRAST)
-        closing = [
-            Pass(self.sample, mixing, working, coarse, CONTRAST),
-            Pass(self.sample, mixing, working, None, CONTRAST),
-            Pass(self.corpus, mixing, working),
-            Pass(self.corpus, mixing, final, np.tile(np.setdiff1d(final.smoother.scales, coarse), 2)),
-        ][-self.settings.max_iter :]
-        del self.sample  # the last pass needs its memory
-        while closing:
-            yield closing.pop(0)
-
-    def _mstep(self, n_knots: int) -> MStep:
-        periods, tokens = self.corpus.documents.periods, self.corpus.documents.tokens
-        knots = choose_knots(periods, tokens, 2 if self.settings.drift == "none" else max(n_knots, 2))
-        smoother = smoother_for(self.settings, knots, periods, tokens)
-        return MStep.of(self.corpus, self.settings, knots, smoother, self.frequencies)
-
-    def _latest_shares(self) -> Floats:
-        return smooth_prevalence(
-            self.em.sums.periods, self.em.sums.period_counts, self.periods, self.settings.kernel
-        )
-
-    def _gated(self, mixing: Mixing, at: Ints, shares: Floats) -> Mixing:
-        alive = True if self.em.alive is None else self.em.alive
-        return mixing._replace(periods=at, alpha=dirichlet_prior(shares, self.settings.alpha0, alive))
+    sample, room = corpus.sample(SAMPLE_TOKENS), MAX_TABLE_ENTRIES // em.table.rates[0].size
+    still = still_mstep(corpus, settings, frequencies, min(STILL_KNOTS, room // 2))
+    working = _mstep(corpus, settings, frequencies, min(WORKING_KNOTS, room // 2))
+    final = _mstep(corpus, settings, frequencies, min(FINAL_KNOTS, room))
+    coarse, fine = working.smoother.scales, np.setdiff1d(final.smoother.scales, working.smoother.scales)
+    for step in range(settings.max_iter - N_MOVING):
+        if settings.drift == "free":
+            yield Pass(sample, working, coarse if step in FREE_TUNING else coarse[:0])
+        else:
+            yield Pass(sample, still)
+        if em.changes[-1] < settings.tol:
+            break
+    moving = [
+        Pass(sample, working, coarse),
+        Pass(sample, working),
+        Pass(corpus, working, coarse),
+        Pass(corpus, final, np.tile(fine, 2)),
+    ][-settings.max_iter :]
+    del sample  # the last pass needs its memory
+    while moving:
+        yield moving.pop(0)
 
 
 def refine(
     corpus: Corpus,
-    start_knots: Ints,
-    start_topics: Floats,
+    knots: Ints,
+    wording: Floats,
     frequencies: Floats,
     settings: ModelSettings,
-    courses: Courses | None = None,
-) -> Refinement:
-    """Refine topics of shape (n_knots, n_words, n_topics). A corpus with one period gives a static model.
-
-    Unless drift is free, still passes first settle what each topic is and when it lives, starting from its
-    `courses`. Wording may then move only within a life, so an idle topic cannot take up another subject.
-    """
-    table = _blurred(start_knots, start_topics, frequencies)
-    em = Refinement(table, first_variances(table.rates.shape[2]))
-    del table
-    plan = _Plan(em, corpus, settings, frequencies)
-    em.overall = start_topics[:, plan.working.probe.words].mean(0)
-    em.run(track(plan.passes(courses), "Refining", settings.max_iter))
-    return em
+    strength: float,
+) -> EM:
+    """The arguments are those of `first_estimate`. A corpus with one period gives a static model."""
+    em = first_estimate(corpus, knots, wording, frequencies, settings, strength)
+    em.overall = wording[:, Probe.for_frequencies(frequencies).words, : settings.n_topics].mean(0)
+    return em.run(track(_passes(em, corpus, settings, frequencies), "Refining", settings.max_iter))

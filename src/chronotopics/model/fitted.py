@@ -16,12 +16,12 @@ from chronotopics.arrays import Floats, Ints
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.model.topics import TopicModel
-from chronotopics.settings import ModelSettings, validate
+from chronotopics.settings import ModelSettings
 from chronotopics.storage.atomic import MANIFEST, read_manifest, reading, revision
-from chronotopics.storage.records import read_record
 from chronotopics.storage.tables import read_parquet
 
 KIND, FORMAT_VERSION = "model", 2
+FITTED_AS = "fitted_as_version"  # in the `details` of a model whose method is that of an earlier format
 Tables = dict[str, pd.DataFrame]
 Subjects = dict[str, dict[str, Any]]
 
@@ -83,7 +83,8 @@ class Fitted:
 
     @property
     def caps_unused_words(self) -> bool:
-        return self.first_use is not None and self.model.alive is not None and self.settings.drift == "auto"
+        smoothed = self.settings.refine and self.settings.drift == "auto" and len(self.model.knots) > 1
+        return self.first_use is not None and smoothed
 
     def topics_at(self, periods: Ints) -> Floats:
         """The model's, but smoothing leaves a word that is not yet in use no likelier than one drawn at random."""
@@ -139,7 +140,7 @@ class Fitted:
 
     @classmethod
     def _read(cls, folder: Path) -> "Fitted":
-        from chronotopics.model.migrations import migrated
+        from chronotopics.model.migrations import migrated, stored_model, stored_settings
 
         manifest = read_manifest(folder, KIND, FORMAT_VERSION)
         vocabulary, preprocessing = folder / "vocabulary.parquet", folder / "preprocessing.json"
@@ -149,8 +150,8 @@ class Fitted:
         with reading(vocabulary):
             words = read_parquet(vocabulary)["word"].tolist() if vocabulary.exists() else None
         fitted = cls(
-            read_record(TopicModel, folder / "parameters.parquet"),
-            validate(ModelSettings, {"drift": "free"} | manifest["settings"]),  # as before it was a setting
+            stored_model(folder / "parameters.parquet", manifest["format_version"]),
+            stored_settings(manifest["settings"], manifest["format_version"]),
             TimeAxis.from_dict(manifest["axis"]) if manifest["axis"] else None,
             words,
             text_settings,

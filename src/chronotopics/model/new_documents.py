@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from chronotopics.arrays import Bools, Floats, Ints, Sparse
+from chronotopics.arrays import Bools, Ints, Sparse
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
 from chronotopics.corpus.options import READING_OPTIONS
@@ -16,6 +16,7 @@ from chronotopics.errors import ChronotopicsError, ChronotopicsWarning, warn
 from chronotopics.model.documents import make_room, mixture_table, model_columns
 from chronotopics.model.fingerprints import held_rows
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.topics import Mixtures
 
 if TYPE_CHECKING:
     from chronotopics.corpus.new_documents import NewDocuments
@@ -94,11 +95,15 @@ def _assumptions(fitted: Fitted, counts: Sparse, periods: Ints | None) -> list[t
     return [(rows, text) for rows, text in found if rows.any()]
 
 
-def gamma_of(fitted: Fitted, counts: Sparse, periods: Ints | None, backend: Backend | None = None) -> Floats:
-    """γ of shape (n_docs, n_topics), with a warning for each assumption."""
+def mixtures_of(
+    fitted: Fitted, counts: Sparse, periods: Ints | None, backend: Backend | None = None
+) -> Mixtures:
+    """With a warning for each assumption."""
     for rows, text in _assumptions(fitted, counts, periods):
         warn(f"{rows.sum():,} of {len(rows):,} documents: {text}.")
-    return fitted.model.gamma(Corpus.from_counts(counts, periods, backend=backend), timed=periods is not None)
+    return fitted.model.mixtures(
+        Corpus.from_counts(counts, periods, backend=backend), timed=periods is not None
+    )
 
 
 def transform_text(
@@ -112,7 +117,8 @@ def transform_text(
     new = read_beside(fitted, source, **reading)
     timed = fitted.axis is not None and new.documents["time"].notna().all()
     periods = fitted.periods_of(new.documents["time"]) if timed else None
-    table = mixture_table(make_room(new.documents, ["note"]), gamma_of(fitted, new.counts, periods))
+    gamma, background = mixtures_of(fitted, new.counts, periods)
+    table = mixture_table(make_room(new.documents, ["note"]), gamma, background=background)
     notes = pd.Series(
         "" if timed or fitted.axis is None else "; no time, so the time-averaged topics were used",
         table.index,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from chronotopics.arrays import Floats
-from chronotopics.knots import interpolate
+from chronotopics.knots import interpolate, shares
 from chronotopics.model.topics import TopicModel, text_shares
 
 
@@ -20,27 +20,37 @@ def membership(groups: Sequence[Sequence[int]], n_topics: int) -> Floats:
     return np.stack([np.isin(np.arange(n_topics), group) for group in groups], axis=1).astype(np.float32)
 
 
-def regrouped(model: TopicModel, groups: Sequence[Sequence[int]]) -> TopicModel:
-    """A topic for each group. Counts add up; the shares of topics in no group go to the rest, in proportion."""
-    member = membership(groups, model.n_topics)
-    usage = (model.prevalence_at(model.knots) + 1e-9).astype(np.float32)
-    counts = model.period_counts @ member
+def _copied(model: TopicModel, groups: Sequence[Sequence[int]], background: Sequence[int]) -> TopicModel:
+    """With new arrays: a topic for each group of components, and a background of those named, if any are."""
+    member = membership([*groups, background] if background else groups, model.n_components)
+    of_topics = member[: model.n_topics, : len(groups)]
+    usage = (shares(model.periods, model.knots).T @ model.period_tokens + 1e-9).astype(np.float32)
     return replace(
         model,
-        topics=model.rates() @ normalised(usage[:, :, None] * member, 1),
-        weights=normalised(model.weights @ member),
-        period_counts=counts,
-        prevalence=normalised(model.prevalence @ member),
-        alive=None if model.alive is None else model.alive @ member > 0,
+        wording=model.wording @ normalised(usage[:, :, None] * member, 1),
+        mixing=model.mixing._replace(alpha=model.mixing.alpha @ member),
+        weights=normalised(model.weights @ of_topics),
+        period_tokens=model.period_tokens @ member,
+        prevalence=normalised(model.prevalence @ of_topics),
         expected_counts=None if model.expected_counts is None else model.expected_counts @ member,
+        draws=None if model.draws is None else model.draws @ of_topics,
         variances=None if model.variances is None else model.variances @ normalised(member, 0),
         # The tensor's iterates are those of the old topics.
         diagnostics=replace(model.diagnostics, iterates={}),
     )
 
 
+def regrouped(model: TopicModel, groups: Sequence[Sequence[int]]) -> TopicModel:
+    """A topic for each group, whose counts add up. A topic in no group joins the background, with its text."""
+    grouped = {topic for group in groups for topic in group}
+    rest = [each for each in range(model.n_components) if each not in grouped]
+    # With a subject in it, the background must keep its own words through an update.
+    strength = 1.0 if rest and rest[0] < model.n_topics else model.background_strength
+    return replace(_copied(model, groups, rest), background_strength=strength)
+
+
 def _with_copy(model: TopicModel, topic: int) -> TopicModel:
-    """With new arrays, in which the last topic repeats `topic`. Shares and counts are left for the caller to set."""
+    """The last topic repeats `topic`. Shares and counts are left for the caller to set."""
     return regrouped(model, [[each] for each in (*range(model.n_topics), topic)])
 
 
@@ -49,21 +59,22 @@ def divided(model: TopicModel, topic: int, parts: TopicModel) -> TopicModel:
     new, both = _with_copy(model, topic), [topic, model.n_topics]
     prevalence = model.prevalence[:, [*range(model.n_topics), topic]]
     prevalence[:, both] *= parts.prevalence_at(model.span)
-    new.period_counts[:, both] *= normalised(interpolate(parts.period_counts, parts.periods, model.periods))
+    division = normalised(interpolate(parts.period_counts, parts.periods, model.periods))
+    new.period_tokens[:, both] *= division
+    new.mixing.alpha[:, both] *= normalised(parts.alpha_at(new.mixing.periods))
     wording = interpolate(parts.rates(), parts.knots, model.knots)
-    new.topics[..., both] = wording
-    if new.expected_counts is not None:
+    new.wording[..., both] = wording
+    if new.expected_counts is not None and new.draws is not None:
         new.expected_counts[..., both] *= normalised(wording * parts.prevalence_at(model.knots)[:, None])
-    if new.alive is not None and (own := parts.alive_at(model.span)) is not None:
-        new.alive[:, both] &= own
+        new.draws[:, both] *= division
     return replace(new, prevalence=prevalence, weights=text_shares(new.period_counts))
 
 
 def with_unborn_topic(model: TopicModel) -> TopicModel:
     """With one more topic, which has none of the text so far."""
     new = _with_copy(model, 0)
-    for values in (new.period_counts, new.expected_counts, new.alive):
+    for values in (new.period_tokens, new.expected_counts, new.draws):
         if values is not None:
-            values[..., -1] = 0
+            values[..., model.n_topics] = 0
     prevalence = np.pad(model.prevalence, ((0, 0), (0, 1)), constant_values=1e-12)
     return replace(new, prevalence=prevalence, weights=text_shares(new.period_counts))

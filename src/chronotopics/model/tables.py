@@ -11,26 +11,22 @@ from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.knots import interpolate, place
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.lives import births, deaths, dormant
 from chronotopics.model.pace import half_lives
 from chronotopics.model.sources import sources_table
 from chronotopics.model.topics import TopicModel
 
-DORMANT_SHARE = 0.15  # of an even share of the text
 LABEL_WORDS, LABEL_RELEVANCE = 3, 0.7
+BACKGROUND_WORDS = 10
 THIN_PERIOD = 0.05  # of the usual number of documents
 MAX_LISTED_PERIODS = 1000
-
-
-def dormant(prevalence: Floats) -> Bools:
-    """Where a topic has too little text for its words to mean anything; topics are on the last axis."""
-    return np.asarray(prevalence < DORMANT_SHARE / prevalence.shape[-1])
 
 
 def relevance_factors(model: TopicModel, relevance: float) -> Floats:
     """Ranking by probability times these is ranking by λ log p + (1 - λ) log lift (Sievert and Shirley's LDAvis)."""
     if not 0 <= relevance <= 1:
         raise ChronotopicsError(f"The relevance must be between 0 and 1, not {relevance}.")
-    return np.asarray((model.weights @ model.average_topics + 1e-12) ** (relevance - 1))
+    return np.asarray((model.frequencies + 1e-12) ** (relevance - 1))
 
 
 def top_word_ids(
@@ -142,14 +138,13 @@ def peaks(fitted: Fitted) -> "pd.Series[str]":
     return fitted.describe_periods(_peaks(fitted.model))["period"]
 
 
-def _lifetimes(fitted: Fitted) -> dict[str, "pd.Series[Any]"]:
-    """The first and the last period in which a topic is not dormant; missing where that is the corpus's own."""
-    model, awake = fitted.model, ~dormant(fitted.model.prevalence)
-    labels = fitted.describe_periods(model.span)["period"]
-    first, last = awake.argmax(0), len(awake) - 1 - awake[::-1].argmax(0)
+def _lives(fitted: Fitted) -> dict[str, "pd.Series[Any]"]:
+    """`born` and `died`, each with its interval; missing where that is the corpus's own first or last period."""
+    curves, labels = fitted.model.prevalence, fitted.describe_periods(fitted.model.span)["period"]
     return {
-        "born": labels.iloc[first].reset_index(drop=True).where(first > 0),
-        "died": labels.iloc[last].reset_index(drop=True).where(last < len(awake) - 1),
+        name + suffix: labels.iloc[rows].reset_index(drop=True).where(dates.at != end)
+        for name, dates, end in (("born", births(curves), 0), ("died", deaths(curves), len(curves) - 1))
+        for suffix, rows in zip(("", "_earliest", "_latest"), dates, strict=True)
     }
 
 
@@ -160,7 +155,7 @@ def _labels(fitted: Fitted) -> list[str]:
 
 def topics(fitted: Fitted) -> pd.DataFrame:
     """A row for each topic: a label made of its most relevant words, its share, its peak, its pace and its life."""
-    model, words = fitted.model, np.array(fitted.words, object)
+    model, words, lives = fitted.model, np.array(fitted.words, object), _lives(fitted)
     return pd.DataFrame(
         {
             "topic": np.arange(model.n_topics),
@@ -169,8 +164,9 @@ def topics(fitted: Fitted) -> pd.DataFrame:
             "peak": peaks(fitted),
             "words": [" ".join(words[ids]) for ids in _overall_ids(model, 10, 1.0)],
             **_half_lives(fitted),
-            **_lifetimes(fitted),
+            **{name: lives.pop(name) for name in ("born", "died")},
             "name": pd.Series(fitted.names, dtype="str").reindex(range(model.n_topics)),
+            **lives,
         }
     )
 
@@ -181,7 +177,7 @@ def titles(fitted: Fitted) -> list[str]:
 
 
 def prevalence(fitted: Fitted) -> pd.DataFrame:
-    """A row for each period and topic. Shares are of tokens; `raw` is missing where a period has no documents."""
+    """A row for each period and topic. Shares leave out the background; `raw` is missing without documents."""
     model = fitted.model
     observed = model.periods - model.periods[0]
     n_docs, raw = np.zeros(len(model.span), np.int64), np.full(model.prevalence.shape, np.nan)
@@ -195,9 +191,31 @@ def prevalence(fitted: Fitted) -> pd.DataFrame:
     return table.assign(
         raw=raw.ravel(),
         smooth=smooth.ravel(),
-        alpha=model.alpha0 * smooth.ravel(),
+        alpha=model.alpha_at(model.span)[:, : model.n_topics].ravel(),
         dormant=dormant(smooth).ravel(),
     ).reset_index(drop=True)
+
+
+def background(fitted: Fitted) -> pd.DataFrame:
+    """A row for each period with documents: the background's share of its tokens, and its words then.
+
+    `words` are its likeliest, and `typical` those that most set the period's language apart from that of all time.
+    """
+    model, words = fitted.model, np.array(fitted.words, object)
+    usual, n_words, rows = model.average_wording[-1] + 1e-12, min(BACKGROUND_WORDS, model.n_words), []
+    listed = slice(None, None, -(-len(model.periods) // MAX_LISTED_PERIODS))
+    for period in model.periods[listed]:
+        now = model.background_at(period[None])[0] + 1e-12
+        if fitted.first_use is not None:
+            now[fitted.first_use > period] = 1e-12
+        scores = now, now * np.log(now / usual)
+        best = (np.argpartition(-each, n_words - 1)[:n_words] for each in scores)
+        rows.append(
+            [" ".join(words[ids[np.argsort(-each[ids])]]) for ids, each in zip(best, scores, strict=True)]
+        )
+    shares = model.period_tokens[:, -1] / np.maximum(model.period_tokens.sum(1), 1e-9)
+    table = fitted.describe_periods(model.periods[listed]).assign(share=shares[listed])
+    return table.join(pd.DataFrame(rows, columns=["words", "typical"]))
 
 
 def summary_tables(fitted: Fitted, scratch: Path | None = None) -> dict[str, pd.DataFrame]:
@@ -207,4 +225,8 @@ def summary_tables(fitted: Fitted, scratch: Path | None = None) -> dict[str, pd.
         "topics": topics(fitted),
         "top_words": top_words(fitted, listed),
         "prevalence": prevalence(fitted),
-    } | ({} if documents is None else {"sources": sources_table(documents, fitted.model.n_topics, scratch)})
+        **({"background": background(fitted)} if fitted.model.has_background else {}),
+        **(
+            {} if documents is None else {"sources": sources_table(documents, fitted.model.n_topics, scratch)}
+        ),
+    }

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from chronotopics.compute import SAMPLE_TOKENS
-from chronotopics.model.fitted import Fitted
-from chronotopics.model.tables import DORMANT_SHARE
+from chronotopics.model.fitted import FITTED_AS, Fitted
+from chronotopics.model.lives import DORMANT_SHARE
 from chronotopics.report import methods_record as record
 from chronotopics.report.methods_record import counted, series
 
@@ -113,23 +113,35 @@ def _start(fitted: Fitted) -> str:
     sentences = []
     if len(fitted.model.periods) > 1 and fitted.settings.starts_from_windows:
         sentences.append(
-            "Overlapping windows of time were decomposed too, and the most alike of all those topics were merged; "
-            "Algorithm 1 of Julià Carrillo (2016) gave the topics' first shares over time."
+            "Overlapping windows of time were decomposed too, and the most alike of all those topics were merged."
         )
     return " ".join(filter(None, [*sentences, record.seeds(fitted)]))
 
 
-def _lifetimes(fitted: Fitted) -> str:
-    if len(fitted.model.periods) == 1:
+def _priors(fitted: Fitted) -> str:
+    model, settings = fitted.model, fitted.settings
+    dated = len(model.periods) > 1
+    if FITTED_AS in fitted.details:
+        return "The method was that of an earlier release, whose manual describes it."
+    if not settings.refine:
         return ""
-    sentences = ["Each topic had one wording for all time."] if fitted.settings.drift == "none" else []
-    if fitted.model.alive is not None:
+    sentences = [
+        "The Dirichlet prior on mixtures was learned by Minka's fixed point"
+        + ", smoothed over time" * dated
+        + ".",
+        {
+            "auto": "A topic's wording was held still until it had settled, and could then change.",
+            "none": "Each topic had one wording for all time.",
+            "free": "",
+        }[settings.drift]
+        * dated,
+    ]
+    if model.has_background:
         sentences.append(
-            "Each topic's lifetime was read from how concentrated it was in each period's documents."
+            f"A background component (α = {model.mixing.alpha[:, -1].mean():.3g}) took the common language"
+            f"{' of each time' * dated}, which was {model.background_share:.0%} of the tokens."
         )
-        if fitted.settings.drift == "auto":
-            sentences.append("Its wording was first held still, and could then change within that lifetime.")
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def _algorithm1(fitted: Fitted) -> str:
@@ -181,21 +193,24 @@ def _breaks(fitted: Fitted) -> str:
     if not fitted.settings.breaks or len(fitted.model.periods) == 1:
         return ""
     found = counted(len(fitted.tables.get("breaks", ())), "sudden change")
-    return f"A search found {found} in the topics' prevalence or wording; the model could step at any that it found."
+    return f"A search found {found} in the topics' prevalence or wording; wording could step at any that it found."
 
 
 def _prevalence(fitted: Fitted) -> str:
     model = fitted.model
+    tokens = "tokens outside the background" if model.has_background else "tokens"
     if len(model.periods) == 1:
-        return "A topic's prevalence is its estimated share of the tokens."
+        return f"A topic's prevalence is its estimated share of the {tokens}."
     smoothing = (
         "interpolated between periods"
         if len(model.periods) < 4
         else f"smoothed on the square-root scale by Gaussian process regression ({_KERNELS[fitted.settings.kernel]} "
         "kernel, with hyperparameters chosen by marginal likelihood)"
+        + " between the steps that a Bayes factor supported"
+        * (FITTED_AS not in fitted.details)
     )
     return (
-        f"A topic's prevalence is its expected share of each {_unit(fitted)}'s tokens, {smoothing}; a topic is "
+        f"A topic's prevalence is its expected share of each {_unit(fitted)}'s {tokens}, {smoothing}; a topic is "
         f"called dormant where that share is below {100 * DORMANT_SHARE / model.n_topics:.3g}%."
     )
 
@@ -253,7 +268,7 @@ def methods_paragraph(fitted: Fitted) -> str:
         _start(fitted),
         _algorithm1(fitted),
         _refinement(fitted),
-        _lifetimes(fitted),
+        _priors(fitted),
         _breaks(fitted),
         record.changes(fitted),
         _prevalence(fitted),

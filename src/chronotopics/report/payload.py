@@ -137,7 +137,7 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
             name: rows[np.isfinite(rows).all(1)].tolist() for name, rows in diagnostics.curves.items()
         },
         "method": fitted.settings.method,
-        "usesAlgorithm1": fitted.settings.runs_algorithm1 or fitted.settings.starts_from_windows,
+        "usesAlgorithm1": fitted.settings.runs_algorithm1,
         "methodNames": METHOD_NAMES,
         "notes": diagnostics.notes,
         "methods": methods_paragraph(fitted),
@@ -187,7 +187,7 @@ def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
         "identity": topics_fingerprint(model),
         "nDocs": int(fitted.details.get("n_docs", model.period_documents.sum())),
         "nSources": int(fitted.details.get("n_sources", 0)),
-        "nTokens": int(fitted.details.get("n_tokens", model.period_counts.sum())),
+        "nTokens": int(fitted.details.get("n_tokens", model.period_tokens.sum())),
         "vocabulary": fitted.words,
         "topics": [
             {

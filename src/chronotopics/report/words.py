@@ -62,7 +62,7 @@ def leading_words(model: TopicModel) -> tuple[list[Ints], float]:
 
 def searchable_words(model: TopicModel, required: Ints) -> Ints:
     """The required words, then the most frequent, as far as there is room."""
-    priority = model.weights @ model.average_topics
+    priority = model.frequencies
     priority[required] = np.inf
     room = max(MAX_SEARCHABLE_VALUES // (len(model.knots) * model.n_topics), len(np.unique(required)))
     return np.sort(np.argsort(-priority, kind="stable")[:room])
@@ -71,7 +71,7 @@ def searchable_words(model: TopicModel, required: Ints) -> Ints:
 def word_payload(model: TopicModel, required: Ints) -> dict[str, Any]:
     leading, least_relevance = leading_words(model)
     searchable = searchable_words(model, required)
-    ids, frequencies = np.concatenate(leading), model.weights @ model.average_topics + 1e-12
+    ids, frequencies = np.concatenate(leading), model.frequencies + 1e-12
     topics = np.repeat(np.arange(model.n_topics), [len(each) for each in leading])
     return {
         "listed": LISTED_WORDS,

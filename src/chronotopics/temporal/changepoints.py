@@ -18,6 +18,7 @@ SIGNAL_TO_NOISE = np.logspace(-2, 4, 10)
 MIN_POINTS = 8
 MIN_STRETCH = 2  # points between steps, and beyond the outer ones: a single odd period is not a change
 MAX_STEPS = 12
+LEAST_EVIDENCE = 3.0  # in nats, beyond the logarithm of the number of dates tried
 NOISE_WINDOW = 21
 _MEDIAN_OF_CHI_SQUARED = 0.455
 
@@ -108,6 +109,14 @@ def choose_steps(
             return dict(sorted(zip(steps, curves, strict=True), key=lambda pair: pair[0]))
         del steps[weakest]
     return {}
+
+
+def steps_in(times: Floats, series: Floats, variances: Floats) -> dict[int, Floats]:
+    """`choose_steps` for one series."""
+    calm, scan = without_spikes(series[:, None], np.sqrt(variances)[:, None]), StepScan(times, variances)
+    return choose_steps(
+        lambda known: scan.evidence(calm, known)[:, 0], len(times), LEAST_EVIDENCE + np.log(len(times))
+    )
 
 
 def plausible_places(curve: Floats, level: float = 0.9) -> tuple[int, int]:

@@ -1,11 +1,12 @@
-"""Smooth each topic's share of the text over time, with a Gaussian process fitted to the raw shares."""
+"""Draw each topic's share of the text over time: a Gaussian process on the raw shares, which steps where they do."""
 
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 
 from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.knots import interpolate
+from chronotopics.temporal.changepoints import MIN_POINTS, local_noise, roughness, steps_in
 from chronotopics.temporal.kernels import covariance
-from chronotopics.temporal.lifetimes import alive_at
 
 MAX_POINTS = 300
 LENGTH_SCALES = (1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)  # of the span
@@ -13,13 +14,22 @@ SIGNAL_TO_NOISE = np.logspace(-3, 4, 22)
 SATURATION = 3.0  # periods differ for reasons of their own, so more text than this many medians adds little
 FLOOR = 1e-6
 LONG_GAP, LONG_GAP_SHARE = 10, 0.1  # a gap is long past this many median gaps, and this share of the rest
-BURST_SIGMAS, BURST_JUMP, BURST_PERIODS = 8.0, 0.25, 20
+BURST_SIGMAS, BURST_DOCUMENTS = 4.0, 5
+ROOT_VARIANCE = 1 / 8  # that one document gives the root of a share, in LDA with α0 = 1
+
+
+def relative_noise(tokens: Floats) -> Floats:
+    """The variance of the root of each period's share, up to a factor."""
+    return np.asarray(np.median(tokens) / tokens + 1 / SATURATION)
+
+
+def _runs(n_periods: int) -> Ints:
+    """The starts of runs of periods, few enough for an exact fit."""
+    return np.unique(np.linspace(0, n_periods, MAX_POINTS, endpoint=False).astype(int))
 
 
 def _coarsen(times: Floats, counts: Floats) -> tuple[Floats, Floats]:
-    """Merge runs of periods until few enough are left for an exact fit."""
-    starts = np.unique(np.linspace(0, len(times), MAX_POINTS, endpoint=False).astype(int))
-    tokens = counts.sum(1)
+    starts, tokens = _runs(len(times)), counts.sum(1)
     centres = np.add.reduceat(times * tokens, starts) / np.add.reduceat(tokens, starts)
     return centres, np.add.reduceat(counts, starts)
 
@@ -32,17 +42,17 @@ def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:
     return np.maximum(values, 0), root @ rotation
 
 
-def _regress(times: Floats, counts: Floats, at: Floats, kernel: str, topics: Bools) -> Floats:
+def _regress(at: Floats, counts: Floats, kernel: str, topics: Bools) -> Floats:
     """Square roots of the shares of some topics, whose noise is about the same at any level.
 
     Each topic gets the length scale and signal-to-noise ratio with the greatest marginal likelihood.
     """
-    times, counts = _coarsen(times, counts)
+    times, counts = _coarsen(at, counts)
     tokens = counts.sum(1)
     roots = np.sqrt(counts[:, topics] / tokens[:, None])
     if len(times) < 4:  # too few points to tell signal from noise
         return np.column_stack([np.interp(at, times, column) for column in roots.T])
-    precision = np.sqrt(1 / (np.median(tokens) / tokens + 1 / SATURATION))[:, None]
+    precision = np.sqrt(1 / relative_noise(tokens))[:, None]
     mean = np.average(roots, axis=0, weights=precision[:, 0] ** 2)
     scaled = precision * (roots - mean)
     fitted, best = np.zeros((len(at), len(mean))), np.full(len(mean), np.inf)
@@ -59,16 +69,6 @@ def _regress(times: Floats, counts: Floats, at: Floats, kernel: str, topics: Boo
     return np.maximum(fitted, 0)
 
 
-def _regress_lives(times: Floats, counts: Floats, alive: Bools, seen: Bools, kernel: str) -> Floats:
-    """Each topic's curve is fitted to the `seen` periods of its own life, so that a birth is not smeared."""
-    roots, (lives, which) = np.zeros(counts.shape), np.unique(alive, axis=1, return_inverse=True)
-    for index, life in enumerate(lives.T):
-        if (rows := life & seen).any():
-            topics = which.ravel() == index
-            roots[np.ix_(life, topics)] = _regress(times[rows], counts[rows], times[life], kernel, topics)
-    return roots
-
-
 def _without_long_gaps(periods: Ints) -> Floats:
     """A clock on which a long silence is short, so that it does not set the length scales."""
     gaps = np.diff(periods)
@@ -76,32 +76,71 @@ def _without_long_gaps(periods: Ints) -> Floats:
     return np.cumsum([0.0, *np.minimum(gaps, max(usual, LONG_GAP_SHARE * gaps[gaps <= usual].sum()))])
 
 
-def _bursts(counts: Floats, roots: Floats) -> Bools:
-    """Periods that differ from the curve by much, and by far more than their amount of text can explain."""
-    tokens = counts.sum(1, keepdims=True)
-    surprise = tokens * (np.sqrt(counts / tokens) - roots) ** 2
-    usual = np.sort(surprise.mean(1))[: len(counts) - len(counts) // BURST_PERIODS].mean()
-    far = (surprise > BURST_SIGMAS**2 * usual) & (counts / tokens - roots**2 > BURST_JUMP)
-    return np.asarray(far.any(1))
+def _noise(counts: Floats, n_documents: Ints) -> tuple[Floats, Floats]:
+    """The roots of the shares, and the variance that the choice of documents gives each."""
+    tokens = counts.sum(1)
+    roots, usual = np.sqrt(counts / tokens[:, None]), relative_noise(tokens)
+    # A rare topic is flat between its few documents, so its noise is judged with them in, up to that of LDA.
+    least = np.minimum(np.outer(usual, roughness(roots, usual).mean(0)), ROOT_VARIANCE / n_documents[:, None])
+    return roots, np.maximum(
+        np.column_stack([local_noise(each, usual) for each in roots.T]), least
+    ) + FLOOR**2
+
+
+def find_steps(periods: Ints, counts: Floats, n_documents: Ints) -> list[Ints]:
+    """For each topic, the periods in which its share begins at a new level."""
+    used = counts.sum(1) > 0
+    periods, counts, starts = periods[used], counts[used], _runs(int(used.sum()))
+    # A topic that an update added has nothing before it.
+    steps = [periods[[first]] if first else periods[:0] for first in (counts > 0).argmax(0)]
+    if len(starts) < MIN_POINTS or counts.shape[1] == 1:
+        return steps
+    roots, noise = _noise(np.add.reduceat(counts, starts), np.add.reduceat(n_documents[used], starts))
+    clock = _without_long_gaps(periods)[starts]
+    return [
+        np.union1d(known, periods[starts[list(steps_in(clock, series, variances))]])
+        for known, series, variances in zip(steps, roots.T, noise.T, strict=True)
+    ]
+
+
+def _bursts(counts: Floats, n_documents: Ints) -> Bools:
+    """Where a topic has far more of one period than of either neighbour, by several documents' worth."""
+    if len(counts) < MIN_POINTS:
+        return np.zeros(counts.shape, bool)
+    roots, noise = _noise(counts, n_documents)
+    padded = np.pad(roots, ((1, 1), (0, 0)))
+    beside = np.maximum(padded[:-2], padded[2:])
+    far = roots - beside > BURST_SIGMAS * np.sqrt(2 * noise)
+    return np.asarray(far & ((roots**2 - beside**2) * n_documents[:, None] > BURST_DOCUMENTS))
 
 
 def smooth_prevalence(
-    periods: Ints, counts: Floats, at: Ints, kernel: str = "rbf", alive: Bools | None = None
+    periods: Ints,
+    counts: Floats,
+    n_documents: Ints,
+    at: Ints,
+    kernel: str = "rbf",
+    steps: list[Ints] | None = None,
 ) -> Floats:
     """Shares of shape (len(at), n_topics) from each period's tokens by topic, of shape (n_periods, n_topics).
 
-    The curve is fitted where there are documents, and is straight in between. A burst keeps its raw shares.
-    `alive` is like `counts`, and a topic has next to nothing where it is False.
+    A topic is smoothed between its `steps`, which by default are found here, so it foresees none of them. A burst
+    keeps its raw share. The curve is fitted where there are documents, and is straight in between.
     """
-    used, alive = counts.sum(1) > 0, np.ones(counts.shape, bool) if alive is None else alive
-    living = alive_at(alive, periods, at)
-    periods, counts, alive = periods[used], counts[used], alive[used]
-    clock = _without_long_gaps(periods)
-    roots = _regress_lives(clock, counts, alive, np.ones(len(clock), bool), kernel)
-    if (bursts := _bursts(counts, roots)).any():
-        roots = _regress_lives(clock, counts, alive, ~bursts, kernel)
-    shares = np.column_stack([np.interp(at, periods, column) for column in roots.T**2]) + FLOOR
-    at_burst = np.isin(at, periods[bursts])
-    shares[at_burst] = counts[np.searchsorted(periods, at[at_burst])] + FLOOR
-    shares[~living] = FLOOR
+    steps = find_steps(periods, counts, n_documents) if steps is None else steps
+    used = counts.sum(1) > 0
+    if not used.any():
+        return np.full((len(at), counts.shape[1]), 1 / counts.shape[1])
+    periods, counts, tokens = periods[used], counts[used], counts[used].sum(1)
+    stretches = np.column_stack([np.searchsorted(each, periods, side="right") for each in steps])
+    stretches[_bursts(counts, n_documents[used])] = -1
+    clock, shares = _without_long_gaps(periods), counts / tokens[:, None]
+    kinds, which = np.unique(stretches, axis=1, return_inverse=True)
+    for index, kind in enumerate(kinds.T):  # topics with the same stretches share the algebra
+        topics = which.ravel() == index
+        for rows in (kind == stretch for stretch in np.unique(kind[kind >= 0])):
+            curves = _regress(clock[rows], counts[rows], kernel, topics) ** 2 + FLOOR
+            # The square of a mean root is too small, most of all for a rare topic, which must keep its text.
+            shares[np.ix_(rows, topics)] = curves * counts[rows][:, topics].sum(0) / (tokens[rows] @ curves)
+    shares = interpolate(shares + FLOOR, periods, at)
     return np.asarray(shares / shares.sum(1, keepdims=True))

@@ -6,9 +6,10 @@ A word's rate in a topic starts flat. Each scale, from the longest to the shorte
 
 where both counts are summed under a kernel and v is the prior variance of the relative change at that scale.
 This is the posterior mean of a gamma factor on Poisson counts, so a frequent word follows its own history
-while a rare one stays flat. A *common* scale pools the counts over topics: it is a change in the language.
+while a rare one stays flat.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from chronotopics.arrays import Bools, Floats, Ints
+from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import simd
 from chronotopics.compute.resident import beside, constant_beside, namespace, on_host, to_host, zeros_beside
 from chronotopics.compute.simd import (
@@ -29,18 +30,16 @@ from chronotopics.compute.simd import (
     load_tile,
     prefetch,
     put,
-    row_sums,
     store,
     take,
     zero_tile,
-    zeros,
 )
 from chronotopics.knots import stretch
 from chronotopics.temporal.kernels import covariance
 from chronotopics.threads import all_in_threads
 
-# How many cells the span is cut into, and whether the scale is common to all topics.
-SCALES = ((2, True), (6, True), (16, True), (48, True), (2, False), (6, False), (16, False), (48, False))
+SCALES = (2, 6, 16, 48)  # how many cells the span is cut into
+NO_VARIANCE = 1e-20
 KERNEL_WIDTH = 0.65  # in cells
 KERNEL_CUTOFF = 0.05
 PSEUDO_COUNT = 0.3  # per word and topic, on average
@@ -53,7 +52,6 @@ class Windows(NamedTuple):
     """The kernel around each cell's edge at each scale, as rows of a sparse (n_windows, n_knots) matrix."""
 
     first_of_scale: Ints
-    common: Bools
     indptr: Ints
     knot: Ints
     gather: Floats  # the kernel
@@ -77,25 +75,29 @@ class Smoother:
 
     @classmethod
     def on(
-        cls, knots: Ints, periods: Ints, tokens: Floats, kernel_name: str, shortest: float = 0
+        cls,
+        knots: Ints,
+        periods: Ints,
+        tokens: Floats,
+        kernel_name: str,
+        shortest: float = 0,
+        cells: Sequence[int] = SCALES,
     ) -> "Smoother":
         """`periods` and `tokens` say where the text lies; no scale but the longest is under `shortest` periods."""
         clock = np.interp(knots, *stretch(periods, tokens))
-        longest = SCALES[0][0]
         scales = [
             position
-            for position, (n_cells, _) in enumerate(SCALES)
+            for position, n_cells in enumerate(cells)
             if len(knots) > 1
-            and (n_cells == longest or (n_cells <= 2 * len(knots) and np.ptp(knots) / n_cells >= shortest))
+            and (position == 0 or (n_cells <= 2 * len(knots) and np.ptp(knots) / n_cells >= shortest))
         ]
-        rows = [_kernel_rows(kernel_name, clock, SCALES[position][0]) for position in scales]
+        rows = [_kernel_rows(kernel_name, clock, cells[position]) for position in scales]
         gather = sp.csr_array(np.concatenate([np.zeros((0, len(knots))), *rows]))
         spread = sp.csr_array(
             np.concatenate([np.zeros((0, len(knots))), *(row / row.sum(0) for row in rows)])
         )
         windows = Windows(
             np.cumsum([0, *map(len, rows)]),
-            np.array([SCALES[position][1] for position in scales], bool),
             gather.indptr.astype(np.uint32),
             gather.indices.astype(np.uint32),
             gather.data.astype(np.float32),
@@ -109,41 +111,30 @@ class Smoother:
         totals: Floats,
         prior: "WordPrior",
         variances: Floats,
-        contrast: float = 0,
         n_threads: int = 1,
+        evidence: Floats | None = None,
     ) -> tuple[Floats, Floats]:
         """Rates like `counts` (n_knots, n_words, padded n_topics), and their sums over words, which are near 1.
 
         `totals` is the counts' sum over the whole vocabulary; `variances` is (len(SCALES), padded n_topics).
-        A rate grows by `contrast` times its topic's share of the word, which makes topics more distinct.
+        `evidence`, like `totals`, is the weight that each knot's counts have for each topic.
         The rates lie where `counts` does; the other arguments and the sums are on the host.
         """
         out = zeros_beside(counts, counts.shape)
+        evidence = np.ones(totals.shape, np.float32) if evidence is None else evidence.astype(np.float32)
+        totals = totals * evidence
         shapes = (1 / variances[self.scales]).astype(np.float32)
         flat = ((totals.sum(0) > 0) / (totals.sum(0, keepdims=True) + prior.total)).astype(
             np.float32
         ) + np.float32(1e-20)
-        fixed = (
-            counts,
-            totals.astype(np.float32),
-            prior.counts,
-            flat,
-            shapes,
-            self.windows,
-            float(contrast),
-            out,
-        )
-
+        fixed = counts, evidence, totals.astype(np.float32), prior.counts, flat, shapes, self.windows, out
         if not on_host(counts):
             return out, _smooth_arrays(*fixed)
 
         def run(start: int) -> Floats:
             observed, rates = simd.aligned_zeros((2, simd.width(counts), len(counts), LANES, LANES))
             factor = simd.aligned_zeros((len(counts), LANES, LANES))
-            all_observed, all_expected = simd.aligned_zeros((2, len(counts), LANES))
-            all_seen, all_due = simd.aligned_zeros((2, len(self.windows.indptr), LANES))
-            group = np.zeros(LANES, np.intp), np.zeros(LANES, np.float32)
-            scratch = observed, rates, factor, all_observed, all_expected, all_seen, all_due, *group
+            scratch = observed, rates, factor, np.zeros(LANES, np.intp), *simd.aligned_zeros((2, LANES))
             sums = np.zeros(totals.shape, np.float32)
             _smooth(start, min(start + WORDS_PER_TASK, counts.shape[1]), *fixed, scratch, sums)
             return sums
@@ -166,12 +157,12 @@ class WordPrior(NamedTuple):
 
 def _smooth_arrays(
     counts: Floats,
+    evidence: Floats,
     totals: Floats,
     prior: Floats,
     flat: Floats,
     shapes: Floats,
     windows: Windows,
-    contrast: float,
     out: Floats,
 ) -> Floats:
     """The smoother in the array API, which fills `out` and returns its sums. On a CPU `_smooth` is faster."""
@@ -181,20 +172,18 @@ def _smooth_arrays(
         [beside(counts, rows[first:last].toarray()) for first, last in pairwise(windows.first_of_scale)]
         for rows in (sp.csr_array((values, *layout), size) for values in (windows.gather, windows.spread))
     )
-    totals, flat, shapes = (beside(counts, each) for each in (totals[:, None], flat, shapes))
+    evidence, totals, flat, shapes = (
+        beside(counts, each) for each in (evidence[:, None], totals[:, None], flat, shapes)
+    )
     prior, step = constant_beside(counts, prior), max(ENTRIES_AT_ONCE // (n_knots * n_columns), 1)
     for words in (slice(start, min(start + step, n_words)) for start in range(0, n_words, step)):
-        observed = counts[:, words, :]
+        observed = counts[:, words, :] * evidence
         rates = (xp.sum(observed, axis=0, keepdims=True) + prior[words, None]) * flat
-        for scale, common in enumerate(windows.common):
-            pair = observed, rates * totals
-            seen, due = (
-                xp.tensordot(gather[scale], xp.sum(each, axis=2, keepdims=True) if common else each, axes=1)
-                for each in pair
-            )
+        for scale in range(len(gather)):
+            seen, due = (xp.tensordot(gather[scale], each, axes=1) for each in (observed, rates * totals))
             ratio = (seen + shapes[scale, :]) / (due + shapes[scale, :])
             rates = rates * xp.tensordot(spread[scale].T, ratio, axes=1)
-        out[:, words, :] = rates * (1 + contrast / xp.sum(rates, axis=2, keepdims=True) * rates)
+        out[:, words, :] = rates
     return to_host(xp.sum(out, axis=1))
 
 
@@ -203,88 +192,55 @@ def _smooth(
     start: int,
     stop: int,
     counts: Floats,
+    evidence: Floats,
     totals: Floats,
     prior: Floats,
     flat: Floats,
     shapes: Floats,
     windows: Windows,
-    contrast: float,
     out: Floats,
-    scratch: tuple[Floats, Floats, Floats, Floats, Floats, Floats, Floats, Ints, Floats],
+    scratch: tuple[Floats, Floats, Floats, Ints, Floats, Floats],
     sums: Floats,
 ) -> None:
-    """Eight words at a time. The scratch `observed` and `rates` have a tile for each vector of topics and knot.
-
-    The `all_` arrays hold the eight words' sums over all topics, at each knot or in each window.
-    """
-    first_of_scale, common, indptr, knot_of, gather, spread = windows
-    observed, rates, factor, all_observed, all_expected, all_seen, all_due, rows, counted = scratch
-    by_word = all_seen  # its first row is free before and after the scales
+    """Eight words at a time. The scratch `observed` and `rates` have a tile for each vector of topics and knot."""
+    first_of_scale, indptr, knot_of, gather, spread = windows
+    observed, rates, factor, rows, pseudo_counts, counted = scratch
     width, n_knots, n_words = observed.shape[0], counts.shape[0], counts.shape[1]
     for first in range(start, stop, LANES):
         for lane in range(LANES):
             word = min(first + lane, stop - 1)  # a short last group repeats its last word, which counts once
-            rows[lane], by_word[0, lane], counted[lane] = word * width, prior[word], first + lane < stop
+            rows[lane], pseudo_counts[lane], counted[lane] = word * width, prior[word], first + lane < stop
         words = eight_rows(rows, 0)
         for knot in range(n_knots):
             for part in range(width):
                 prefetch(counts, (knot * n_words + LANES) * width + part, words)
-                store(observed, part * n_knots + knot, take(counts, knot * n_words * width + part, words))
-            tile = zero_tile(counts)
-            for part in range(width):
-                tile += load_tile(observed, part * n_knots + knot)
-            store(all_observed, knot, row_sums(tile))
+                tile = take(counts, knot * n_words * width + part, words)
+                store(observed, part * n_knots + knot, tile * load(evidence, knot * width + part))
         for part in range(width):
-            tile = load_columns(by_word, 0)
+            row, tile = part * n_knots, load_columns(pseudo_counts, 0)
             for knot in range(n_knots):
-                tile += load_tile(observed, part * n_knots + knot)
+                tile += load_tile(observed, row + knot)
             tile *= load(flat, part)
             for knot in range(n_knots):
-                store(rates, part * n_knots + knot, tile)
-
-        for scale in range(len(shapes)):
-            if common[scale]:
-                for knot in range(n_knots):
-                    tile = zero_tile(counts)
-                    for part in range(width):
-                        tile += load_tile(rates, part * n_knots + knot) * load(totals, knot * width + part)
-                    store(all_expected, knot, row_sums(tile))
+                store(rates, row + knot, tile)
+            for scale in range(len(shapes)):
+                shape = load(shapes, scale * width + part)
                 for window in range(first_of_scale[scale], first_of_scale[scale + 1]):
-                    words_seen, words_due = zeros(counts), zeros(counts)
+                    seen, due = zero_tile(counts), zero_tile(counts)
                     for entry in range(indptr[window], indptr[window + 1]):
-                        words_seen += load(all_observed, knot_of[entry]) * gather[entry]
-                        words_due += load(all_expected, knot_of[entry]) * gather[entry]
-                    store(all_seen, window, words_seen)
-                    store(all_due, window, words_due)
-            for part in range(width):
-                shape, row = load(shapes, scale * width + part), part * n_knots
-                for window in range(first_of_scale[scale], first_of_scale[scale + 1]):
-                    if common[scale]:
-                        seen, due = load_columns(all_seen, window), load_columns(all_due, window)
-                    else:
-                        seen, due = zero_tile(counts), zero_tile(counts)
-                        for entry in range(indptr[window], indptr[window + 1]):
-                            at = knot_of[entry]
-                            seen += load_tile(observed, row + at) * gather[entry]
-                            tokens = load(totals, at * width + part) * gather[entry]
-                            due += load_tile(rates, row + at) * tokens
+                        at = knot_of[entry]
+                        seen += load_tile(observed, row + at) * gather[entry]
+                        due += load_tile(rates, row + at) * (load(totals, at * width + part) * gather[entry])
                     ratio = (seen + shape) / (due + shape)
                     for entry in range(indptr[window], indptr[window + 1]):
-                        store(
-                            factor, knot_of[entry], load_tile(factor, knot_of[entry]) + ratio * spread[entry]
-                        )
+                        at = knot_of[entry]
+                        store(factor, at, load_tile(factor, at) + ratio * spread[entry])
                 for knot in range(n_knots):
                     store(rates, row + knot, load_tile(rates, row + knot) * load_tile(factor, knot))
                     store(factor, knot, zero_tile(counts))
-
         for knot in range(n_knots):
-            tile = zero_tile(counts)
-            for part in range(width):
-                tile += load_tile(rates, part * n_knots + knot)
-            store(by_word, 0, (zeros(counts) + contrast) / row_sums(tile))
             for part in range(width):
                 tile = load_tile(rates, part * n_knots + knot)
-                tile *= tile * load_columns(by_word, 0) + 1
                 prefetch(out, (knot * n_words + LANES) * width + part, words)
                 put(out, knot * n_words * width + part, words, tile)
                 found = column_sums(tile * load_columns(counted, 0))

@@ -44,8 +44,9 @@ class Probe(NamedTuple):
 
 
 def first_variances(n_columns: int) -> Floats:
-    cells = np.array([n_cells for n_cells, _ in SCALES])
-    return np.repeat(np.minimum(FIRST_GUESS / cells, VARIANCE_RANGE[1])[:, None], n_columns, axis=1)
+    return np.repeat(
+        np.minimum(FIRST_GUESS / np.array(SCALES), VARIANCE_RANGE[1])[:, None], n_columns, axis=1
+    )
 
 
 def _stride(below: Floats, here: Floats, above: Floats) -> Floats:
@@ -62,6 +63,7 @@ def improve_variances(
     prior: WordPrior,
     rest: tuple[Floats, Floats],
     held: tuple[Floats, Floats],
+    n_topics: int,
     n_threads: int = 1,
 ) -> Floats:
     """Take a step on each of `scales`. `rest` and `held` have the probe words' counts, and all words' totals."""
@@ -69,8 +71,8 @@ def improve_variances(
     prior = WordPrior(prior.counts[probe.words], prior.total)
     xp, weights = namespace(held_counts), constant_beside(held_counts, probe.weights)
     weighted = held_counts * weights[:, None]
-    ones, used = xp.ones_like(weights), held_totals.sum(0) > 0
-    if not used.any():
+    ones, used = xp.ones_like(weights), np.flatnonzero(held_totals.sum(0)[:n_topics])
+    if not len(used):
         return variances
 
     def score(candidate: Floats) -> Floats:
@@ -86,7 +88,6 @@ def improve_variances(
         scores = np.array(
             all_in_threads(score, [variances / change, variances, variances * change], n_threads)
         )
-        average = scores[:, used].mean(1, keepdims=True)
-        scores = average * used.sum() if SCALES[scale][1] else scores + SOLIDARITY * average
+        scores += SOLIDARITY * scores[:, used].mean(1, keepdims=True)
         variances[scale] = np.clip(variances[scale] * STEP ** _stride(*scores), *VARIANCE_RANGE)
     return variances

@@ -46,16 +46,8 @@ def files_behind(module: str) -> set[Path]:
 
 
 @cache
-def code_fingerprint(step: str, function: str = "") -> str:
-    """`function` is a stage's. The code that runs any stage leads to all of them, so only its own files count."""
-    files = files_behind(function.partition(":")[0] if function else f"workflow.steps.{step}")
-    if function:
-        files |= {
-            PACKAGE / "workflow/steps/stage.py",
-            PACKAGE / "workflow/inputs.py",
-            PACKAGE / "fitting/fit.py",
-        }
-        files |= files_behind("fitting.datasets")
+def code_fingerprint(step: str) -> str:
+    files = files_behind(f"workflow.steps.{step}")
     digest = hashlib.sha256()
     for path in sorted(files):
         digest.update(path.read_bytes())

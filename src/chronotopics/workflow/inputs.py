@@ -1,6 +1,7 @@
 """What most modelling jobs read."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +13,10 @@ from chronotopics.corpus.dataset import Dataset
 from chronotopics.evaluate.split import Role
 from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.datasets import dataset_corpus
-from chronotopics.fitting.stages import stage_giving
-from chronotopics.settings import ModelSettings, RequestedSettings, validate
+from chronotopics.settings import ModelSettings, validate
+from chronotopics.storage.records import Record, read_record
 from chronotopics.workflow.job import Job
+from chronotopics.workflow.stages import STAGES
 
 
 def n_topics_tables(job: Job) -> dict[str, pd.DataFrame]:
@@ -27,21 +29,22 @@ def model_settings(job: Job, **overrides: object) -> ModelSettings:
     given = {name: value for name, value in job.settings.items() if name in ModelSettings.model_fields}
     if chosen := n_topics_tables(job):
         given["n_topics"] = int(chosen["n_topics"]["n_topics"].iloc[0])
-    if given.pop("seeds", None):
-        from chronotopics.fitting.seed_words import with_seed_columns
+    return validate(ModelSettings, given | {"seeds": {}} | overrides)
 
-        dataset, asked = Dataset.open(job.path("dataset")), given | {"seeds": job.settings["seeds"]}
-        found = with_seed_columns(
-            validate(RequestedSettings, asked), dataset.vocabulary, dataset.preprocessing
-        )
-        given["seeds"] = found.seeds
-    return validate(ModelSettings, given | overrides)
+
+def results(job: Job, kind: type[Record], name: str) -> Iterator[Record]:
+    """Those of earlier stages whose files' names begin so."""
+    return (read_record(kind, path) for path in job.paths("results") if path.stem.startswith(name))
+
+
+def result(job: Job, kind: type[Record], name: str) -> Record:
+    return next(results(job, kind, name))
 
 
 def job_backend(job: Job) -> Backend:
     name = os.environ.get("CHRONOTOPICS_BACKEND", "local")
     # The other jobs read a sample at most, so they need no cluster and no GPU.
-    passes = stage_giving(job.path("out").stem)[0].passes if job.step == "stage" else job.step == "model"
+    passes = job.step in ("model", *(stage.rule for stage in STAGES if stage.passes))
     return choose_backend(job.threads, name if passes or name == "out_of_core" else "local")
 
 

@@ -10,14 +10,15 @@ from chronotopics.model.saving import save
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import RequestedSettings, validate
 from chronotopics.storage.records import read_record
-from chronotopics.workflow.inputs import model_settings, n_topics_tables, whole_corpus
+from chronotopics.workflow.inputs import n_topics_tables, whole_corpus
 from chronotopics.workflow.job import Job
+from chronotopics.workflow.seeds import seeded_settings
 
 
 def run(job: Job) -> None:
     dataset, model = Dataset.open(job.path("dataset")), read_record(TopicModel, job.path("parameters"))
     corpus = whole_corpus(job)
-    fitted = complete(corpus, model, model_settings(job), dataset.axis, n_topics_tables(job))
+    fitted = complete(corpus, model, seeded_settings(job), dataset.axis, n_topics_tables(job))
     fitted = describe(dataset, corpus, fitted, job.text("title"))
     fitted = with_seed_words(fitted, validate(RequestedSettings, {"seeds": job.settings.get("seeds")}))
     for path in job.paths("edits"):
