@@ -18,7 +18,11 @@ Method = Literal[
 ]
 TRACED_METHODS = ("als", "stgd")  # the explorer plays their iterations
 BACKENDS = ("local", "out_of_core", "dask", "gpu")
+MAX_SUBTOPICS = 5000
 MAX_TOPICS = 300  # the whitened tensor has n_topics³ entries
+
+
+NSubtopics = Annotated[int, Field(ge=0, le=MAX_SUBTOPICS)] | Literal["auto"]
 
 
 class Section(BaseModel):
@@ -27,6 +31,7 @@ class Section(BaseModel):
 
 class ModelSettings(Section):
     n_topics: int = Field(defaults.N_TOPICS, ge=1, le=MAX_TOPICS, description="How many topics to learn.")
+    subtopics: NSubtopics = Field(0, description="How many subtopics in all; auto chooses, and 0 fits none.")
     alpha0: float = Field(
         defaults.ALPHA0, ge=0, description="How mixed documents are; 0 gives each a single topic."
     )
@@ -127,6 +132,13 @@ class RequestedSettings(ModelSettings):
     seeds: dict[str, list[str]] | str | None = Field(  # type: ignore[assignment]
         None, description="Subjects and a few words for each, or a YAML file of them."
     )
+
+    @model_validator(mode="after")
+    def _each_topic_has_a_subtopic(self) -> Self:
+        n_topics, n_subtopics = self.n_topics, self.subtopics
+        if isinstance(n_topics, int) and isinstance(n_subtopics, int) and 0 < n_subtopics < n_topics:
+            raise ValueError(f"`subtopics` counts those of all topics, so give at least {n_topics}, or 0.")
+        return self
 
 
 def check_backend(name: str) -> str:

@@ -24,7 +24,7 @@ from chronotopics.fitting.seed_words import seeds_to_refit, with_seed_columns, w
 from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
 from chronotopics.fitting.whole import fit_corpus
 from chronotopics.inference.completion import completion_log_likelihood
-from chronotopics.model import saving, tables
+from chronotopics.model import saving, subtopic_tables, tables
 from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.new_documents import mixtures_of, transform_text
@@ -93,9 +93,15 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_length("times", times, counts.shape[0], "rows")
         return self._state.periods_of(times)
 
-    def _transform(self, X: Any, times: Any, normalize: bool) -> Floats:
+    def _transform(self, X: Any, times: Any, normalize: bool, level: str = "topics") -> Floats:
         fitted, counts = self._state, check_counts(self, X, reset=False)
-        gamma = mixtures_of(fitted, counts, self._periods(times, counts), self._backend()).gamma.astype(float)
+        periods, narrow = self._periods(times, counts), subtopic_tables.is_subtopics(level)
+        gamma = mixtures_of(fitted, counts, periods, self._backend()).gamma.astype(float)
+        if narrow:
+            subtopics = fitted.need_subtopics()
+            corpus = Corpus.from_counts(counts, periods, backend=self._backend())
+            gamma = gamma[:, subtopics.parents]
+            gamma *= subtopics.of_documents(fitted.model, corpus, timed=periods is not None)
         return gamma / gamma.sum(1, keepdims=True) if normalize else gamma
 
     def _score(self, X: Any, times: Any, sample_weight: Any) -> float:
@@ -147,26 +153,41 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return names
 
     def top_words(
-        self, n_words: int = 10, *, times: Any = None, relevance: float = 1.0, vocabulary: Any = None
+        self,
+        n_words: int = 10,
+        *,
+        times: Any = None,
+        relevance: float = 1.0,
+        vocabulary: Any = None,
+        level: str = "topics",
     ) -> pd.DataFrame:
         """The best words of each topic, at each of `times` or over all time.
 
         A `relevance` below 1 favours words that are rare outside the topic; about 0.6 reads well. In a Pipeline,
         name the columns with `vocabulary=pipeline[:-1].get_feature_names_out()`.
+        With `level="subtopics"`, those of each subtopic, which has one wording for all time.
         """
         fitted = self._state
         if vocabulary is not None:
             fitted = replace(fitted, vocabulary=check_vocabulary(vocabulary, fitted.model.n_words))
+        if subtopic_tables.is_subtopics(level):
+            if times is not None:
+                raise ChronotopicsError("A subtopic has one wording for all time. Leave `times` out.")
+            return subtopic_tables.top_words(fitted, n_words, relevance)
         return tables.top_words(
             fitted, None if times is None else fitted.periods_of(times), n_words, relevance
         )
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the tables that `save` writes: `topics`, `top_words`, `prevalence` and `background`, and for a
-        model that was fitted on text, `documents`, `sources`, `typical_documents` and `passages`.
+        model that was fitted on text, `documents`, `sources`, `typical_documents` and `passages`. With subtopics,
+        also `subtopics`, `subtopic_prevalence` and `subtopic_passages`.
         """
         if name in self._state.tables:
             return self._state.tables[name].copy()
+        if name in ("subtopics", "subtopic_prevalence"):
+            self._state.need_subtopics()
+            return subtopic_tables.summary_tables(self._state)[name]
         derived = tables.summary_tables(self._state)
         if name not in derived:
             known = ", ".join([*derived, *self._state.tables])

@@ -13,6 +13,7 @@ from chronotopics.estimators.base import BaseLDA
 from chronotopics.fitting.batches import align_words, update_fitted, update_with_text
 from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.subtopic_tables import is_subtopics
 from chronotopics.settings import DEFAULT
 
 
@@ -23,6 +24,9 @@ class TemporalLDA(BaseLDA):
     ----------
     n_topics, alpha0, method, refine, robust, plain, whitening, theta, max_iter, tol, random_state, n_jobs, backend
         As in `TensorLDA`. With `refine=False` the result is that of the thesis's Algorithm 1.
+    subtopics : int or "auto"
+        How many narrower subjects to divide the topics into, in all; "auto" finds as many as the corpus supports.
+        The topics are the same with them as without.
     period : str or float
         auto, day, week, month, quarter, year or decade; or a width, for times that are plain numbers.
     drift : {"auto", "none", "free"}
@@ -64,6 +68,7 @@ class TemporalLDA(BaseLDA):
         self,
         n_topics: int | str = DEFAULT.n_topics,
         *,
+        subtopics: int | str = DEFAULT.subtopics,
         period: str | float = "auto",
         drift: str = DEFAULT.drift,
         background: bool = DEFAULT.background,
@@ -89,6 +94,7 @@ class TemporalLDA(BaseLDA):
         backend: str = "local",
     ) -> None:
         self.n_topics = n_topics
+        self.subtopics = subtopics
         self.period = period
         self.drift = drift
         self.background = background
@@ -165,12 +171,15 @@ class TemporalLDA(BaseLDA):
             self.feature_names_in_ = np.array(fitted.words, object)
         return self
 
-    def transform(self, X: Any, *, times: Any = None, normalize: bool = True) -> Floats:
+    def transform(
+        self, X: Any, *, times: Any = None, normalize: bool = True, level: str = "topics"
+    ) -> Floats:
         """Each topic's share of a document's text outside the background, (n_docs, n_topics).
 
         With `normalize=False`, its Dirichlet parameters γ. With no `times`, the time-averaged topics are used.
+        With `level="subtopics"` there is a column for each subtopic, and those of a topic add up to its own.
         """
-        return self._transform(X, times, normalize)
+        return self._transform(X, times, normalize, level)
 
     def fit_transform(
         self,
@@ -212,6 +221,12 @@ class TemporalLDA(BaseLDA):
     def background_share_(self) -> float:
         return self._state.model.background_share
 
-    def prevalence_at(self, times: Any) -> Floats:
-        """(n_times, n_topics): each topic's smoothed share of the text outside the background. Rows sum to 1."""
-        return self._state.model.prevalence_at(self._state.periods_of(times))
+    def prevalence_at(self, times: Any, *, level: str = "topics") -> Floats:
+        """(n_times, n_topics): each topic's smoothed share of the text outside the background. Rows sum to 1.
+
+        With `level="subtopics"`, each subtopic's.
+        """
+        model, periods = self._state.model, self._state.periods_of(times)
+        if is_subtopics(level):
+            return self._state.need_subtopics().prevalence_at(model, periods)
+        return model.prevalence_at(periods)

@@ -23,6 +23,7 @@ from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.n_topics import settle
 from chronotopics.fitting.seed_words import seeded_names, with_seed_columns, with_seed_words
+from chronotopics.fitting.subtopics import subtopics_if_asked
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
@@ -97,6 +98,7 @@ def complete(
         details,
         fingerprints_of(corpus),
         count_words(corpus),
+        subtopics_if_asked(corpus, model, settings),
     )
 
 

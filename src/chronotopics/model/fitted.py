@@ -14,10 +14,12 @@ import pandas as pd
 from chronotopics import __version__
 from chronotopics.arrays import Floats, Ints
 from chronotopics.corpus.periods import TimeAxis
-from chronotopics.errors import ChronotopicsError, warn
+from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
+from chronotopics.model.subtopics import Subtopics
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import ModelSettings
 from chronotopics.storage.atomic import MANIFEST, read_manifest, reading, revision
+from chronotopics.storage.records import read_record
 from chronotopics.storage.tables import read_parquet
 
 KIND, FORMAT_VERSION = "model", 2
@@ -45,6 +47,7 @@ class Fitted:
     details: dict[str, Any] = field(default_factory=dict)
     fingerprints: pd.DataFrame | None = None  # by which its documents are known again
     word_counts: pd.DataFrame | None = None  # from `count_words`; the first release kept none
+    subtopics: Subtopics | None = None
     # The folder that this was opened from, and its revision, so that saving there undoes nobody's work.
     origin: dict[Path, str | None] = field(default_factory=dict, compare=False, repr=False)
 
@@ -119,6 +122,16 @@ class Fitted:
             )
         return topic
 
+    def need_subtopics(self) -> Subtopics:
+        if self.subtopics is None:
+            raise UnanswerableError('This model has no subtopics. Fit it with subtopics="auto", or a number.')
+        return self.subtopics
+
+    def check_subtopic(self, subtopic: int) -> int:
+        if not 0 <= subtopic < (size := len(self.need_subtopics())):
+            raise ChronotopicsError(f"There is no subtopic {subtopic}. The ids run from 0 to {size - 1}.")
+        return subtopic
+
     @classmethod
     def open(cls, folder: str | Path) -> "Fitted":
         """Readers take no lock, since the folder may be read-only. One that was replaced meanwhile is read again."""
@@ -159,6 +172,7 @@ class Fitted:
             manifest["details"],
             read_parquet(fingerprints) if fingerprints.exists() else None,
             read_parquet(word_counts) if word_counts.exists() else None,
+            read_record(Subtopics, folder / "subtopics.parquet") if manifest.get("subtopics") else None,
         )
         if words is not None and len(words) != fitted.model.n_words:
             raise ChronotopicsError(

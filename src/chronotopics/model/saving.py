@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from chronotopics.errors import ChronotopicsError
+from chronotopics.model import subtopic_tables
 from chronotopics.model.fitted import FORMAT_VERSION, KIND, Fitted, Tables
 from chronotopics.model.names import outdated_files
 from chronotopics.model.tables import summary_tables
@@ -26,11 +27,8 @@ def write_tables(fitted: Fitted, folder: Path) -> None:
             write_table(table, folder, name)
 
     def summaries() -> Tables:
-        return {
-            name: table
-            for name, table in summary_tables(fitted, folder.parent).items()
-            if name not in fitted.tables
-        }
+        derived = summary_tables(fitted, folder.parent) | subtopic_tables.summary_tables(fitted)
+        return {name: table for name, table in derived.items() if name not in fitted.tables}
 
     side_by_side(lambda: write(summaries()), lambda: write(fitted.tables), 2)
 
@@ -68,6 +66,7 @@ def _write(fitted: Fitted, folder: str | Path, work: dict[str, str], spared: lis
         "tables": sorted(fitted.tables),
         "details": fitted.details,
         "work": work,
+        "subtopics": fitted.subtopics is not None,
     }
     with (
         atomic_folder(folder, KIND, FORMAT_VERSION, manifest, spared=spared) as out,
@@ -83,5 +82,7 @@ def _write(fitted: Fitted, folder: str | Path, work: dict[str, str], spared: lis
             write_parquet(fitted.fingerprints, out / "fingerprints.parquet")
         if fitted.word_counts is not None:
             write_parquet(fitted.word_counts, out / "word_counts.parquet")
+        if fitted.subtopics is not None:
+            write_record(fitted.subtopics, out / "subtopics.parquet")
         write_tables(fitted, out / "tables")
         parameters.result()

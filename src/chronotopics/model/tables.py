@@ -127,15 +127,15 @@ def _half_lives(fitted: Fitted) -> dict[str, Floats | str | None]:
     return {"half_life": size * half_lives(fitted.model), "half_life_unit": unit}
 
 
-def _peaks(model: TopicModel) -> Ints:
-    """A period with next to no documents is no evidence of a peak."""
+def peak_periods(model: TopicModel, curves: Floats) -> Ints:
+    """Of `curves` over the model's span. A period with next to no documents is no evidence of a peak."""
     usual = np.median(model.period_documents)
     periods = model.periods[model.period_documents >= max(THIN_PERIOD * usual, min(usual, 2))]
-    return np.asarray(periods[model.prevalence_at(periods).argmax(0)])
+    return np.asarray(periods[curves[periods - model.periods[0]].argmax(0)])
 
 
 def peaks(fitted: Fitted) -> "pd.Series[str]":
-    return fitted.describe_periods(_peaks(fitted.model))["period"]
+    return fitted.describe_periods(peak_periods(fitted.model, fitted.model.prevalence))["period"]
 
 
 def _lives(fitted: Fitted) -> dict[str, "pd.Series[Any]"]:

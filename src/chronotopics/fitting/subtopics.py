@@ -1,0 +1,136 @@
+"""Fit the subtopics, after the topics: choose how many each topic has, and run EM on its tokens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import scipy.sparse as sp
+
+from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import SAMPLE_TOKENS, Corpus, Documents, Shard
+from chronotopics.compute.backends import one_blas_thread
+from chronotopics.compute.corpus import kernel_ready
+from chronotopics.errors import warn
+from chronotopics.fitting.subtopic_start import N_PROPOSALS, Proposals, propose
+from chronotopics.fitting.update import weighted
+from chronotopics.inference.em import QUICK_ITERATIONS
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.expected import shard_expected_counts
+from chronotopics.inference.refine import START_BLUR
+from chronotopics.model.regrouping import normalised
+from chronotopics.model.subtopics import (
+    ALPHA0,
+    DISCOUNT,
+    LEAST_COUNT,
+    STILL,
+    Subtopics,
+    prior_of,
+    topic_counts,
+    wording_of,
+)
+from chronotopics.model.topics import TopicModel
+from chronotopics.progress import log
+from chronotopics.settings import ModelSettings
+from chronotopics.threads import all_in_threads
+
+N_PASSES, PRIOR_EVERY = 9, 3  # the start is close; more passes did not agree better with people's codes
+LEAST_GAIN = 50.0  # in nats on held-out documents, for a corpus to support a subtopic
+MOST_PER_TOPIC = 10  # on average, unless more are asked for: a longer list is not read
+
+
+def texts_of(model: TopicModel, corpus: Corpus) -> list[Sparse]:
+    """Each topic's part of the counts, in this process's memory."""
+    shards = list(corpus.map(topic_counts, *model.posterior(), model.n_topics))
+    return [sp.vstack(parts, format="csr") for parts in zip(*shards, strict=True)]
+
+
+def with_text(counts: Sparse, documents: Documents) -> Shard:
+    rows = np.flatnonzero(np.diff(counts.indptr))
+    return Shard(kernel_ready(counts[rows]), documents[rows])
+
+
+def estimate(
+    text: Shard, start: Floats, periods: Ints, kernel: str, carried: Floats | float = 0.0
+) -> tuple[Sparse, Floats]:
+    """EM on one topic's tokens, from the wording `start` and on top of `carried` counts, (n_words, n_subtopics).
+
+    Gives the counts (n_subtopics, n_words), and the draws in `periods`.
+    """
+    n_subtopics, own = start.shape[1], text.documents.distinct_periods
+    counts, draws = np.zeros(start.shape, np.float32) + carried, np.zeros((len(periods), n_subtopics))
+    mixing = Mixing(STILL, np.full((1, n_subtopics), ALPHA0 / n_subtopics), QUICK_ITERATIONS, 0, DISCOUNT)
+    wording = (1 - START_BLUR) * start + START_BLUR * normalised(text.counts.sum(0))[:, None]
+    for step in range(0 if not len(own) else 1 if n_subtopics == 1 else N_PASSES):
+        if step and step % PRIOR_EVERY == 0:
+            mixing = mixing._replace(periods=periods, alpha=prior_of(periods, draws, kernel))
+        sums = shard_expected_counts(text, TopicTable.of(STILL, wording[None]), mixing, STILL, STILL[:0])
+        counts = sums.counts[0, :, :n_subtopics] + carried
+        draws[np.searchsorted(periods, own)], wording = sums.period_draws, wording_of(counts)
+    return sp.csr_array((counts * (counts >= LEAST_COUNT)).T.astype(np.float32)), draws
+
+
+def period_sums(tokens: Sparse, documents: Documents, periods: Ints) -> tuple[Floats, Floats]:
+    """From each document's tokens by subtopic: each period's, and the sum of the squares of its sources'."""
+    pairs = np.column_stack([np.searchsorted(periods, documents.periods), documents.sources.view(np.int64)])
+    sources, which = np.unique(pairs, axis=0, return_inverse=True)
+
+    def summing(labels: Ints, size: int) -> Sparse:
+        return sp.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))), (size, len(labels)))
+
+    by_source, by_period = summing(which.ravel(), len(sources)) @ tokens, summing(sources[:, 0], len(periods))
+    return (by_period @ by_source).toarray(), (by_period @ (by_source * by_source)).toarray()
+
+
+def _allotted(proposals: Sequence[Proposals], wanted: int | str) -> Ints:
+    """Each topic has one subtopic. The others go to the proposals that gain most, in whichever topic."""
+    gains = np.concatenate([each.gains[1:] for each in proposals])
+    topics = np.repeat(np.arange(len(proposals)), [len(each.gains[1:]) for each in proposals])
+    if isinstance(wanted, str):
+        wanted = len(proposals) + min(np.sum(gains >= LEAST_GAIN), (MOST_PER_TOPIC - 1) * len(proposals))
+    best = np.argsort(-gains, kind="stable")[: max(wanted - len(proposals), 0)]
+    if len(proposals) + len(best) != wanted:
+        warn(
+            f"The model has {len(proposals) + len(best):,} subtopics, not {wanted:,}. A topic has at least one, "
+            f"and no more than {N_PROPOSALS} or than it has words."
+        )
+    return np.asarray(1 + np.bincount(topics[best], minlength=len(proposals)))
+
+
+@one_blas_thread()
+def fit_subtopics(
+    corpus: Corpus, model: TopicModel, settings: ModelSettings, topics: Sequence[int] | None = None
+) -> tuple[Ints, Sparse, Floats]:
+    """The parents, counts and draws of subtopics for some `topics`, by default all. A large corpus is sampled."""
+    sample, n_threads = weighted(corpus.sample(SAMPLE_TOKENS), settings), corpus.backend.n_threads
+    chosen = list(range(model.n_topics) if topics is None else topics)
+    parts = texts_of(model, sample)
+    texts = [with_text(parts[topic], sample.documents) for topic in chosen]
+    del parts
+    most = len(chosen) * MOST_PER_TOPIC if isinstance(settings.subtopics, str) else settings.subtopics
+    proposals = all_in_threads(lambda text: propose(text, most), texts, n_threads)
+    sizes, scale = _allotted(proposals, settings.subtopics), len(corpus.documents) / len(sample.documents)
+
+    def fit(place: int) -> tuple[Sparse, Floats]:
+        start = proposals[place].wording[:, : sizes[place]].toarray()
+        start = start if start.size else np.zeros((model.n_words, 1))  # a topic with no text
+        counts, draws = estimate(texts[place], start, model.periods, settings.kernel)
+        order = np.argsort(-counts.sum(1), kind="stable")
+        return counts[order] * scale, draws[:, order] * scale
+
+    counts, draws = zip(*all_in_threads(fit, range(len(chosen)), n_threads), strict=True)
+    return np.repeat(chosen, sizes), sp.vstack(counts, format="csr"), np.hstack(draws)
+
+
+def counted(
+    corpus: Corpus, model: TopicModel, parents: Ints, counts: Sparse, draws: Floats, kernel: str
+) -> Subtopics:
+    """With their tokens in all of `corpus`, which has the model's documents."""
+    uncounted = Subtopics.of(model, parents, counts, draws, kernel)
+    tokens = uncounted.document_tokens(model, corpus)
+    return uncounted.with_tokens(model, *period_sums(tokens, corpus.documents, model.periods), kernel)
+
+
+def subtopics_if_asked(corpus: Corpus, model: TopicModel, settings: ModelSettings) -> Subtopics | None:
+    if not settings.subtopics:
+        return None
+    log.info("Dividing the topics into subtopics")
+    return counted(corpus, model, *fit_subtopics(corpus, model, settings), settings.kernel)

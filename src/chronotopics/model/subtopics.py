@@ -1,0 +1,158 @@
+"""The second level: each topic's tokens, divided among its subtopics.
+
+A topic's tokens in a document are a small document of their own, which mixes that topic's subtopics alone. So the
+topics do not depend on their subtopics, and the E-step visits only the few topics that a document has.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import Corpus, Shard
+from chronotopics.compute.corpus import kernel_ready
+from chronotopics.inference.assignment import Assignment
+from chronotopics.inference.estep import Mixing, TopicTable, run_estep
+from chronotopics.inference.prior import alpha_of, smooth_rates
+from chronotopics.knots import interpolate
+from chronotopics.model.regrouping import normalised
+from chronotopics.model.topics import TopicModel
+from chronotopics.temporal.prevalence import smooth_prevalence
+
+ALPHA0 = 0.3  # a document's text on one topic is mostly about one of its subtopics
+DISCOUNT = 0.3  # δ of the E-step, in tokens
+BASE_TOKENS = 50.0  # of its topic's wording, in each subtopic's
+LEAST_COUNT, LEAST_TOKENS = 0.05, 0.3  # less of a count, or of a document, is not followed into the subtopics
+STILL = np.zeros(1, np.int64)  # the knots of a subtopic's wording
+
+
+def topic_counts(shard: Shard, table: TopicTable, mixing: Mixing, n_topics: int) -> list[Sparse]:
+    """Each topic's part of the shard's counts."""
+    assignment, parts = Assignment(shard, table, mixing), []
+    for topic in range(n_topics):
+        counts = assignment.counts(topic)
+        has_topic = np.repeat(assignment.tokens[:, topic] > LEAST_TOKENS, np.diff(counts.indptr))
+        counts.data *= has_topic & (counts.data >= LEAST_COUNT)
+        counts.eliminate_zeros()
+        parts.append(counts.copy())  # which frees the entries that were removed
+    return parts
+
+
+def wording_of(counts: Floats) -> Floats:
+    """β_sw ∝ n_sw + μ base_w, for the counts (n_words, n_subtopics) of one topic's subtopics."""
+    return normalised(counts + np.float32(BASE_TOKENS) * normalised(counts.sum(1))[:, None], 0)
+
+
+def prior_of(periods: Ints, draws: Floats, kernel: str) -> Floats:
+    """α over time for one topic's subtopics, learned as the topics' is."""
+    return alpha_of(smooth_rates(periods, draws + 1e-9, kernel), ALPHA0)
+
+
+@dataclass(frozen=True)
+class Subtopics:
+    """Arrays over time have a row for each of the model's `periods`, and a column for each subtopic."""
+
+    parents: Ints  # every topic has at least one subtopic
+    entries: dict[str, Any]  # the arrays of `counts`
+    periods: Ints
+    alpha: Floats
+    draws: Floats
+    tokens: Floats  # they add up to the topic's
+    squares: Floats  # of each source's tokens, summed: it says how many sources stand behind a count
+    division: Floats  # the drawn curves, as shares of the topic
+    phrases: list[list[str]] = field(default_factory=list)  # from the text, the best first
+
+    @classmethod
+    def of(cls, model: TopicModel, parents: Ints, counts: Sparse, draws: Floats, kernel: str) -> Self:
+        """With the prior that `draws` give. No text is counted yet."""
+        alpha, nothing = np.ones(draws.shape), np.zeros(draws.shape)
+        for own in parents == np.arange(model.n_topics)[:, None]:
+            alpha[:, own] = prior_of(model.periods, draws[:, own], kernel)
+        entries = {name: getattr(counts, name) for name in ("data", "indices", "indptr")}
+        entries["n_words"] = counts.shape[1]
+        return cls(parents, entries, model.periods, alpha, draws, nothing, nothing, nothing)
+
+    def with_tokens(self, model: TopicModel, tokens: Floats, squares: Floats, kernel: str) -> Self:
+        """A curve is smoothed as a share of its topic, so that of a thin subtopic keeps close to the topic's."""
+        whole, division = np.ones((2, *tokens.shape))
+        for topic, own in enumerate(map(self.under, range(model.n_topics))):
+            # The prior stands in where no tokens were followed.
+            shares = normalised(tokens[:, own] + 1e-3 * self.alpha[:, own])
+            whole[:, own] = shares * model.period_counts[:, [topic]]
+            if len(own) > 1:
+                n_documents = np.maximum(self.draws[:, own].sum(1), 1)
+                division[:, own] = smooth_prevalence(
+                    self.periods, whole[:, own], n_documents, self.periods, kernel
+                )
+        return replace(self, tokens=whole, squares=squares, division=division)
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @cached_property
+    def counts(self) -> Sparse:
+        """(n_subtopics, n_words): expected counts over all time. A topic's base wording is their sum."""
+        *arrays, n_words = (self.entries[name] for name in ("data", "indices", "indptr", "n_words"))
+        return sp.csr_array(tuple(arrays), (len(self), n_words))
+
+    @property
+    def weights(self) -> Floats:
+        """Shares of all the text that is in a topic."""
+        return normalised(self.tokens.sum(0))
+
+    def under(self, topic: int) -> Ints:
+        return np.flatnonzero(self.parents == topic)
+
+    def wording(self, topic: int) -> Floats:
+        """(n_words, the topic's subtopics)."""
+        return wording_of(self.counts[self.under(topic)].toarray().T)
+
+    def prevalence_at(self, model: TopicModel, periods: Ints) -> Floats:
+        division = interpolate(self.division, self.periods, periods)
+        return np.asarray(model.prevalence_at(periods)[:, self.parents] * division)
+
+    def mixing(self, timed: bool = True) -> Mixing:
+        """Without times, α is averaged over the topic's text."""
+        if timed:
+            return Mixing(self.periods, self.alpha, 30, 0.01, DISCOUNT)
+        text = (self.tokens @ (self.parents[:, None] == np.unique(self.parents)))[:, self.parents]
+        return self.mixing()._replace(periods=STILL, alpha=(normalised(text, 0) * self.alpha).sum(0)[None])
+
+    def divide(self, shard: Shard, parts: list[Sparse], timed: bool = True) -> Sparse:
+        """Each document's tokens by subtopic, from its `topic_counts`."""
+        mixing, found = self.mixing(timed), []
+        for topic, counts in enumerate(parts):
+            own, rows = self.under(topic), np.flatnonzero(np.diff(counts.indptr))
+            tokens = np.zeros((counts.shape[0], len(own)), np.float32)
+            if len(rows):
+                tokens[rows] = run_estep(
+                    Shard(kernel_ready(counts[rows]), shard.documents[rows]),
+                    TopicTable.of(STILL, self.wording(topic)[None]),
+                    mixing._replace(alpha=mixing.alpha[:, own]),
+                )
+            found.append(sp.csc_array(tokens * (tokens > 1e-3)))
+        by_topic = np.argsort(self.parents, kind="stable")
+        return sp.csr_array(sp.hstack(found, format="csc")[:, np.argsort(by_topic)])
+
+    def document_tokens(self, model: TopicModel, corpus: Corpus, timed: bool = True) -> Sparse:
+        """(n_docs, n_subtopics), in shard order."""
+        return sp.vstack(list(corpus.map(_shard_tokens, *model.posterior(timed), self, timed)), format="csr")
+
+    def of_documents(self, model: TopicModel, corpus: Corpus, timed: bool = True) -> Floats:
+        """Each subtopic's share of its topic in each document, (n_docs, n_subtopics), in the caller's order."""
+        order, mixing = np.argsort(corpus.documents.rows), self.mixing(timed)
+        gamma = interpolate(mixing.alpha, mixing.periods, corpus.documents.periods[order])
+        tokens = self.document_tokens(model, corpus, timed)[order].tocoo()
+        gamma[tokens.row, tokens.col] += tokens.data
+        for own in map(self.under, range(model.n_topics)):
+            gamma[:, own] = normalised(gamma[:, own])
+        return gamma
+
+
+def _shard_tokens(
+    shard: Shard, table: TopicTable, mixing: Mixing, subtopics: Subtopics, timed: bool
+) -> Sparse:
+    return subtopics.divide(shard, topic_counts(shard, table, mixing, subtopics.parents.max() + 1), timed)
