@@ -9,7 +9,7 @@ import pandas as pd
 from chronotopics.analysis import intrusion, search
 from chronotopics.analysis.columns import with_columns
 from chronotopics.analysis.questions import answer
-from chronotopics.analysis.settings import AnalysisSettings
+from chronotopics.analysis.settings import AnalysisSettings, as_where
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.corpus.options import READING_OPTIONS
 from chronotopics.errors import ChronotopicsError
@@ -29,6 +29,7 @@ def ask(
     times: Any = None,
     groups: Any = None,
     columns: Any = None,
+    measure: Any = (),
     **options: Any,
 ) -> Tables:
     """Every table that answers `question`, by name, as `chronotopics analyze` stores them.
@@ -40,6 +41,11 @@ def ask(
         A dataset folder; a file, folder or DataFrame of text; or X, with its `times` and `groups`.
     columns : a dict or DataFrame
         More columns for the documents, with a value for each.
+    measure : names, or a Series, dict or DataFrame with a share from 0 to 1 for each document
+        What to ask about in the topics' place. A name is a column of the documents, or a topic, as in "topic_3".
+        The tables then have `measure` where they would have `topic`.
+    where : a dict
+        Ask only of the documents with these values, as in {"region": ["Asia", "Oceania"], "period": "1990..2020"}.
     options
         The question's own, and those that describe text input, such as `text_column`.
 
@@ -47,7 +53,11 @@ def ask(
     found among the columns, and a table's `cluster` names it. The option `cluster` takes one or two columns instead.
     """
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
-    settings = validate(AnalysisSettings, options | {"questions": [question]})
+    if isinstance(measure, pd.Series):
+        measure = {measure.name or "share": measure}
+    if isinstance(measure, dict | pd.DataFrame):
+        columns, measure = dict({} if columns is None else columns) | dict(measure), list(map(str, measure))
+    settings = validate(AnalysisSettings, options | {"questions": [question], "measure": measure})
     study = Study.of(model, data, times=times, groups=groups, **reading)
     if columns is not None:
         study = with_columns(study, {name: study.arranged(values) for name, values in dict(columns).items()})
@@ -72,7 +82,9 @@ def word_bands(model: Any, data: Any, *, level: float = 0.9, refits: int = 20, *
     """The `probability` of each topic's leading words through time, between `low` and `high`."""
     tables = ask(model, "bands", data, level=level, refits=refits, **about)
     if "word_bands" not in tables:
-        raise ChronotopicsError("Bands on words need a refined model. Fit it again with refine=True.")
+        raise ChronotopicsError(
+            "Bands on words are for the topics in all of the text, and need a model that was fitted with refine=True."
+        )
     return tables["word_bands"]
 
 
@@ -118,9 +130,7 @@ def regress(
     table = ask(model, "regression", data, formula=formula, cluster=cluster, level=level, **about)[
         "regression"
     ]
-    return table[
-        ["topic", "term", "estimate", "std_error", "low", "high", "p_value", "p_adjusted", "cluster"]
-    ]
+    return table.drop(columns=["df", "n_sources", "level", "formula", "n_clusters"])
 
 
 def regression_curves(
@@ -207,12 +217,12 @@ def find_documents(
 
     With a `topic`, those that have it, the most typical first. `attrs["n_found"]` counts them before the `limit`.
     """
-    return search.find(Study.of(model, data, **about), topic, period, match, where or {}, limit)
+    return search.find(Study.of(model, data, **about), topic, period, match, as_where(where or {}), limit)
 
 
-def forecast_prevalence(model: Any, horizon: int = 5, *, level: float = 0.9) -> pd.DataFrame:
+def forecast_prevalence(model: Any, horizon: int = 5, *, level: float = 0.9, **about: Any) -> pd.DataFrame:
     """Each topic's `share` of the coming periods, between `low` and `high`. `ask` gives their words too."""
-    return ask(model, "forecast", horizon=horizon, level=level)["forecast"]
+    return ask(model, "forecast", horizon=horizon, level=level, **about)["forecast"]
 
 
 def number_of_topics(model: Any, data: Any = None, **about: Any) -> Tables:

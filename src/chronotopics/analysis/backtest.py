@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chronotopics.analysis.forecast import coming_shares
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
 from chronotopics.compute import Corpus
@@ -18,7 +19,7 @@ from chronotopics.inference.estep import TopicTable
 from chronotopics.inference.expected import period_topic_counts
 from chronotopics.inference.prior import alpha_of
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.forecast import MIN_PERIODS, forecast_prevalence, forecast_wording
+from chronotopics.model.forecast import MIN_PERIODS, forecast_wording
 from chronotopics.model.topics import TopicModel
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import track
@@ -53,7 +54,8 @@ def _next_period(
     if settings.breaks:
         model = with_breaks(known, model, settings)[0]
     static = fit_model(known.replace(periods=np.zeros_like(known.documents.periods)), settings)
-    band, at = forecast_prevalence(model, np.array([period]), level), np.array([period])
+    at = np.array([period])
+    band = coming_shares(Study(Fitted(model, settings)), at, level)
     guesses: dict[str, tuple[TopicModel, Floats, Floats]] = {
         "forecast": (model, forecast_wording(model, period), band.middle[0]),
         "last_period": (model, model.wording[-1].T, model.prevalence[-1]),

@@ -8,15 +8,26 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.analysis.clustered import CrossedFit
+from chronotopics.analysis.measure import titled
+from chronotopics.analysis.search import LEAST_SHARE
 from chronotopics.analysis.study import Study, Tables
-from chronotopics.analysis.units import PERIOD, UnitFinder, Units, about, describe_units, renumbered, together
+from chronotopics.analysis.units import (
+    PERIOD,
+    UnitFinder,
+    Units,
+    about,
+    describe_units,
+    indicators,
+    renumbered,
+    together,
+)
 from chronotopics.arrays import Floats, Ints
 from chronotopics.errors import UnanswerableError
 from chronotopics.fitting import changes
 from chronotopics.fitting.changes import ACTIVE_SHARE, NEARBY, Change
-from chronotopics.fitting.history import History, take_history
+from chronotopics.fitting.history import History, binned, sampling_noise, take_history
 from chronotopics.fitting.update import weighted
-from chronotopics.model import tables
+from chronotopics.knots import interpolate
 from chronotopics.model.documents import PASSAGE_CHARACTERS, SHORTNESS_PENALTY
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.lives import births, deaths, dormant
@@ -94,20 +105,19 @@ def _gain(study: Study, history: History, change: Change) -> Floats:
 
 
 def _standing(
-    study: Study, history: History, found: list[Change], units: Units, false_alarms: float
+    study: Study, history: History, found: list[Change], prevalence: Floats, units: Units, false_alarms: float
 ) -> Iterator[Change]:
     """The changes whose two sides differ by more than their clusters do."""
-    model, bins = study.fitted.model, np.searchsorted(history.starts, study.periods, side="right") - 1
-    prevalence = model.prevalence_at(history.starts)
-    # Mixtures that knew their dates would repeat the curve that is being tested.
-    gamma = model.gamma(study.need_corpus(), timed=False).astype(float)
-    shares = gamma / gamma.sum(1, keepdims=True)
+    bins, shares = np.searchsorted(history.starts, study.periods, side="right") - 1, study.measure.shares
+    if study.chosen is None:  # mixtures that knew their dates would repeat the curve that is being tested
+        gamma = study.fitted.model.gamma(study.need_corpus(), timed=False).astype(float)
+        shares = gamma / gamma.sum(1, keepdims=True)
     for change in found:
         sides, level = (change.before, change.after), false_alarms
         if np.isnan(change.evidence):  # it was read off the curve, at the best of all topics and dates
             sides, level = (
                 _states_around(change, prevalence),
-                level / model.n_topics / np.log(len(prevalence)),
+                level / len(history.even) / np.log(len(prevalence)),
             )
         elif set(units) == {PERIOD}:  # the search for steps has weighed it against the noise between periods
             yield change
@@ -133,12 +143,10 @@ def _in_step(history: History, found: list[Change], ends: list[tuple[Change, boo
     return found
 
 
-def _kind(change: Change, old: float, new: float, n_topics: int) -> str:
+def _kind(change: Change, old: float, new: float, even: float) -> str:
     if change.in_wording:
         return "wording"
-    whole = np.isnan(change.evidence) or min(old, new) < min(
-        max(old, new) / BIRTH_RATIO, ACTIVE_SHARE / n_topics
-    )
+    whole = np.isnan(change.evidence) or min(old, new) < min(max(old, new) / BIRTH_RATIO, ACTIVE_SHARE * even)
     return ("birth" if whole else "rise") if new > old else ("death" if whole else "fall")
 
 
@@ -162,8 +170,8 @@ def _row(fitted: Fitted, history: History, change: Change) -> dict[str, Any]:
     gained, lost = (" ".join(np.take(fitted.words, ids)) for ids in _moved_words(history, change))
     values = (
         change.topic,
-        _kind(change, old, new, fitted.model.n_topics),
-        not np.isnan(change.evidence),
+        _kind(change, old, new, history.even[change.topic]),
+        not np.isnan(change.evidence) or change.earliest == change.latest,
         *dates.loc[0, ["period", "position"]],
         *dates["period"][1:],
         old,
@@ -177,20 +185,22 @@ def _row(fitted: Fitted, history: History, change: Change) -> dict[str, Any]:
 
 
 def _passages(study: Study, history: History, found: list[Change], events: pd.DataFrame) -> pd.DataFrame:
-    """For each side of an event that has words: of the typical documents there, the one with most of them."""
-    corpus, documents, rows = study.need_corpus(), study.need_documents(), []
+    """For each side of an event: of the typical documents there, the one with most of its words."""
+    documents, lengths, rows = study.need_documents(), study.lengths, []
     assert study.texts is not None
-    lengths = corpus.in_callers_order(corpus.documents.lengths)
     bins = np.searchsorted(history.starts, study.periods, side="right") - 1
     for event, change in enumerate(found):
-        typicality = study.shares_of_text[:, change.topic] * lengths / (lengths + SHORTNESS_PENALTY)
+        tokens = study.measure.shares[:, change.topic] * study.measure.weights
+        typicality = tokens / (lengths + SHORTNESS_PENALTY)
         for side, near, column in (
             ("before", change.before, "words_lost"),
             ("after", change.after, "words_gained"),
         ):
-            if not (words := [word.replace("_", " ").lower() for word in events[column][event].split()]):
-                continue
-            candidates = np.flatnonzero(np.isin(bins, near))
+            words = [word.replace("_", " ").lower() for word in events[column][event].split()]
+            # A side with no words of its own may have nothing of the topic.
+            candidates = np.flatnonzero(
+                np.isin(bins, near) & (bool(words) | (tokens > LEAST_SHARE * lengths))
+            )
             candidates = candidates[np.argsort(-typicality[candidates], kind="stable")[:N_CANDIDATES]]
             texts = [
                 text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…"
@@ -207,23 +217,37 @@ def _passages(study: Study, history: History, found: list[Change], events: pd.Da
     return pd.concat([table[["event", "side"]], sources, table["text"]], axis=1)
 
 
+def _history(study: Study) -> History:
+    """Only the model's topics have words to watch."""
+    if study.chosen is None:
+        return take_history(weighted(study.need_corpus(), study.fitted.settings), study.fitted.model)
+    (starts, bins), shares = binned(study.periods), study.chosen.shares.clip(0)
+    members, weights = indicators(bins).T, study.chosen.weights + 1e-9
+    tokens, totals = members @ (weights[:, None] * shares), members @ weights
+    noise = sampling_noise(tokens, totals, members @ (weights[:, None] * shares**2), members @ weights**2)
+    words, counts = np.zeros((len(shares.T), 0), np.int64), np.zeros((*tokens.T.shape, 0))
+    return History(starts, words, counts, tokens, noise, totals, study.timeline.even, is_whole=False)
+
+
 def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: float = 0.05) -> Tables:
     study.need_time()
-    fitted, model = study.fitted, study.fitted.model
-    history = take_history(weighted(study.need_corpus(), fitted.settings), model)
+    fitted, history = study.fitted, _history(study)
     if len(history.starts) < MIN_POINTS:
         raise UnanswerableError(
             f"Telling a break from a trend takes {MIN_POINTS} periods with documents, and there are "
             f"{len(history.starts)}. Fit with a shorter period."
         )
     found = changes.prevalence_changes(history)
-    prevalence = model.prevalence_at(history.starts)
+    # Scaled so that the line of dormancy is where it is for as many topics.
+    prevalence = interpolate(study.curves, study.timeline.span, history.starts) / (
+        history.even * len(history.even)
+    )
     found += [*_gradual(history, prevalence, found)]
     ends = list(_ends_of_lives(history, prevalence))
     found = _in_step(history, found, ends)
-    found += changes.wording_changes(history, model)
+    found += changes.wording_changes(history, fitted.model) if history.is_whole else []
     units = together({PERIOD: renumbered(study.periods)}, UnitFinder(study, cluster).of_dates())
-    found = list(_standing(study, history, found, units, false_alarms))
+    found = list(_standing(study, history, found, prevalence, units, false_alarms))
     found.sort(key=lambda each: (each.at, each.topic, each.in_wording))
     events = pd.DataFrame([_row(fitted, history, each) for each in found], columns=list(COLUMNS)).astype(
         COLUMNS
@@ -238,7 +262,7 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
 
 
 def describe_events(fitted: Fitted, answers: Tables) -> str:
-    events, labels = answers["events"], tables.titles(fitted)
+    events = titled(fitted, answers["events"])
     if events.empty:
         return "Events: no birth, death or sudden change stands out from the noise between periods."
     lines = [
@@ -253,8 +277,7 @@ def describe_events(fitted: Fitted, answers: Tables) -> str:
             lost, gained = (" ".join(event[name].split()[:4]) for name in ("words_lost", "words_gained"))
             what = f"from {lost} to {gained}"
         pace = "" if event["sudden"] else f", gradually over {event['earliest']} to {event['latest']}"
-        topic = f"topic {event['topic']} ({labels[event['topic']]})"
-        lines.append(f"  {event['period']}  {event['kind']:7}  {topic}: {what}{pace}")
+        lines.append(f"  {event['period']}  {event['kind']:7}  {event['title']}: {what}{pace}")
     if len(events) > MAX_PRINTED:
         lines.append(f"  The table `events` has {len(events) - MAX_PRINTED} more.")
     return "\n".join(lines)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from chronotopics.analysis.columns import group_labels, grouping_columns
 from chronotopics.analysis.contrasts import Sources, net_differences, spells
+from chronotopics.analysis.measure import titled
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.analysis.units import (
@@ -19,11 +20,9 @@ from chronotopics.analysis.units import (
     source_numbers,
 )
 from chronotopics.arrays import Ints
-from chronotopics.fitting.history import MAX_BINS
-from chronotopics.model import tables
+from chronotopics.fitting.history import binned
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.regrouping import normalised
-from chronotopics.temporal.prevalence import SATURATION
+from chronotopics.temporal.prevalence import relative_noise
 
 MIN_SOURCES, MIN_SPELLS = 5, 3
 MIN_SHARED = 0.1  # of a group's weight, for a comparison to be one within periods
@@ -32,17 +31,11 @@ MAX_PRINTED = 12
 
 def _sources(study: Study, groups: Ints) -> tuple[Sources, Ints]:
     """The pieces of one text are one observation. Also gives each one's first document."""
-    dates = study.periods if study.fitted.axis else np.zeros(len(groups), np.int64)
-    periods = np.unique(dates)
-    starts = periods[np.unique(np.linspace(0, len(periods), MAX_BINS, endpoint=False).astype(int))]
-    bins = np.searchsorted(starts, dates, side="right") - 1
+    starts, bins = binned(study.periods)
     cells = crossed(bins, groups, source_numbers(study.need_documents()))
-    _, first, sizes = np.unique(cells, return_index=True, return_counts=True)
-    weights = 1 / (np.median(sizes) / sizes + 1 / SATURATION)
-    means = normalised(
-        pd.DataFrame(study.shares_of_text + 1e-9 * study.shares).groupby(cells).sum().to_numpy()
-    )
-    return Sources(bins[first], groups[first], weights, means, starts.astype(float)), first
+    first, sources = np.unique(cells, return_index=True)[1], study.measure.pooled(cells)
+    weights = 1 / relative_noise(sources.weights + 1)
+    return Sources(bins[first], groups[first], weights, sources.shares, starts.astype(float)), first
 
 
 def _fewest_clusters(groups: Ints, clusters: Ints) -> Ints:
@@ -129,15 +122,15 @@ def compare_groups(
 
 
 def describe_groups(fitted: Fitted, answers: Tables) -> str:
-    labels, lines = tables.titles(fitted), []
-    for column, rows in answers["groups"].groupby("column", sort=False):
+    lines = []
+    for column, rows in titled(fitted, answers["groups"]).groupby("column", sort=False):
         found = rows[rows["differs"] & ((rows["difference"] > 0) | (rows.dropna()["group"].nunique() != 2))]
         lines.append(
             f"By {column}, net of time and {describe_units(rows.iloc[0])}: "
             f"{len(found) or 'no'} clear difference{'s' * (len(found) != 1)}."
         )
         lines += [
-            f"  {row['group']}: topic {row['topic']} ({labels[row['topic']]}), {100 * row['difference']:+.1f} points "
+            f"  {row['group']}: {row['title']}, {100 * row['difference']:+.1f} points "
             f"({100 * row['low']:+.1f} to {100 * row['high']:+.1f}) against the others"
             for row in found.nsmallest(MAX_PRINTED, "p_adjusted").to_dict("records")
         ]

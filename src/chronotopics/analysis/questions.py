@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from chronotopics.analysis import (
@@ -21,7 +22,8 @@ from chronotopics.analysis import (
     stability,
     wording,
 )
-from chronotopics.analysis.settings import AnalysisSettings
+from chronotopics.analysis.scope import in_words, scoped
+from chronotopics.analysis.settings import OF_A_MEASURE, AnalysisSettings
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.compute.backends import one_blas_thread
 from chronotopics.errors import UnanswerableError, warn
@@ -68,11 +70,27 @@ def with_answers(stored: Tables, answers: Tables) -> Tables:
     return merged
 
 
+def is_of_model(table: pd.DataFrame) -> bool:
+    """Only an answer about the topics in all of the text is kept with the model, and shown by the explorer."""
+    return "measure" not in table and "where" not in table
+
+
+def _named(table: pd.DataFrame, names: tuple[str, ...]) -> pd.DataFrame:
+    if "topic" not in table:
+        return table.assign(measure=", ".join(names))
+    return table.assign(topic=np.array(names, object)[table["topic"]]).rename(columns={"topic": "measure"})
+
+
 def answer(study: Study, name: str, settings: AnalysisSettings) -> Tables:
     function = QUESTIONS[name].answer
     options = settings.model_dump(include=set(inspect.signature(function).parameters))
     with one_blas_thread():
+        study = scoped(study, settings.measure if name in OF_A_MEASURE else (), settings.where)
         tables = function(study, **options)
+    if study.chosen is not None:
+        tables = {key: _named(table, study.chosen.names) for key, table in tables.items()}
+    if settings.where:
+        tables = {key: table.assign(where=in_words(settings.where)) for key, table in tables.items()}
     if "by" in options:  # a report shows only the columns that the user named
         tables = {key: table.assign(named=bool(settings.by)) for key, table in tables.items()}
     return tables

@@ -1,4 +1,4 @@
-"""Regress each topic's share of a source on the source's own columns."""
+"""Regress a measure's share of a source on the source's own columns."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,14 +9,14 @@ import pandas as pd
 from chronotopics.analysis.clustered import CrossedFit, Estimates
 from chronotopics.analysis.columns import MAX_UNASKED_GROUPS, own_columns
 from chronotopics.analysis.formula import Design
+from chronotopics.analysis.measure import titled
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.analysis.units import PERIOD, UnitFinder, Units, about, describe_units, together
 from chronotopics.arrays import Floats, Ints
 from chronotopics.corpus.times import decimal_years
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
-from chronotopics.model import tables
-from chronotopics.model.documents import BACKGROUND, topic_columns
+from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.sources import source_weights, sources_table
 
@@ -35,31 +35,20 @@ def _variable(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _sources(study: Study) -> tuple[pd.DataFrame, Floats, Floats, Ints]:
-    """What a formula can read of each source, its mixture, that mixture's variance, and its first document."""
-    model, documents, shares = study.fitted.model, study.need_documents(), study.shares
-    topics = topic_columns(model.n_topics)
-    documents = documents.drop(columns=topics, errors="ignore").reset_index(drop=True)
+    """What a formula can read of each source, its shares, their variances, and its first document."""
+    documents = study.need_documents().drop(
+        columns=topic_columns(study.fitted.model.n_topics), errors="ignore"
+    )
     if study.corpus is not None:
-        documents["n_tokens"] = study.corpus.in_callers_order(study.corpus.documents.lengths)
-    documents[BACKGROUND] = study.background
-    which, weights, lengths = source_weights(documents)
-    if np.isnan(lengths).any():
-        warn(
-            "This model did not keep its documents' lengths, so the pieces of a source count equally, and all are "
-            "taken to be of average length. Give the input that it was fitted on to weight them."
-        )
-        lengths = np.nan_to_num(lengths, nan=model.period_counts.sum() / model.period_documents.sum())
-    sources = sources_table(pd.concat([documents, pd.DataFrame(shares, columns=topics)], axis=1), len(topics))
+        documents = documents.assign(n_tokens=study.lengths)
+    which, sources = source_weights(documents)[0], sources_table(documents, 0)
     table = pd.DataFrame({name: _variable(sources[name]) for name in (*own_columns(study), "n_tokens")})
     first = np.unique(which, return_index=True)[1]
     if study.fitted.axis is not None:
         periods, inverse = np.unique(study.periods[first], return_inverse=True)
         dates = study.fitted.describe_periods(periods).iloc[inverse].reset_index(drop=True)
         table = table.assign(time=dates["position"], period=dates["period"])
-    # A document's mixture is Dirichlet, and given the topics it is independent of the others'.
-    scale = weights**2 / (lengths * (1 - study.background) + model.alpha0 + 1)
-    doubts = np.column_stack([np.bincount(which, scale * share * (1 - share)) for share in shares.T])
-    return table, sources[topics].to_numpy(), np.asarray(doubts, float), first
+    return table, study.measure.pooled(which).shares, study.measure.doubts(which), first
 
 
 def _warn_if_nearly_numbers(column: "pd.Series[Any]") -> None:
@@ -220,7 +209,7 @@ def _listed(terms: "pd.Series[str]") -> str:
 
 
 def describe(fitted: Fitted, answers: Tables) -> str:
-    table, labels = answers["regression"], tables.titles(fitted)
+    table = titled(fitted, answers["regression"])
     first, found = table.iloc[0], table[table["p_adjusted"] <= 0.05]
     slopes = table[(table["term"] != "Intercept") | (table["term"].nunique() == 1)]
     lines = [
@@ -232,7 +221,7 @@ def describe(fitted: Fitted, answers: Tables) -> str:
         f"{len(found)} of {table['p_adjusted'].count():,} coefficients have an adjusted p of 0.05 or less.",
     ]
     lines += [
-        f"  topic {row['topic']} ({labels[row['topic']]}), {row['term']}: {100 * row['estimate']:+.3g} points "
+        f"  {row['title']}, {row['term']}: {100 * row['estimate']:+.3g} points "
         f"({100 * row['low']:+.3g} to {100 * row['high']:+.3g})"
         for row in found.nsmallest(MAX_PRINTED, "p_value").to_dict("records")
     ]

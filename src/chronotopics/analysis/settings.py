@@ -1,5 +1,6 @@
 """The questions' names and options, described once for Python, the command and config.yaml."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
@@ -13,11 +14,13 @@ QuestionName = Literal[
 ]  # fmt: skip
 QUESTION_NAMES: tuple[QuestionName, ...] = get_args(QuestionName)
 USUAL_QUESTIONS = QUESTION_NAMES[: QUESTION_NAMES.index("regression")]
+OF_A_MEASURE = ("bands", "events", "groups", "forecast", "regression")
 FILLED = "filled"  # within `sheets`, the folder of the readers' copies
 # The options that only the other questions read.
 _READ_BY = {
     "formula": ("regression",),
     "cluster": ("bands", "stability", "drift", "events", "groups", "regression", "wording"),
+    "measure": OF_A_MEASURE,
     "topic": ("wording",),
     "n_words": ("wording",),
     "codes": ("agreement",),
@@ -30,10 +33,28 @@ def filled_sheets(sheets: Path | None) -> list[Path]:
     return [] if sheets is None else sorted((sheets / FILLED).glob("[!.]*"))
 
 
+def as_where(where: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    """A column may be given one value, or several."""
+    return {
+        column: tuple(
+            map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
+        )
+        for column, given in where.items()
+    }
+
+
 class AnalysisSettings(Section):
     """A question receives those options that its function has as parameters."""
 
     questions: tuple[QuestionName, ...] = Field(USUAL_QUESTIONS, min_length=1, description="What to ask.")
+    measure: tuple[str, ...] = Field(
+        (),
+        description="Ask about these in the topics' place: columns that hold a share, or names such as topic_3.",
+    )
+    where: dict[str, tuple[str, ...]] = Field(
+        {},
+        description="Ask only of the documents with these values, as in {region: [Asia], period: 1990..2020}.",
+    )
     level: float = Field(0.9, ge=0.5, lt=1, description="How often a band should hold the truth.")
     refits: int = Field(
         20, ge=2, description="Fits on resampled sources, for stability and for words' bands."
@@ -80,10 +101,15 @@ class AnalysisSettings(Section):
                 )
         return self
 
-    @field_validator("by", "cluster", mode="before")
+    @field_validator("by", "cluster", "measure", mode="before")
     @classmethod
     def _one_column(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else () if value is None else value
+
+    @field_validator("where", mode="before")
+    @classmethod
+    def _values_as_text(cls, value: Any) -> Any:
+        return value if not isinstance(value, Mapping | None) else as_where(value or {})
 
     @field_validator("questions", mode="before")
     @classmethod

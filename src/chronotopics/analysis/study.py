@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.analysis.measure import Measure, Timeline
+from chronotopics.arrays import Bools, Floats, Ints, Sparse
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
 from chronotopics.corpus.dataset import Dataset
@@ -21,6 +22,7 @@ from chronotopics.model.fingerprints import has_own_ids, held_rows, with_model_i
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.fitted import Tables as Tables
 from chronotopics.model.new_documents import read_again
+from chronotopics.model.sources import source_weights
 from chronotopics.model.topics import Mixtures
 from chronotopics.storage.atomic import MANIFEST
 
@@ -41,6 +43,22 @@ class Study:
     documents: pd.DataFrame | None = None  # `doc_id`, `source_id`, `time`, then the user's own columns
     texts: Texts | None = None  # takes row numbers
     given_rows: Ints | None = None  # where the caller has each document, if in another order
+    chosen: Measure | None = None  # in the place of the model's topics
+    is_part: bool = False
+
+    def part(self, chosen: Bools) -> "Study":
+        rows, corpus, texts = np.flatnonzero(chosen), self.corpus, self.texts
+        if corpus is not None:
+            corpus = corpus.subset(chosen[corpus.documents.rows])
+            corpus = corpus.replace(rows=np.searchsorted(rows, corpus.documents.rows))
+        return Study(
+            self.fitted,
+            corpus,
+            self.need_documents().iloc[rows].reset_index(drop=True),
+            None if texts is None else lambda some: texts(rows[np.fromiter(some, np.int64)]),
+            chosen=None if self.chosen is None else self.chosen[rows],
+            is_part=True,
+        )
 
     def arranged(self, values: Any) -> Any:
         """Values for the caller's rows, in the order of `documents`.
@@ -77,13 +95,59 @@ class Study:
     def need_time(self) -> TimeAxis:
         if self.fitted.axis is None or len(self.fitted.model.periods) < 2:
             raise UnanswerableError("This question is about change, and the model has a single period.")
+        if self.is_part and not np.ptp(self.periods):
+            raise UnanswerableError(
+                "This question is about change, and the chosen documents have a single period."
+            )
         return self.fitted.axis
 
     @cached_property
     def periods(self) -> Ints:
         if self.corpus is not None:
             return self.corpus.in_callers_order(self.corpus.documents.periods)
-        return self.fitted.periods_of(self.need_documents()["time"])
+        times = self.need_documents()["time"]
+        return np.zeros(len(times), np.int64) if self.fitted.axis is None else self.fitted.periods_of(times)
+
+    @cached_property
+    def lengths(self) -> Floats:
+        if self.corpus is not None:
+            return self.corpus.in_callers_order(self.corpus.documents.lengths)
+        model, lengths = self.fitted.model, source_weights(self.need_documents())[2]
+        if np.isnan(lengths).any():
+            warn(
+                "This model did not keep its documents' lengths, so the pieces of a source count equally, and all are "
+                "taken to be of average length. Give the input that it was fitted on to weight them."
+            )
+        return np.nan_to_num(lengths, nan=model.period_counts.sum() / model.period_documents.sum())
+
+    @cached_property
+    def topics(self) -> Measure:
+        """A document weighs as much as it has of text that is not background."""
+        weights = self.lengths * (1 - self.background)
+        return Measure(self.shares, weights, concentrations=weights + self.fitted.model.alpha0)
+
+    @property
+    def measure(self) -> Measure:
+        return self.topics if self.chosen is None else self.chosen
+
+    @property
+    def is_of_model(self) -> bool:
+        """Whether this is about all of the topics in all of the text, whose sums and curves the model keeps."""
+        return self.chosen is None and not self.is_part
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        model = self.fitted.model
+        if self.is_of_model:
+            return Timeline(model.periods, model.period_counts, model.period_documents)
+        return self.measure.timeline(self.periods)
+
+    @cached_property
+    def curves(self) -> Floats:
+        """(len(timeline.span), n_columns)."""
+        if self.is_of_model:
+            return self.fitted.model.prevalence
+        return self.timeline.curves(self.timeline.span, self.fitted.settings.kernel)
 
     @cached_property
     def _mixtures(self) -> Mixtures:

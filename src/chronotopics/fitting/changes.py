@@ -57,8 +57,10 @@ def _changes(topic: int, in_wording: bool, steps: dict[int, Floats], bins: Ints)
 
 def shares_around(history: History, change: Change) -> tuple[Floats, Floats]:
     """Every topic's share of the text, before and after."""
-    before, after = (history.tokens[side].sum(0) for side in (change.before, change.after))
-    return before / before.sum(), after / after.sum()
+    before, after = (
+        history.tokens[side].sum(0) / history.totals[side].sum() for side in (change.before, change.after)
+    )
+    return before, after
 
 
 def rates_around(history: History, change: Change) -> tuple[Floats, Floats]:
@@ -76,7 +78,7 @@ def wording_moved(history: History, change: Change) -> float:
 
 
 def _prevalence_steps(history: History, topic: int, room: Floats) -> list[Change]:
-    roots, usual = np.sqrt(history.shares[:, topic] / room), relative_noise(history.tokens.sum(1)) / room
+    roots, usual = np.sqrt(history.shares[:, topic] / room), relative_noise(history.totals) / room
     noise = np.maximum(local_noise(roots, usual), history.noise[:, topic] / room)
     return _changes(topic, False, steps_in(history.starts.astype(float), roots, noise), np.arange(len(room)))
 
@@ -96,7 +98,7 @@ def _stands_alone(history: History, change: Change, others: list[Change]) -> boo
     """Large enough to matter, and more than the room that every topic makes when another one jumps."""
     before, after = shares_around(history, change)
     old, new = before[change.topic], after[change.topic]
-    active = ACTIVE_SHARE / len(before)
+    active = ACTIVE_SHARE * history.even[change.topic]
     if max(old, new) < max(active, LEAST_RATIO * min(old, new)):
         return False
     leaders = [each for each in others if abs(each.at - change.at) <= 1 and each.evidence > change.evidence]
@@ -117,13 +119,13 @@ def prevalence_changes(history: History) -> list[Change]:
 
     def search(room: Floats) -> list[Change]:
         found = [
-            each for topic in range(len(history.words)) for each in _prevalence_steps(history, topic, room)
+            each for topic in range(len(history.even)) for each in _prevalence_steps(history, topic, room)
         ]
-        return [each for each in found if _stands_alone(history, each, found)]
+        return [each for each in found if _stands_alone(history, each, found * history.is_whole)]
 
     # Shares sum to 1, so each step leaves a small one in every other topic. Look again without those.
     first = search(np.ones(len(history.starts)))
-    return first and search(_room(history, first))
+    return search(_room(history, first)) if first and history.is_whole else first
 
 
 @cache
@@ -143,7 +145,9 @@ def _redundancy(series: Floats) -> float:
 
 
 def _wording_steps(history: History, model: TopicModel, topic: int) -> list[Change]:
-    bins = np.flatnonzero(history.shares[:, topic] > ACTIVE_SHARE / model.n_topics)
+    # An even prior gives a topic strays where the model has none of it.
+    shares = np.minimum(history.shares, model.prevalence_at(history.starts))
+    bins = np.flatnonzero(shares[:, topic] > ACTIVE_SHARE / model.n_topics)
     if len(bins) < MIN_POINTS:
         return []
     times, tokens = history.starts[bins].astype(float), history.tokens[bins, topic, None]

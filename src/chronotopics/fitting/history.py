@@ -24,10 +24,30 @@ class History(NamedTuple):
     word_counts: Floats  # (n_topics, n_bins, n_watched)
     tokens: Floats  # (n_bins, n_topics)
     noise: Floats  # (n_bins, n_topics): the variance that sampling documents gives the root of a share
+    totals: Floats  # (n_bins,): all of the text
+    even: Floats  # (n_topics,): the share that each is faint or established against
+    is_whole: bool = True  # if not, each column stands alone
 
     @property
     def shares(self) -> Floats:
-        return np.asarray(self.tokens / self.tokens.sum(1, keepdims=True))
+        return np.asarray(self.tokens / self.totals[:, None])
+
+
+def binned(periods: Ints) -> tuple[Ints, Ints]:
+    """The first period of each bin, and the bin of each of `periods`."""
+    distinct = np.unique(periods)
+    starts = distinct[np.unique(np.linspace(0, len(distinct), MAX_BINS, endpoint=False).astype(int))]
+    return starts, np.searchsorted(starts, periods, side="right") - 1
+
+
+def sampling_noise(tokens: Floats, totals: Floats, squares: Floats, squared_lengths: Floats) -> Floats:
+    """From each bin's sums over documents of length × share, length, length × share² and length²."""
+    n_documents = (totals**2 / squared_lengths)[:, None]
+    # Between documents, a share's variance is about in proportion to its mean.
+    dispersion = (squares - tokens**2 / totals[:, None]).sum(0) / ((1 - 1 / n_documents) * tokens + 1e-9).sum(
+        0
+    )
+    return np.asarray(dispersion.clip(1e-3, 1) / (4 * n_documents))
 
 
 def _shard_sums(
@@ -53,16 +73,13 @@ def _shard_sums(
 
 def take_history(corpus: Corpus, model: TopicModel) -> History:
     """Mixtures get an even prior here: the model's own would blur them towards itself."""
-    periods = np.unique(corpus.documents.periods[corpus.documents.tokens > 0])
-    starts = periods[np.unique(np.linspace(0, len(periods), MAX_BINS, endpoint=False).astype(int))]
+    starts = binned(corpus.documents.periods[corpus.documents.tokens > 0])[0]
     # A topic's words count from the times when it has text.
     usage = model.prevalence_at(model.knots).astype(np.float32)
     peaks = (model.rates() * np.minimum(usage / model.weights.astype(np.float32), 1)[:, None]).max(0)
     words = np.argsort(-peaks.T, axis=1, kind="stable")[:, :N_WATCHED]
     table, mixing = model.posterior()[0], even_mixing(model)
     word_counts, tokens, squares, squared_lengths = corpus.sum(_shard_sums, table, mixing, starts, words)
-    totals = tokens.sum(1, keepdims=True)
-    n_documents = totals**2 / squared_lengths[:, None]
-    # Between documents, a share's variance is about in proportion to its mean.
-    dispersion = (squares - tokens**2 / totals).sum(0) / ((1 - 1 / n_documents) * tokens + 1e-9).sum(0)
-    return History(starts, words, word_counts, tokens, dispersion.clip(1e-3, 1) / (4 * n_documents))
+    totals = tokens.sum(1)
+    noise = sampling_noise(tokens, totals, squares, squared_lengths)
+    return History(starts, words, word_counts, tokens, noise, totals, np.full(len(words), 1 / len(words)))

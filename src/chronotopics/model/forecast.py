@@ -6,11 +6,10 @@ import numpy as np
 from scipy import stats
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.model.lives import DORMANT_SHARE, dormant
 from chronotopics.model.topics import TopicModel
 from chronotopics.temporal.changepoints import local_noise
 from chronotopics.temporal.extrapolation import extrapolate
-from chronotopics.temporal.prevalence import FLOOR, MAX_POINTS, find_steps, relative_noise
+from chronotopics.temporal.prevalence import MAX_POINTS, relative_noise
 
 MIN_PERIODS = 5
 RECENT = 10  # a coming period is taken to be as large, and as noisy, as this many before it
@@ -35,28 +34,19 @@ def _since(steps: Ints, times: Floats) -> slice:
     return slice(first if len(times) - first >= MIN_PERIODS else 0, None)
 
 
-def _steps(model: TopicModel) -> list[Ints]:
-    return find_steps(model.periods, model.period_counts, model.period_documents)
-
-
-def forecast_prevalence(model: TopicModel, periods: Ints, level: float) -> Band:
-    """(n_periods, n_topics): the share of each period's own text, so the band includes the noise of a period."""
-    used = np.flatnonzero(model.period_counts.sum(1))[-MAX_POINTS:]
-    times, tokens = model.periods[used].astype(float), model.period_counts[used].sum(1)
-    usual, steps, found = relative_noise(tokens), _steps(model), []
-    for topic, series in enumerate(np.sqrt(model.period_counts[used] / tokens[:, None]).T):
-        since = _since(steps[topic], times)
+def forecast_shares(
+    times: Ints, counts: Floats, tokens: Floats, steps: list[Ints], periods: Ints, level: float
+) -> Band:
+    """(n_periods, n_columns): the share of each period's own text, so the band includes the noise of a period."""
+    used = np.flatnonzero(tokens)[-MAX_POINTS:]
+    past, usual, found = times[used].astype(float), relative_noise(tokens[used]), []
+    for series, own in zip(np.sqrt(counts[used] / tokens[used, None]).T, steps, strict=True):
+        since = _since(own, past)
         noise = local_noise(series[since], usual[since]) + 1e-12
         future = float(np.median(noise[-RECENT:]))
-        found.append(extrapolate(times[since], series[since, None], noise, periods.astype(float), future))
+        found.append(extrapolate(past[since], series[since, None], noise, periods.astype(float), future))
     roots, deviations = np.concatenate(found, axis=2)
-    middle = roots.clip(0) ** 2 + FLOOR
-    band = _band(middle / middle.sum(1, keepdims=True), roots, deviations, level, len(used))
-    # A dormant topic's past is too quiet to go by.
-    faint = dormant(model.prevalence[-1])
-    band.low[:, faint] = 0
-    band.high[:, faint] = np.maximum(band.high[:, faint], DORMANT_SHARE / model.n_topics)
-    return band
+    return _band(roots.clip(0, 1) ** 2, roots, deviations, level, len(used))
 
 
 def forecast_wording(model: TopicModel, period: int) -> Floats:
@@ -66,13 +56,13 @@ def forecast_wording(model: TopicModel, period: int) -> Floats:
     return np.asarray((1 - weight) * model.wording[-1].T + weight * model.average_wording)
 
 
-def forecast_words(model: TopicModel, periods: Ints, words: Ints, level: float) -> Band:
+def forecast_words(model: TopicModel, periods: Ints, words: Ints, steps: list[Ints], level: float) -> Band:
     """(n_periods, n_topics, n_chosen): the probability of `words` (n_topics, n_chosen) in their topics."""
     topics = np.arange(model.n_topics)[:, None]
     middle = np.stack([forecast_wording(model, period)[topics, words] for period in periods])
     if model.expected_counts is None or len(model.knots) < MIN_PERIODS:
         return Band(middle, *np.full((2, *middle.shape), np.nan))
-    times, steps, found = model.knots.astype(float), _steps(model), []
+    times, found = model.knots.astype(float), []
     for topic, tokens in enumerate(model.expected_counts.sum(1, dtype=float).T[: model.n_topics] + 1e-6):
         roots = np.sqrt(model.expected_counts[:, words[topic], topic] / tokens[:, None])
         noise, since = relative_noise(tokens), _since(steps[topic], times)

@@ -28,10 +28,10 @@ def _runs(n_periods: int) -> Ints:
     return np.unique(np.linspace(0, n_periods, MAX_POINTS, endpoint=False).astype(int))
 
 
-def _coarsen(times: Floats, counts: Floats) -> tuple[Floats, Floats]:
-    starts, tokens = _runs(len(times)), counts.sum(1)
-    centres = np.add.reduceat(times * tokens, starts) / np.add.reduceat(tokens, starts)
-    return centres, np.add.reduceat(counts, starts)
+def _coarsen(times: Floats, counts: Floats, tokens: Floats) -> tuple[Floats, Floats, Floats]:
+    starts = _runs(len(times))
+    sums = np.add.reduceat(tokens, starts)
+    return np.add.reduceat(times * tokens, starts) / sums, np.add.reduceat(counts, starts), sums
 
 
 def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:
@@ -42,14 +42,13 @@ def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:
     return np.maximum(values, 0), root @ rotation
 
 
-def _regress(at: Floats, counts: Floats, kernel: str, topics: Bools) -> Floats:
+def _regress(at: Floats, counts: Floats, tokens: Floats, kernel: str) -> Floats:
     """Square roots of the shares of some topics, whose noise is about the same at any level.
 
     Each topic gets the length scale and signal-to-noise ratio with the greatest marginal likelihood.
     """
-    times, counts = _coarsen(at, counts)
-    tokens = counts.sum(1)
-    roots = np.sqrt(counts[:, topics] / tokens[:, None])
+    times, counts, tokens = _coarsen(at, counts, tokens)
+    roots = np.sqrt(counts / tokens[:, None])
     if len(times) < 4:  # too few points to tell signal from noise
         return np.column_stack([np.interp(at, times, column) for column in roots.T])
     precision = np.sqrt(1 / relative_noise(tokens))[:, None]
@@ -76,9 +75,8 @@ def _without_long_gaps(periods: Ints) -> Floats:
     return np.cumsum([0.0, *np.minimum(gaps, max(usual, LONG_GAP_SHARE * gaps[gaps <= usual].sum()))])
 
 
-def _noise(counts: Floats, n_documents: Ints) -> tuple[Floats, Floats]:
+def _noise(counts: Floats, tokens: Floats, n_documents: Ints) -> tuple[Floats, Floats]:
     """The roots of the shares, and the variance that the choice of documents gives each."""
-    tokens = counts.sum(1)
     roots, usual = np.sqrt(counts / tokens[:, None]), relative_noise(tokens)
     # A rare topic is flat between its few documents, so its noise is judged with them in, up to that of LDA.
     least = np.minimum(np.outer(usual, roughness(roots, usual).mean(0)), ROOT_VARIANCE / n_documents[:, None])
@@ -87,15 +85,18 @@ def _noise(counts: Floats, n_documents: Ints) -> tuple[Floats, Floats]:
     ) + FLOOR**2
 
 
-def find_steps(periods: Ints, counts: Floats, n_documents: Ints) -> list[Ints]:
+def find_steps(periods: Ints, counts: Floats, n_documents: Ints, totals: Floats | None = None) -> list[Ints]:
     """For each topic, the periods in which its share begins at a new level."""
-    used = counts.sum(1) > 0
+    tokens = counts.sum(1) if totals is None else totals
+    used = tokens > 0
     periods, counts, starts = periods[used], counts[used], _runs(int(used.sum()))
     # A topic that an update added has nothing before it.
     steps = [periods[[first]] if first else periods[:0] for first in (counts > 0).argmax(0)]
-    if len(starts) < MIN_POINTS or counts.shape[1] == 1:
+    if len(starts) < MIN_POINTS or (counts.shape[1] == 1 and totals is None):
         return steps
-    roots, noise = _noise(np.add.reduceat(counts, starts), np.add.reduceat(n_documents[used], starts))
+    roots, noise = _noise(
+        *(np.add.reduceat(each, starts) for each in (counts, tokens[used], n_documents[used]))
+    )
     clock = _without_long_gaps(periods)[starts]
     return [
         np.union1d(known, periods[starts[list(steps_in(clock, series, variances))]])
@@ -103,11 +104,11 @@ def find_steps(periods: Ints, counts: Floats, n_documents: Ints) -> list[Ints]:
     ]
 
 
-def _bursts(counts: Floats, n_documents: Ints) -> Bools:
+def _bursts(counts: Floats, tokens: Floats, n_documents: Ints) -> Bools:
     """Where a topic has far more of one period than of either neighbour, by several documents' worth."""
     if len(counts) < MIN_POINTS:
         return np.zeros(counts.shape, bool)
-    roots, noise = _noise(counts, n_documents)
+    roots, noise = _noise(counts, tokens, n_documents)
     padded = np.pad(roots, ((1, 1), (0, 0)))
     beside = np.maximum(padded[:-2], padded[2:])
     far = roots - beside > BURST_SIGMAS * np.sqrt(2 * noise)
@@ -121,26 +122,30 @@ def smooth_prevalence(
     at: Ints,
     kernel: str = "rbf",
     steps: list[Ints] | None = None,
+    totals: Floats | None = None,
 ) -> Floats:
     """Shares of shape (len(at), n_topics) from each period's tokens by topic, of shape (n_periods, n_topics).
 
     A topic is smoothed between its `steps`, which by default are found here, so it foresees none of them. A burst
     keeps its raw share. The curve is fitted where there are documents, and is straight in between.
+
+    Given each period's `totals`, the columns need not be all of the text, and each is drawn by itself.
     """
-    steps = find_steps(periods, counts, n_documents) if steps is None else steps
-    used = counts.sum(1) > 0
+    steps = find_steps(periods, counts, n_documents, totals) if steps is None else steps
+    tokens = counts.sum(1) if totals is None else totals
+    used = tokens > 0
     if not used.any():
         return np.full((len(at), counts.shape[1]), 1 / counts.shape[1])
-    periods, counts, tokens = periods[used], counts[used], counts[used].sum(1)
+    periods, counts, tokens = periods[used], counts[used], tokens[used]
     stretches = np.column_stack([np.searchsorted(each, periods, side="right") for each in steps])
-    stretches[_bursts(counts, n_documents[used])] = -1
+    stretches[_bursts(counts, tokens, n_documents[used])] = -1
     clock, shares = _without_long_gaps(periods), counts / tokens[:, None]
     kinds, which = np.unique(stretches, axis=1, return_inverse=True)
     for index, kind in enumerate(kinds.T):  # topics with the same stretches share the algebra
         topics = which.ravel() == index
         for rows in (kind == stretch for stretch in np.unique(kind[kind >= 0])):
-            curves = _regress(clock[rows], counts[rows], kernel, topics) ** 2 + FLOOR
+            curves = _regress(clock[rows], counts[rows][:, topics], tokens[rows], kernel) ** 2 + FLOOR
             # The square of a mean root is too small, most of all for a rare topic, which must keep its text.
             shares[np.ix_(rows, topics)] = curves * counts[rows][:, topics].sum(0) / (tokens[rows] @ curves)
     shares = interpolate(shares + FLOOR, periods, at)
-    return np.asarray(shares / shares.sum(1, keepdims=True))
+    return np.asarray(shares / shares.sum(1, keepdims=True) if totals is None else shares.clip(max=1))

@@ -1,0 +1,76 @@
+"""Figures of the answers to a referee's questions, with a panel for each topic or measure."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from chronotopics.analysis.measure import titled
+from chronotopics.analysis.n_topics_plot import BLUE, RUST, WIDTH
+from chronotopics.analysis.study import Tables
+from chronotopics.model.fitted import Fitted
+
+GREY, MAX_COLUMNS, TITLE_CHARACTERS = "#5d666f", 3, 40
+# Names are text, even between dollar signs.
+_STYLE: Any = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+
+
+def _panels(fitted: Fitted, table: pd.DataFrame, height: float, title: str) -> Iterator[tuple[Axes, pd.DataFrame]]:
+    panels = titled(fitted, table).groupby("title", sort=False)
+    n_columns = min(len(panels), MAX_COLUMNS)
+    n_rows = -(-len(panels) // n_columns)
+    figure = plt.figure(figsize=(WIDTH, 0.4 + height * n_rows), layout="constrained")
+    plt.close(figure)  # or a notebook shows it twice
+    figure.suptitle(title, fontsize=8, wrap=True)
+    for place, (name, rows) in enumerate(panels, 1):
+        axes = figure.add_subplot(n_rows, n_columns, place)
+        axes.set_title(str(name)[:TITLE_CHARACTERS], fontsize=8, loc="left")
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        yield axes, rows
+
+
+def _adoption(fitted: Fitted, tables: Tables) -> Axes:
+    table = tables["adoption"].query("column == column.iloc[-1]")
+    places = fitted.describe_periods(fitted.model.span).set_index("period")["position"]
+    title = f"Adoption by {table['column'].iloc[0]}, with intervals. An open mark is a group's first period."
+    for axes, rows in _panels(fitted, table, 0.6 + 0.13 * table["group"].nunique(), title):
+        ranks = np.arange(len(rows))
+        axes.hlines(ranks, rows["earliest"].map(places), rows["latest"].map(places), color=BLUE)
+        faces = np.where(rows["status"] == "adopted", BLUE, "white").tolist()
+        axes.scatter(rows["position"], ranks, 14, facecolors=faces, edgecolors=BLUE, zorder=3)
+        axes.set_yticks(ranks, rows["group"] + np.where(rows["status"] == "never", " (never)", ""))
+        axes.set_ylim(len(rows), -1)
+    return axes
+
+
+def _interruption(fitted: Fitted, tables: Tables) -> Axes:
+    table = tables["interrupted_series"]
+    date, at = table["date"].iloc[0], table["position"][table["period"] == table["date"]].iloc[0]
+    what = f"The gap between {table['treated'].iloc[0]} and the rest" if "treated" in table else "The share"
+    for axes, rows in _panels(fitted, table, 2, f"{what}, around {date}. The dashes continue the earlier line."):
+        earlier, later = rows[rows["position"] < at], rows[rows["position"] >= at]
+        axes.plot(rows["position"], rows["share"], ".", color=GREY, markersize=3)
+        axes.plot(later["position"], later["expected"], "--", color=BLUE)
+        for side, colour in ((earlier, BLUE), (later, RUST)):
+            axes.plot(side["position"], side["fitted"], color=colour)
+        axes.axvline(at, color=GREY, linewidth=0.5)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return axes
+
+
+# By the table that is drawn.
+FIGURES: dict[str, Callable[[Fitted, Tables], Axes]] = {
+    "adoption": _adoption,
+    "interrupted_series": _interruption,
+}
+
+
+def figures(fitted: Fitted, tables: Tables) -> dict[str, Figure]:
+    with plt.rc_context(_STYLE):
+        drawn: dict[str, Any] = {name: draw(fitted, tables).figure for name, draw in FIGURES.items() if name in tables}
+    return drawn

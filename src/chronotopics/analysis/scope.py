@@ -1,0 +1,98 @@
+"""What a question is about: which measure, and which of the documents."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chronotopics.analysis.columns import as_labels, need_column
+from chronotopics.analysis.measure import Measure
+from chronotopics.analysis.study import Study
+from chronotopics.arrays import Bools, Floats
+from chronotopics.errors import ChronotopicsError
+from chronotopics.model.documents import topic_columns
+
+Where = Mapping[str, Sequence[str]]
+
+
+def in_period(study: Study, period: Any) -> Bools:
+    first, last = period_range(study, period)
+    return np.asarray((study.periods >= first) & (study.periods <= last))
+
+
+def period_range(study: Study, period: Any) -> tuple[int, int]:
+    """The first and last period of a label, a date or FIRST..LAST."""
+    fitted = study.fitted
+    if fitted.axis is None:
+        raise ChronotopicsError("This model was fitted without times, so it has no periods.")
+    labels = fitted.describe_periods(fitted.model.span)["period"].tolist()
+    ends = [end.strip() for end in str(period).split("..", 1)]
+    numbers = [
+        fitted.model.span[labels.index(end)] if end in labels else fitted.periods_of(end)[0] for end in ends
+    ]
+    first, last = numbers[0], numbers[-1]
+    if ends[-1].isdigit() and fitted.axis.is_calendar and ends[-1] not in labels:  # a year of shorter periods
+        last = max(last, fitted.periods_of(f"{ends[-1]:0>4}-12-31")[0])
+    if first > last or last < fitted.model.span[0] or first > fitted.model.span[-1]:
+        raise ChronotopicsError(
+            f"The corpus has no period {period}. It runs from {labels[0]} to {labels[-1]}."
+        )
+    return int(first), int(last)
+
+
+def _has_value(study: Study, column: str, value: str) -> Bools:
+    if column == "period":
+        return in_period(study, value)
+    labels = as_labels(need_column(study, column, "to choose by"))
+    if not (chosen := labels == value).any():
+        commonest = ", ".join(labels.value_counts().index[:10])
+        raise ChronotopicsError(
+            f"No document has {column} = {value!r}. The commonest values are: {commonest}."
+        )
+    return chosen.to_numpy()
+
+
+def chosen_by(study: Study, where: Where) -> Bools:
+    """The documents that have one of the values in each of the columns."""
+    chosen = np.ones(len(study.need_documents()), bool)
+    for column, values in where.items():
+        chosen &= np.any([_has_value(study, column, value) for value in values], axis=0)
+    return chosen
+
+
+def in_words(where: Where) -> str:
+    return " and ".join(f"{column} = {' or '.join(values)}" for column, values in where.items())
+
+
+def _shares_in(study: Study, name: str) -> Floats:
+    column = need_column(study, name, "to measure")
+    shares = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+    if len(odd := np.flatnonzero(~((shares >= 0) & (shares <= 1)))):
+        raise ChronotopicsError(
+            f"A measure is a share from 0 to 1 of each document, and {name!r} has {len(odd):,} other values, such "
+            f"as {str(column.iloc[odd[0]])!r}. Rescale it, or fill the gaps."
+        )
+    return shares
+
+
+def measure_of(study: Study, names: tuple[str, ...]) -> Measure:
+    """`names` are topics, as in "topic_3", or columns of the documents."""
+    if set(names) <= set(topics := topic_columns(study.fitted.model.n_topics)):
+        return replace(study.topics, names=tuple(topics)).only(names)
+    if mixed := set(names) & set(topics):
+        raise ChronotopicsError(
+            f"Ask about {min(mixed)} by itself: it is a share of other text than a column."
+        )
+    return Measure(np.column_stack([_shares_in(study, name) for name in names]), study.lengths, names)
+
+
+def scoped(study: Study, measure: Sequence[str], where: Where) -> Study:
+    if measure:
+        study = replace(study, chosen=measure_of(study, tuple(dict.fromkeys(measure))))
+    if not where:
+        return study
+    if not (chosen := chosen_by(study, where)).any():
+        raise ChronotopicsError(f"No document has {in_words(where)}.")
+    return study.part(chosen)
