@@ -147,8 +147,12 @@ max_words: auto
 # ---- snakemake analysis (docs/analysis.md) ----
 
 analysis:
-  # What to ask. There are also regression, wording, quality, agreement and intrusion (docs/publishing.md).
+  # What to ask. `chronotopics analyze --help` lists the other questions.
   questions: [bands, stability, drift, n_topics, events, groups, forecast, backtest]
+  # Ask about these in the topics' place: columns that hold a share, or names such as topic_3.
+  measure: []
+  # Ask only of the documents with these values, as in {region: [Asia], period: 1990..2020}.
+  where: {}
   # How often a band should hold the truth.
   level: 0.9
   # Fits on resampled sources, for stability and for words' bands.
@@ -173,6 +177,16 @@ analysis:
   codes: null
   # The folder that `intrusion` writes its sheets to, and scores.
   sheets: null
+  # The eras that `leaders` ranks groups in, as in 1990..2005; by default, six.
+  eras: []
+  # The share that counts as adoption; by default, a quarter of the curve's rise.
+  threshold: null
+  # The first period that an `interruption` could affect.
+  date: null
+  # Whom it could affect, as in {country: [FJI, TUV]}. The rest are the control.
+  treated: {}
+  # The periods on each side of the date; by default, up to 10.
+  window: null
 
 # ---- The `dataset` target (docs/dataset.md) ----
 

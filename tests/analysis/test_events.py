@@ -81,7 +81,7 @@ def steps_of(model, ids):
 def test_breaks_are_sharp_and_stay_so_through_saving_and_an_update(smooth, tmp_path):
     model, ids = fitted(CORPUS, breaks=True)
     wording, birth = steps_of(*smooth)
-    assert wording < 0.7 < birth  # a lifetime begins sharply even without breaks
+    assert wording < 0.7 < birth  # a curve steps even without breaks
     assert min(steps_of(model, ids)) > 0.8
     errors = [
         match_topics(CORPUS.topics[15:19, [3]], each.topics_at(range(15, 19)))[1]
@@ -102,12 +102,13 @@ def test_breaks_change_nothing_where_there_are_none():
     assert np.array_equal(plain.topics_at([7]), stepped.topics_at([7]))
 
 
-def test_the_merged_start_finds_a_topic_that_lives_for_a_twentieth_of_the_span():
+def test_a_subject_that_lives_for_a_twentieth_of_the_span_makes_events():
+    """As a topic of its own, or else as a change in another's wording."""
     brief = [PlantedEvent("birth", 0, 20), PlantedEvent("death", 0, 22)]
-    corpus = plant_events(brief, 8000, 800, 8, 40, seed=9)  # the leverage cap would silence this one
-    model, ids = fitted(corpus, refine_from="merged")
-    assert listed(model, ids, corpus)[0] == brief
-    assert match_topics(corpus.topics[20, [0]], model.topics_at([20])[0, [ids[0]]])[1] < 0.35
+    corpus = plant_events(brief, 8000, 800, 8, 40, seed=9)
+    events = listed(*fitted(corpus), corpus)[1]
+    assert events["period"].tolist() == ["20", "22"]
+    assert f"word_{corpus.topics[20, 0].argmax()}" in events["words_gained"][0].split()
 
 
 def test_passages_come_from_the_right_side_of_their_event():

@@ -10,6 +10,7 @@ from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA, an
 from chronotopics.analysis.clustered import ClusteredFit
 from chronotopics.analysis.formula import Design
 from chronotopics.analysis.planted_sources import plant_clusters
+from chronotopics.compute import Corpus
 from chronotopics.evaluate.recovery import match_topics
 from chronotopics.report.plots import plot_prevalence
 
@@ -28,6 +29,18 @@ def model():
 @pytest.fixture(scope="module")
 def topics(model):
     return match_topics(CORPUS.topics.mean(0), model.components_)[0]
+
+
+def by_source(model):
+    """A piece weighs as much as it has of text that is not background."""
+    background = model._state.model.mixtures(Corpus.from_counts(CORPUS.counts, CORPUS.times)).background
+    shares = model.transform(CORPUS.counts, times=CORPUS.times)
+    sums = (
+        pd.DataFrame(shares * (CORPUS.counts.sum(1) * (1 - background))[:, None])
+        .groupby(COLUMNS["source"])
+        .sum()
+    )
+    return sums.div(sums.sum(axis=1), axis=0)
 
 
 @given(st.integers(0, 999))
@@ -50,8 +63,7 @@ def test_errors_and_freedom_equal_the_textbook_matrices(seed):
 def test_without_clusters_it_is_statsmodels_hc2_and_a_little_more(model):
     table = analysis.regress(model, "~ treated + time", CORPUS.counts, cluster="source_id", **ABOUT)
     table = table.query("topic == 2")
-    shares = model.transform(CORPUS.counts, times=CORPUS.times)[:, 2]
-    sources = COLUMNS.assign(time=CORPUS.times, share=shares).groupby("source").mean()
+    sources = COLUMNS.assign(time=CORPUS.times).groupby("source").mean().assign(share=by_source(model)[2])
     exact = sm.OLS(sources["share"], sm.add_constant(sources[["treated", "time"]])).fit(cov_type="HC2")
     assert table["term"].tolist() == ["Intercept", "treated", "time"]
     np.testing.assert_allclose(table["estimate"], exact.params, atol=1e-5)
@@ -82,8 +94,14 @@ def test_a_planted_effect_is_found_and_drawn(model, topics):
 
 def test_a_curve_is_averaged_over_the_other_columns(model):
     curves = analysis.regression_curves(model, "cluster + C(period)", CORPUS.counts, **ABOUT)
-    means = pd.DataFrame(model.transform(CORPUS.counts, times=CORPUS.times)).groupby(CORPUS.times).mean()
+    means = by_source(model).groupby(np.arange(480) % 12).mean()
     np.testing.assert_allclose(curves["share"], means.to_numpy().ravel(), atol=1e-5)
+
+
+def test_a_text_column_with_many_values_gets_a_curve_for_the_commonest(model):
+    about = ABOUT | {"columns": {"country": "c" + COLUMNS["cluster"].astype(str)}}
+    curves = analysis.regression_curves(model, "country", CORPUS.counts, **about)
+    assert (set(curves["column"]), curves["group"].nunique()) == ({"country"}, 30)
 
 
 def test_what_one_cluster_decides_gets_no_error(model):

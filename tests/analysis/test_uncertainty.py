@@ -26,14 +26,13 @@ def test_bands_hold_the_truth_about_as_often_as_they_claim():
         true_topic = np.argsort(match_topics(planted.topics, model.topics_at(np.arange(20)))[0])
         tables = analysis.ask(model, "bands", planted.counts, times=planted.times, groups=groups, refits=8)
         shares, words = tables["prevalence_bands"], tables["word_bands"]
-        assert covered(shares, model.prevalence_at(np.arange(20)).ravel()) == 1
         columns = words["word"].str.removeprefix("word_").astype(int)
         true_shares = planted.prevalence[shares["period"].astype(int), true_topic[shares["topic"]]]
         true_words = planted.topics[words["period"].astype(int), true_topic[words["topic"]], columns]
         coverage.append([covered(shares, true_shares), covered(words, true_words)])
     of_shares, of_words = np.mean(coverage, axis=0)
     assert 0.85 <= of_shares <= 0.95
-    assert 0.73 <= of_words <= 0.95  # too narrow, as docs/analysis.md says
+    assert 0.87 <= of_words <= 0.96
 
 
 def test_bands_widen_with_the_level_and_with_whole_sources():

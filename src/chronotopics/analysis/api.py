@@ -113,6 +113,31 @@ def group_differences(
     return ask(model, "groups", data, cluster=cluster, level=level, **_by(by), **about)["groups"]
 
 
+def who_led(model: Any, data: Any = None, *, by: Any = (), **about: Any) -> Tables:
+    """The tables `group_curves`, `adoption` (each group's date, with an interval) and `leaders` (of each era).
+
+    `by` is as in `group_differences`. The options are `eras` and `threshold`.
+    """
+    return ask(model, "leaders", data, **_by(by), **about)
+
+
+def interrupted_series(model: Any, date: Any, data: Any = None, **about: Any) -> Tables:
+    """The tables `interruption` (the change in level and slope at `date`, against placebos) and `interrupted_series`.
+
+    With `treated`, as in {"country": ["FJI", "TUV"]}, the other documents are a control group.
+    """
+    return ask(model, "interruption", data, date=date, **about)
+
+
+def plot_answer(model: Any, tables: Tables) -> "Figure":
+    """The Matplotlib figure of what `who_led`, `interrupted_series` or `robustness` returned."""
+    from chronotopics.analysis.figures import figures
+
+    for figure in figures(Study.of(model).fitted, tables).values():
+        return figure
+    raise ChronotopicsError("Give all the tables that who_led, interrupted_series or robustness returned.")
+
+
 def regress(
     model: Any,
     formula: str,

@@ -33,7 +33,7 @@ from chronotopics.progress import track
 N_HALVES = 40  # with the topics held, which is cheap
 WORDS_PER_TOPIC, WORD_DATES = 40, 12
 N_PASSES = 3  # of a refit, which starts from the model
-ROUGHER = 4.0  # a refit lets its words vary this many times as much over time
+ROUGHER = 50.0  # the factor on a refit's prior variances over time; chosen on planted corpora
 
 
 def _listed_words(model: TopicModel) -> Ints:

@@ -18,15 +18,15 @@ _DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?"
 
 
 def with_columns(study: Study, columns: dict[Any, Any]) -> Study:
-    documents = study.need_documents().copy()
+    documents, added = study.need_documents(), {}
     for name, values in columns.items():
         if np.shape(values) != (len(documents),):
             raise ChronotopicsError(f"{name!r} needs one value for each of the {len(documents):,} documents.")
         if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
-            documents[str(name)] = pd.Categorical(values)
+            added[str(name)] = pd.Series(pd.Categorical(values), documents.index)
         else:
-            documents[str(name)] = pd.Series(np.asarray(values, object), documents.index).infer_objects()
-    return replace(study, documents=documents)
+            added[str(name)] = pd.Series(np.asarray(values, object), documents.index).infer_objects()
+    return replace(study, documents=pd.DataFrame(dict(documents) | added))
 
 
 def own_columns(study: Study) -> list[str]:
@@ -50,6 +50,11 @@ def _holds_dates(column: "pd.Series[Any]") -> bool:
     return bool(len(values) and values.str.fullmatch(_DATE).all())
 
 
+def _is_the_period(study: Study, column: "pd.Series[Any]") -> bool:
+    pairs = pd.DataFrame({"value": column.to_numpy(), "period": study.periods}).drop_duplicates()
+    return pairs["value"].is_unique and pairs["period"].is_unique
+
+
 def grouping_columns(study: Study, by: Sequence[str]) -> list[str]:
     """Those that were asked for, or else all with a few values."""
     for name in by:
@@ -59,7 +64,9 @@ def grouping_columns(study: Study, by: Sequence[str]) -> list[str]:
     chosen = list(dict.fromkeys(by)) or [
         name
         for name in own_columns(study)
-        if 2 <= documents[name].nunique() <= MAX_UNASKED_GROUPS and not _holds_dates(documents[name])
+        if 2 <= documents[name].nunique() <= MAX_UNASKED_GROUPS
+        and not _holds_dates(documents[name])
+        and not _is_the_period(study, documents[name])
     ]
     if not chosen:
         raise UnanswerableError(

@@ -20,7 +20,9 @@ GREY, MAX_COLUMNS, TITLE_CHARACTERS = "#5d666f", 3, 40
 _STYLE: Any = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
 
-def _panels(fitted: Fitted, table: pd.DataFrame, height: float, title: str) -> Iterator[tuple[Axes, pd.DataFrame]]:
+def _panels(
+    fitted: Fitted, table: pd.DataFrame, height: float, title: str
+) -> Iterator[tuple[Axes, pd.DataFrame]]:
     panels = titled(fitted, table).groupby("title", sort=False)
     n_columns = min(len(panels), MAX_COLUMNS)
     n_rows = -(-len(panels) // n_columns)
@@ -52,7 +54,9 @@ def _interruption(fitted: Fitted, tables: Tables) -> Axes:
     table = tables["interrupted_series"]
     date, at = table["date"].iloc[0], table["position"][table["period"] == table["date"]].iloc[0]
     what = f"The gap between {table['treated'].iloc[0]} and the rest" if "treated" in table else "The share"
-    for axes, rows in _panels(fitted, table, 2, f"{what}, around {date}. The dashes continue the earlier line."):
+    for axes, rows in _panels(
+        fitted, table, 2, f"{what}, around {date}. The dashes continue the earlier line."
+    ):
         earlier, later = rows[rows["position"] < at], rows[rows["position"] >= at]
         axes.plot(rows["position"], rows["share"], ".", color=GREY, markersize=3)
         axes.plot(later["position"], later["expected"], "--", color=BLUE)
@@ -72,5 +76,7 @@ FIGURES: dict[str, Callable[[Fitted, Tables], Axes]] = {
 
 def figures(fitted: Fitted, tables: Tables) -> dict[str, Figure]:
     with plt.rc_context(_STYLE):
-        drawn: dict[str, Any] = {name: draw(fitted, tables).figure for name, draw in FIGURES.items() if name in tables}
+        drawn: dict[str, Any] = {
+            name: draw(fitted, tables).figure for name, draw in FIGURES.items() if name in tables
+        }
     return drawn

@@ -38,7 +38,9 @@ def _series(study: Study, treated: Where) -> tuple[Ints, Floats, Floats]:
     return periods, own.shares - sum(each.shares for each in control), noise
 
 
-def segmented_fits(times: Ints, series: Floats, noise: Floats, before: int, after: int) -> tuple[Floats, Floats]:
+def segmented_fits(
+    times: Ints, series: Floats, noise: Floats, before: int, after: int
+) -> tuple[Floats, Floats]:
     """Coefficients and errors, (n_dates, 4, n_columns), at each date that has as many periods on either side.
 
     They are the earlier line's level at the date and its slope, and the changes in both.
@@ -52,7 +54,9 @@ def segmented_fits(times: Ints, series: Floats, noise: Floats, before: int, afte
     return coefficients, np.sqrt((inverse**2).sum(2, keepdims=True) * spread) + 1e-9
 
 
-def interruption(study: Study, *, date: str | None, treated: Where, window: int | None, level: float) -> Tables:
+def interruption(
+    study: Study, *, date: str | None, treated: Where, window: int | None, level: float
+) -> Tables:
     if date is None:
         raise UnanswerableError("Give the first period that the event could affect, as in --date 2016.")
     study.need_time()
@@ -84,7 +88,9 @@ def interruption(study: Study, *, date: str | None, treated: Where, window: int 
         "p_adjusted": (sizes.max((1, 2), keepdims=True) >= sizes[own]).mean(0),
     }
     topic, term = np.indices(estimate.T.shape).reshape(2, -1)
-    table = {"topic": topic, "term": np.take(TERMS, term)} | {key: each.T.ravel() for key, each in numbers.items()}
+    table = {"topic": topic, "term": np.take(TERMS, term)} | {
+        key: each.T.ravel() for key, each in numbers.items()
+    }
 
     fitted, expected, *placebos = np.full((4, *series.shape), np.nan)
     since = (periods - periods[at])[own : at + after, None]
@@ -92,13 +98,19 @@ def interruption(study: Study, *, date: str | None, treated: Where, window: int 
     fitted[own : at + after] = expected[own : at + after] + (since >= 0) * (estimate[0] + since * estimate[1])
     for each, values in zip(placebos, t.swapaxes(0, 1), strict=True):
         each[before : before + len(t)] = values
-    columns = {"share": series, "fitted": fitted, "expected": expected, "t_level": placebos[0], "t_slope": placebos[1]}
+    columns = {
+        "share": series,
+        "fitted": fitted,
+        "expected": expected,
+        "t_level": placebos[0],
+        "t_slope": placebos[1],
+    }
     asked = {"date": study.fitted.describe_periods(periods[[at]])["period"][0]}
     asked |= {"column": next(iter(treated)), "treated": in_words(treated), "named": True} if treated else {}
     sizes_of = {"level": level, "n_before": before, "n_after": after, "n_placebos": n_placebos}
     return {
         "interruption": pd.DataFrame(table).assign(**sizes_of, **asked),
-        "interrupted_series": curve_table(study, periods, **columns).assign(**asked),
+        "interrupted_series": curve_table(study.fitted, periods, **columns).assign(**asked),
     }
 
 

@@ -15,7 +15,7 @@ from scipy.special import betaln, logsumexp, softmax
 from chronotopics.analysis.clustered import CrossedFit
 from chronotopics.analysis.columns import group_labels, grouping_columns
 from chronotopics.analysis.eras import era_edges, era_label
-from chronotopics.analysis.measure import Measure, titled
+from chronotopics.analysis.measure import Measure, curve_table, titled
 from chronotopics.analysis.scope import period_range
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.analysis.units import (
@@ -85,19 +85,14 @@ def adoption_lines(study: Study, threshold: float | None) -> Floats:
     return np.asarray(study.curves.min(0) + LINE * np.ptp(study.curves, axis=0))
 
 
-def curve_table(study: Study, periods: Ints, **columns: Floats) -> pd.DataFrame:
-    """From arrays of shape (n_periods, n_columns)."""
-    row, topic = np.indices(next(iter(columns.values())).shape).reshape(2, -1)
-    dates = study.fitted.describe_periods(periods)[["period", "position"]].iloc[row].set_axis(topic)
-    return dates.assign(**{name: each.ravel() for name, each in columns.items()}).reset_index(names="topic")
-
-
 def _curve(study: Study, own: Measure, periods: Ints) -> pd.DataFrame:
     """It also steps where the whole corpus does, which one group's text may be too little to show."""
     timeline = own.timeline(periods)
     steps = [np.union1d(*pair) for pair in zip(timeline.steps, study.timeline.steps, strict=True)]
     shares = timeline.curves(timeline.periods, study.fitted.settings.kernel, steps)
-    return curve_table(study, timeline.periods, share=shares, raw=own.pooled(renumbered(periods)).shares)
+    return curve_table(
+        study.fitted, timeline.periods, share=shares, raw=own.pooled(renumbered(periods)).shares
+    )
 
 
 def _era(study: Study, rows: Bools, groups: Ints, units: Units, level: float) -> pd.DataFrame:
@@ -111,7 +106,9 @@ def _era(study: Study, rows: Bools, groups: Ints, units: Units, level: float) ->
     found = fit.estimate(np.eye(len(present)))
     numbers = (measure.pooled(which).shares, found.value, *found.limits(level))
     group, topic = np.indices(found.value.shape).reshape(2, -1)
-    columns = {name: each.ravel() for name, each in zip(("share", "excess", "low", "high"), numbers, strict=True)}
+    columns = {
+        name: each.ravel() for name, each in zip(("share", "excess", "low", "high"), numbers, strict=True)
+    }
     table = pd.DataFrame({"group": present[group], "topic": topic} | columns)
     table = table.assign(rank=table.groupby("topic")["excess"].rank("min", ascending=False).astype(int))
     first_and_last = np.array([study.periods[rows].min(), study.periods[rows].max()])

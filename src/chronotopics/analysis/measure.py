@@ -88,6 +88,13 @@ class Measure:
         return Timeline(distinct, counts, n_documents, pooled.weights if self.names else None)
 
 
+def curve_table(fitted: Fitted, periods: Ints, /, **columns: Floats) -> pd.DataFrame:
+    """From arrays of shape (n_periods, n_columns)."""
+    row, topic = np.indices(next(iter(columns.values())).shape).reshape(2, -1)
+    dates = fitted.describe_periods(periods)[["period", "position"]].iloc[row].set_axis(topic)
+    return dates.assign(**{name: each.ravel() for name, each in columns.items()}).reset_index(names="topic")
+
+
 def titled(fitted: Fitted, table: pd.DataFrame) -> Any:
     """An answer's table with a `title` that says what each row is about."""
     if "measure" in table:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from chronotopics.analysis import (
     events,
     forecast,
     groups,
+    interruption,
     intrusion,
+    leaders,
     n_topics,
     quality,
     regression,
@@ -29,6 +32,8 @@ from chronotopics.compute.backends import one_blas_thread
 from chronotopics.errors import UnanswerableError, warn
 from chronotopics.model.fitted import Fitted
 from chronotopics.progress import log
+from chronotopics.storage.atomic import atomic_folder
+from chronotopics.storage.tables import write_table
 
 
 class Question(NamedTuple):
@@ -50,12 +55,13 @@ QUESTIONS: dict[str, Question] = {
     "quality": Question(quality.quality, quality.describe),
     "agreement": Question(agreement.agreement, agreement.describe),
     "intrusion": Question(intrusion.intrusion, intrusion.describe),
+    "leaders": Question(leaders.leaders, leaders.describe),
+    "interruption": Question(interruption.interruption, interruption.describe),
 }
 # These tables hold several answers, which the named columns tell apart.
 _ANSWER_KEYS = {
-    "groups": ["column"],
+    **{name: ["column"] for name in ("groups", "group_curves", "adoption", "leaders", "agreement")},
     "wording": ["column", "topic"],
-    "agreement": ["column"],
     "regression": ["formula"],
     "regression_curves": ["formula"],
 }
@@ -94,6 +100,18 @@ def answer(study: Study, name: str, settings: AnalysisSettings) -> Tables:
     if "by" in options:  # a report shows only the columns that the user named
         tables = {key: table.assign(named=bool(settings.by)) for key, table in tables.items()}
     return tables
+
+
+def write_answer(folder: Path, fitted: Fitted, tables: Tables, text: str) -> None:
+    """One question's tables, its figure if it has one, and the answer in words."""
+    from chronotopics.analysis.figures import figures  # Matplotlib is slow to load
+
+    with atomic_folder(folder, "answer", 1) as out:
+        for name, table in tables.items():
+            write_table(table, out, name)
+        for name, figure in figures(fitted, tables).items():
+            figure.savefig(out / f"{name}.pdf", metadata={"CreationDate": None})
+        (out / "answer.txt").write_text(text + "\n", encoding="utf-8")
 
 
 def answer_if_possible(study: Study, name: str, settings: AnalysisSettings) -> Tables:

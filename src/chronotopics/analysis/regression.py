@@ -20,7 +20,7 @@ from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.sources import source_weights, sources_table
 
-MAX_DATES = 100
+MAX_DATES, MAX_CURVES = 100, 30
 MAX_AVERAGED = 300  # sources, over whose other columns a curve is averaged
 MAX_PRINTED = 20
 
@@ -97,10 +97,13 @@ def _curves(design: Design, fit: CrossedFit, table: pd.DataFrame, level: float) 
     few = [
         name for name in design.columns if name not in dates and table[name].nunique() <= MAX_UNASKED_GROUPS
     ]
+    texts = [name for name in design.columns if name not in dates and table[name].dtype.kind != "f"]
     parts = []
-    for column in few or [""]:
+    for column in few or texts or [""]:
         groups = table[column] if column else pd.Series("all", table.index)
-        values = groups.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+        values = (
+            groups.value_counts().sort_index().sort_values(ascending=False, kind="stable").index[:MAX_CURVES]
+        )
         rows = [_mean_rows(design, table, dates.assign(**{column: value})) for value in values]
         spans = [
             dates["time"].between(*table["time"][groups == value].agg(["min", "max"])).to_numpy()

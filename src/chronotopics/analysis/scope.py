@@ -90,7 +90,9 @@ def measure_of(study: Study, names: tuple[str, ...]) -> Measure:
 
 def scoped(study: Study, measure: Sequence[str], where: Where) -> Study:
     if measure:
-        study = replace(study, chosen=measure_of(study, tuple(dict.fromkeys(measure))))
+        # An outcome is no group, and no unit to cluster by.
+        documents = study.need_documents().drop(columns=list(measure), errors="ignore")
+        study = replace(study, chosen=measure_of(study, tuple(dict.fromkeys(measure))), documents=documents)
     if not where:
         return study
     if not (chosen := chosen_by(study, where)).any():

@@ -10,21 +10,26 @@ from chronotopics.settings import Section, validate
 
 QuestionName = Literal[
     "bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest",
-    "regression", "wording", "quality", "agreement", "intrusion",
+    "regression", "wording", "quality", "agreement", "intrusion", "leaders", "interruption",
 ]  # fmt: skip
 QUESTION_NAMES: tuple[QuestionName, ...] = get_args(QuestionName)
 USUAL_QUESTIONS = QUESTION_NAMES[: QUESTION_NAMES.index("regression")]
-OF_A_MEASURE = ("bands", "events", "groups", "forecast", "regression")
+OF_A_MEASURE = ("bands", "events", "groups", "forecast", "regression", "leaders", "interruption")
 FILLED = "filled"  # within `sheets`, the folder of the readers' copies
 # The options that only the other questions read.
 _READ_BY = {
     "formula": ("regression",),
-    "cluster": ("bands", "stability", "drift", "events", "groups", "regression", "wording"),
+    "cluster": ("bands", "stability", "drift", "events", "groups", "regression", "wording", "leaders"),
     "measure": OF_A_MEASURE,
     "topic": ("wording",),
     "n_words": ("wording",),
     "codes": ("agreement",),
     "sheets": ("intrusion",),
+    "eras": ("leaders",),
+    "threshold": ("leaders",),
+    "date": ("interruption",),
+    "treated": ("interruption",),
+    "window": ("interruption",),
 }
 
 
@@ -84,6 +89,24 @@ class AnalysisSettings(Section):
     sheets: Path | None = Field(
         None, description="The folder that `intrusion` writes its sheets to, and scores."
     )
+    eras: tuple[str, ...] = Field(
+        (), description="The eras that `leaders` ranks groups in, as in 1990..2005; by default, six."
+    )
+    threshold: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="The share that counts as adoption; by default, a quarter of the curve's rise.",
+    )
+    date: str | None = Field(None, description="The first period that an `interruption` could affect.")
+    treated: dict[str, tuple[str, ...]] = Field(
+        {},
+        max_length=1,
+        description="Whom it could affect, as in {country: [FJI, TUV]}. The rest are the control.",
+    )
+    window: int | None = Field(
+        None, ge=3, le=1000, description="The periods on each side of the date; by default, up to 10."
+    )
 
     def for_question(self, name: str) -> "AnalysisSettings":
         """Without the options of other questions, so that a new formula does not make every answer stale."""
@@ -101,15 +124,20 @@ class AnalysisSettings(Section):
                 )
         return self
 
-    @field_validator("by", "cluster", "measure", mode="before")
+    @field_validator("by", "cluster", "measure", "eras", mode="before")
     @classmethod
     def _one_column(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else () if value is None else value
 
-    @field_validator("where", mode="before")
+    @field_validator("date", mode="before")
+    @classmethod
+    def _date_as_text(cls, value: Any) -> Any:
+        return None if value is None else str(value)
+
+    @field_validator("where", "treated", mode="before")
     @classmethod
     def _values_as_text(cls, value: Any) -> Any:
-        return value if not isinstance(value, Mapping | None) else as_where(value or {})
+        return as_where(value or {}) if isinstance(value, Mapping | None) else value
 
     @field_validator("questions", mode="before")
     @classmethod

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
+from chronotopics.cli.shared_options import by_column
 from chronotopics.errors import ChronotopicsError, warn
 
 
@@ -22,6 +23,22 @@ def analyze(
             "--ask", metavar="QUESTION", help="May repeat, or have commas; by default the first eight."
         ),
     ] = None,
+    measure: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--measure",
+            metavar="NAME",
+            help="A column of shares, or topic_3, in the topics' place; may repeat.",
+        ),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--where",
+            metavar="COLUMN=VALUE",
+            help="Only these documents, as in period=1990..2020; may repeat.",
+        ),
+    ] = None,
     level: Annotated[
         float | None, typer.Option(metavar="P", help="How often a band should hold the truth; 0.9.")
     ] = None,
@@ -31,12 +48,12 @@ def analyze(
     ] = None,
     by: Annotated[
         list[str] | None,
-        typer.Option("--by", metavar="COLUMN", help="For `groups` and `wording`; may repeat."),
+        typer.Option("--by", metavar="COLUMN", help="For `groups`, `leaders` and `wording`; may repeat."),
     ] = None,
     horizon: Annotated[int | None, typer.Option(metavar="N", help="Periods to forecast; 5.")] = None,
     origins: Annotated[int | None, typer.Option(metavar="N", help="Periods for `backtest`; 5.")] = None,
     formula: Annotated[
-        str | None, typer.Option(metavar="F", help="For `regression`, as in 'party * bs(time, df=4)'.")
+        str | None, typer.Option(metavar="F", help="For `regression`, as in 'kind + bs(time, df=4)'.")
     ] = None,
     cluster: Annotated[
         list[str] | None,
@@ -50,6 +67,26 @@ def analyze(
     n_words: Annotated[int | None, typer.Option("--words", metavar="N", help="For `wording`; 20.")] = None,
     codes: Annotated[str | None, typer.Option(metavar="COLUMN", help="Your codes, for `agreement`.")] = None,
     sheets: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder for `intrusion`.")] = None,
+    eras: Annotated[
+        list[str] | None, typer.Option("--era", metavar="FIRST..LAST", help="For `leaders`; may repeat.")
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="P", help="The share that `leaders` counts as adoption.")
+    ] = None,
+    date: Annotated[
+        str | None, typer.Option(metavar="TIME", help="The first period that an `interruption` could affect.")
+    ] = None,
+    treated: Annotated[
+        list[str] | None,
+        typer.Option("--treated", metavar="COLUMN=VALUE", help="Whom it could affect; may repeat."),
+    ] = None,
+    window: Annotated[
+        int | None, typer.Option(metavar="N", help="Periods on each side of it; up to 10.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="Also write each answer's tables and figure there."),
+    ] = None,
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
     ] = None,
@@ -62,7 +99,7 @@ def analyze(
     \b
     Questions:
       bands      How sure is each topic's share of the text?
-      stability  Would other sources give the same topics, and the same paths of words?
+      stability  Would other sources give the same topics?
       drift      Has each topic's wording really changed?
       n_topics   How many topics does the corpus support?
       events     When were topics born, when did they die, and when did they change suddenly?
@@ -74,16 +111,26 @@ def analyze(
       quality    How coherent and exclusive is each topic, in each era?
       agreement  How well do the topics match your own codes? Needs --codes.
       intrusion  Can readers spot a word or topic that does not belong? Needs --sheets.
+      leaders    Which group took a topic up first, and which had most of it in each era?
+      interruption  Did this date change anything? Needs --date.
 
     \b
     Examples:
       chronotopics analyze model/ articles.csv
       chronotopics analyze model/ articles.csv --ask drift --ask bands --json
-      chronotopics analyze model/ --ask regression --formula "party + bs(time, df=4)" --cluster speaker
+      chronotopics analyze model/ --ask regression --formula "kind + bs(time, df=4)"
+      chronotopics analyze model/ --ask interruption --date 1941 --measure topic_3 --out answers/
     """
     from dataclasses import replace
 
-    from chronotopics.analysis.questions import QUESTIONS, answer, answer_if_possible, with_answers
+    from chronotopics.analysis.questions import (
+        QUESTIONS,
+        answer,
+        answer_if_possible,
+        is_of_model,
+        with_answers,
+        write_answer,
+    )
     from chronotopics.analysis.settings import AnalysisSettings
     from chronotopics.analysis.study import Study
     from chronotopics.cli.topics import _printable
@@ -106,28 +153,44 @@ def analyze(
         "n_words": n_words,
         "codes": codes,
         "sheets": sheets,
+        "measure": measure or None,
+        "where": by_column("--where", where),
+        "eras": eras or None,
+        "threshold": threshold,
+        "date": date,
+        "treated": by_column("--treated", treated),
+        "window": window,
     }
     settings = validate(AnalysisSettings, {name: value for name, value in given.items() if value is not None})
     study = Study.of(model, source, backend=choose_backend(workers), **reading)
     fitted = study.fitted
     answers: dict[str, Any] = {}
+    kept: list[str] = []
     for name in dict.fromkeys(settings.questions):
         if not (tables := (answer if ask else answer_if_possible)(study, name, settings)):
             continue
-        if study.has_fitted_documents:
-            # Saved after each question, so that a later failure loses nothing.
+        text = QUESTIONS[name].describe(fitted, tables)
+        # Written after each question, so that a later failure loses nothing.
+        if out is not None:
+            write_answer(out / name, fitted, tables, text)
+        if study.has_fitted_documents and all(map(is_of_model, tables.values())):
             fitted = replace(fitted, tables=with_answers(fitted.tables, tables))
             saving.save(fitted, model)
+            kept += tables
         answers |= tables
         if not as_json:
-            print(*map(_printable, QUESTIONS[name].describe(fitted, tables).split("\n")), "", sep="\n")
+            print(*map(_printable, text.split("\n")), "", sep="\n")
     if not answers:
         raise ChronotopicsError("No question could be answered; the warnings above say why.")
-    if study.has_fitted_documents:
-        log.info("Wrote %s to %s", ", ".join(answers), model / "tables")
-    else:
+    if kept:
+        log.info("Wrote %s to %s", ", ".join(kept), model / "tables")
+    if not study.has_fitted_documents:
         warn(
-            f"These answers are about other documents, so {model} was left as it was. Use --json to keep them."
+            f"These answers are about other documents, so {model} was left as it was. Use --out to keep them."
+        )
+    elif len(kept) < len(answers) and out is None and not as_json:
+        log.info(
+            "A model keeps only answers about its topics in all of the text. Use --out to keep the others."
         )
     if as_json:
         rows = {name: table.to_json(orient="records", date_format="iso") for name, table in answers.items()}

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
-from chronotopics.errors import ChronotopicsError
+from chronotopics.cli.shared_options import by_column
 
 
 @with_reading_options
@@ -26,7 +26,7 @@ def documents(
         str | None, typer.Option(metavar="PHRASE", help="Whole words, in any case; `export*` for any ending.")
     ] = None,
     where: Annotated[
-        list[str] | None, typer.Option("--where", metavar="COLUMN=VALUE", help="Once for each column.")
+        list[str] | None, typer.Option("--where", metavar="COLUMN=VALUE", help="May repeat.")
     ] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=0, help="How many to list; 0 for all.")] = 10,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with the documents' columns.")] = False,
@@ -43,9 +43,7 @@ def documents(
     from chronotopics.analysis.api import find_documents
     from chronotopics.cli.topics import _printable
 
-    values = dict(each.split("=", 1) for each in where or [] if "=" in each)
-    if len(values) != len(where or []):
-        raise ChronotopicsError("--where takes COLUMN=VALUE, once for each column.")
+    values = by_column("--where", where)
     table = find_documents(
         model, source, topic=topic, period=period, match=match, where=values, limit=limit or None, **reading
     )

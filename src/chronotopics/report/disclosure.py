@@ -14,7 +14,11 @@ from chronotopics.model.fitted import Fitted, Tables
 # In a formula, a column is a name that is neither inside a string, nor a function, nor an argument's.
 _FORMULA_NAME = re.compile(r"""`([^`]*)`|'[^']*'|"[^"]*"|\b([^\W\d]\w*)\b(?!\s*(?:\(|=(?!=)))""")
 _QUOTING = ("passages", "event_passages", "set_aside")
-_ABOUT_A_COLUMN, _OF_A_FORMULA = ("groups", "wording", "agreement"), ("regression", "regression_curves")
+_ABOUT_A_COLUMN = (
+    *("groups", "wording", "agreement", "group_curves", "adoption", "leaders"),
+    *("interruption", "interrupted_series"),  # if there is a control group
+)
+_OF_A_FORMULA = ("regression", "regression_curves")
 _OF_EXCERPTS = ("topic", "rank", "share", "typicality", "event", "side", "text")
 
 
@@ -43,7 +47,7 @@ def disclosure_of(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
     ours = _our_columns(fitted)
     own = [str(name) for name in fitted.tables.get("documents", ()) if name not in ours]
     # A question can be asked of a file with more columns than the one that was fitted.
-    answered = [table["column"] for name, table in fitted.tables.items() if name in _ABOUT_A_COLUMN]
+    answered = [table.get("column", ()) for name, table in fitted.tables.items() if name in _ABOUT_A_COLUMN]
     own += [name for name in dict.fromkeys(chain(*answered)) if name not in own]
     is_public = fitted.details.get("credit") in PUBLIC_CREDITS and "updates" not in fitted.tables
     named = {IDS, *own} if is_public else _named_in_questions(fitted.tables)
@@ -62,6 +66,8 @@ def shareable(fitted: Fitted, disclosure: Disclosure) -> Fitted:
             ours = [*_our_columns(fitted), *(() if name == "documents" else _OF_EXCERPTS)]
             tables[name] = disclosure.of_table(table, ours, fitted.tables.get("documents", table)[IDS])
     for name in tables.keys() & {*_ABOUT_A_COLUMN, *_OF_A_FORMULA}:
+        if name in _ABOUT_A_COLUMN and "column" not in tables[name]:
+            continue
         table = tables.pop(name)
         if name in _OF_A_FORMULA:
             allowed = table["formula"].map(
