@@ -42,8 +42,9 @@ def test_a_lone_measure_keeps_its_size_in_every_question(ask):
     assert (event.measure, event.kind, event.period, event.sudden) == ("own", "birth", "18", True)
     gap = ask("groups", measure=OWN, by="side")["groups"].iloc[1]
     slope = ask("regression", measure=OWN, formula="side")["regression"].iloc[1]
-    assert gap["low"] < TRUTH[TIMES].mean() < gap["high"]
-    assert slope["low"] < TRUTH[TIMES].mean() < slope["high"]
+    for row, estimate in ((gap, gap["difference"]), (slope, slope["estimate"])):
+        assert estimate == pytest.approx(OWN[SIDE == 1].mean(), abs=3e-4)
+        assert 0.003 < row["high"] - row["low"] < 0.01
 
 
 def test_a_measure_does_not_depend_on_what_else_is_asked(ask):
