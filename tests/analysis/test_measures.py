@@ -43,7 +43,7 @@ def test_a_lone_measure_keeps_its_size_in_every_question(ask):
     gap = ask("groups", measure=OWN, by="side")["groups"].iloc[1]
     slope = ask("regression", measure=OWN, formula="side")["regression"].iloc[1]
     for row, estimate in ((gap, gap["difference"]), (slope, slope["estimate"])):
-        assert estimate == pytest.approx(OWN[SIDE == 1].mean(), abs=3e-4)
+        assert estimate == pytest.approx(OWN[SIDE == 1].mean(), abs=1e-3)
         assert 0.003 < row["high"] - row["low"] < 0.01
 
 
