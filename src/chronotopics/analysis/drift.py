@@ -15,12 +15,13 @@ import scipy.sparse as sp
 
 from chronotopics.analysis.multiple import holm
 from chronotopics.analysis.study import Study, Tables
-from chronotopics.analysis.units import UnitFinder, about, describe_units, regrouped
-from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.analysis.units import UnitFinder, Units, about, describe_units, regrouped
+from chronotopics.arrays import Bools, Floats, Ints, Sparse
 from chronotopics.compute import SAMPLE_TOKENS, Corpus, Documents
 from chronotopics.errors import UnanswerableError
 from chronotopics.fitting.resampling import halves, source_numbers
 from chronotopics.inference.estep import shard_gamma
+from chronotopics.inference.mstep import FULL_EVIDENCE
 from chronotopics.knots import stretch
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.pace import topic_at, usage_quantiles
@@ -118,8 +119,8 @@ def _movement(fitted: Fitted) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["change", "early", "late", "rising", "falling"])
 
 
-def _test(fitted: Fitted, corpus: Corpus, false_alarms: float) -> Floats:
-    """Each topic's p-value and z, with the corpus's sources as the clusters."""
+def _test(fitted: Fitted, corpus: Corpus, topics: Ints, false_alarms: float) -> Floats:
+    """The p-value and z of each of `topics`, with the corpus's sources as the clusters."""
     model, rng, n_topics = fitted.model, fitted.settings.generator("drift"), fitted.model.n_topics
     most_docs = MAX_DESIGN_ENTRIES / (n_topics * (N_WAVES + 1))
     corpus = corpus.sample(min(SAMPLE_TOKENS, most_docs * corpus.documents.lengths.mean()))
@@ -154,7 +155,7 @@ def _test(fitted: Fitted, corpus: Corpus, false_alarms: float) -> Floats:
         rng.choice(np.array([-1, 1], np.float32), (n_flips, each.blocks.max() + 1)) for each in regressions
     ]
     results, coefficients = [], regressions[0].inverse @ regressions[0].moments
-    for topic in track(range(n_topics), "Testing for drift"):
+    for topic in track(topics.tolist(), "Testing for drift"):
         own = slice(topic * n_waves, (topic + 1) * n_waves)
         first, second = (each.evidence(own) for each in regressions)
         # From the first half alone, so that the second stays independent of it; the largest topics come first.
@@ -163,26 +164,42 @@ def _test(fitted: Fitted, corpus: Corpus, false_alarms: float) -> Floats:
     return np.array(results)
 
 
+def _units(study: Study, finder: UnitFinder) -> list[Units]:
+    """For each topic, the coarsest of which its life has enough. Signs on a few stretches can show no drift."""
+    ladder = [finder.of_trends(MIN_STRETCHES), finder.of_periods(), dated := finder.of_dates()]
+
+    def are_enough(units: Units, rows: Bools) -> bool:
+        return all(len(np.unique(clusters[rows])) >= MIN_STRETCHES for clusters in units.values())
+
+    model = study.fitted.model
+    usual = np.average(model.prevalence_at(model.periods), axis=0, weights=model.period_counts + 1e-9)
+    lives = (model.prevalence_at(study.periods) >= FULL_EVIDENCE * usual).T
+    return [next((units for units in ladder if are_enough(units, life)), dated) for life in lives]
+
+
 def drift(study: Study, *, cluster: Sequence[str] = (), false_alarms: float = 0.05) -> Tables:
     study.need_time()
-    corpus, units = study.need_corpus(), UnitFinder(study, cluster).of_trends(MIN_STRETCHES)
-    ways = np.array([_test(study.fitted, each, false_alarms) for each in regrouped(corpus, units)])
-    p_values, z = ways[:, :, 0].max(0), ways[:, :, 1].min(0)
+    corpus, units = study.need_corpus(), _units(study, UnitFinder(study, cluster))
+    p_values, z = np.empty((2, len(units)))
+    for names, own in {tuple(each): each for each in units}.items():
+        topics = np.flatnonzero([tuple(each) == names for each in units])
+        ways = np.array([_test(study.fitted, each, topics, false_alarms) for each in regrouped(corpus, own)])
+        p_values[topics], z[topics] = ways[:, :, 0].max(0), ways[:, :, 1].min(0)
     adjusted = holm(p_values)
     table = pd.DataFrame(
         {"drifts": adjusted <= false_alarms, "p_adjusted": adjusted, "p_value": p_values, "z": z}
     )
-    table = pd.concat([table, _movement(study.fitted)], axis=1).assign(
-        false_alarms=false_alarms, **about(units)
-    )
-    return {"drift": table.reset_index(names="topic")}
+    table = pd.concat([table, _movement(study.fitted)], axis=1).assign(false_alarms=false_alarms)
+    return {"drift": table.join(pd.DataFrame(map(about, units))).reset_index(names="topic")}
 
 
 def describe(fitted: Fitted, tables: Tables) -> str:
     table = tables["drift"]
+    units = table.apply(describe_units, axis=1)
+    usual = units.mode()[0]
     lines = [
         f"The wording of {table['drifts'].sum()} of {len(table)} topics has changed by more than chance, with a "
-        f"{table['false_alarms'].iloc[0] * 100:g}% risk of any false alarm, {describe_units(table.iloc[0])}.",
+        f"{table['false_alarms'].iloc[0] * 100:g}% risk of any false alarm, {usual}.",
         "topic  drifts  p (Holm)      z  change",
     ]
     for row in table.to_dict("records"):
@@ -191,4 +208,6 @@ def describe(fitted: Fitted, tables: Tables) -> str:
             f"{row['topic']:5}  {'yes' if row['drifts'] else 'no':6}  {row['p_adjusted']:8.3f}  {row['z']:5.1f}  "
             f"{row['change']:6.0%}  {moved}".rstrip()
         )
+    for unit, rows in table[units != usual].groupby(units):
+        lines.append(f"With another length of life, and {unit}: {', '.join(map(str, rows['topic']))}.")
     return "\n".join(lines)

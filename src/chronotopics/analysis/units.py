@@ -155,6 +155,9 @@ class UnitFinder:
         # A column with one value in each period may be a speech a year.
         return self._climb(indicators(self._periods), n_periods + (n_periods < MIN_SOURCES))
 
+    def of_periods(self) -> Units:
+        return self._asked or together(self.of_dates(), {PERIOD: self._periods})
+
     def of_trends(self, fewest: int) -> Units:
         """For slow change: the period, and whatever keeps to a stretch of time, where there are `fewest` of them."""
         if self._asked:
