@@ -149,8 +149,12 @@ max_words: auto
 analysis:
   # What to ask. `chronotopics analyze --help` lists the other questions.
   questions: [bands, stability, drift, n_topics, events, groups, forecast, backtest]
-  # Ask about these in the topics' place: columns that hold a share, or names such as topic_3.
+  # Ask about these in the topics' place: subjects, columns of shares, or names such as topic_3.
   measure: []
+  # Subjects and their words, or a YAML file of them, to `track` or to name in `measure`.
+  subjects: {}
+  # A filled sheet, which corrects the subjects in `track`, `groups` and `regression`.
+  coded_sheet: null
   # Ask only of the documents with these values, as in {region: [Asia], period: 1990..2020}.
   where: {}
   # How often a band should hold the truth.

@@ -79,9 +79,8 @@ def results_for(stage):
 
 def sheets_for(wildcards):
     """The folder itself is no output, since Snakemake would delete the readers' work with it."""
-    return [
-        local(str(path)) for path in filled_sheets(OPTIONS.analysis.for_question(wildcards.question).sheets)
-    ]
+    own = OPTIONS.analysis.for_question(wildcards.question)
+    return [local(str(path)) for path in [*filled_sheets(own.sheets), own.coded_sheet] if path]
 
 
 def split_for(wildcards):

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from chronotopics.analysis import intrusion, search
+from chronotopics.analysis.coding_sheet import write_sheet
 from chronotopics.analysis.columns import with_columns
 from chronotopics.analysis.questions import answer
-from chronotopics.analysis.settings import AnalysisSettings, as_where
+from chronotopics.analysis.settings import AnalysisSettings, about_subjects, as_where, read_subjects
 from chronotopics.analysis.study import Study, Tables
+from chronotopics.analysis.subjects import subject_measure
 from chronotopics.corpus.options import READING_OPTIONS
 from chronotopics.errors import ChronotopicsError
 from chronotopics.settings import validate
@@ -44,6 +46,8 @@ def ask(
     measure : names, or a Series, dict or DataFrame with a share from 0 to 1 for each document
         What to ask about in the topics' place. A name is a column of the documents, or a topic, as in "topic_3".
         The tables then have `measure` where they would have `topic`.
+    subjects : as in `track`
+        Ask about these in the topics' place. With `codes`, a filled sheet corrects groups and regressions.
     where : a dict
         Ask only of the documents with these values, as in {"region": ["Asia", "Oceania"], "period": "1990..2020"}.
     options
@@ -53,14 +57,20 @@ def ask(
     found among the columns, and a table's `cluster` names it. The option `cluster` takes one or two columns instead.
     """
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
+    sheet, sheet_size = (
+        options.pop(name, None) if question == "track" else None for name in ("sheet", "sheet_size")
+    )
     if isinstance(measure, pd.Series):
         measure = {measure.name or "share": measure}
     if isinstance(measure, dict | pd.DataFrame):
         columns, measure = dict({} if columns is None else columns) | dict(measure), list(map(str, measure))
-    settings = validate(AnalysisSettings, options | {"questions": [question], "measure": measure})
+    settings = validate(
+        AnalysisSettings, about_subjects(options | {"questions": [question], "measure": measure})
+    )
     study = Study.of(model, data, times=times, groups=groups, **reading)
     if columns is not None:
         study = with_columns(study, {name: study.arranged(values) for name, values in dict(columns).items()})
+    write_sheet(study, settings, sheet, sheet_size)
     return answer(study, question, settings)
 
 
@@ -69,6 +79,36 @@ def _by(by: Any) -> dict[str, Any]:
     if isinstance(by, pd.Series):
         by = {by.name or "group": by}
     return {"by": list(map(str, by)), "columns": by} if isinstance(by, dict) else {"by": by}
+
+
+def subject_shares(model: Any, subjects: Any, data: Any, **about: Any) -> pd.DataFrame:
+    """Each document's share of each subject, in the order of `data` and labelled by source. See `track`."""
+    study = Study.of(model, data, **about)
+    if not (named := read_subjects(subjects)):
+        raise ChronotopicsError("Give at least one subject.")
+    shares = subject_measure(study, named).shares
+    table = pd.DataFrame(shares, pd.Index(study.need_documents()["source_id"]), list(named))
+    return table if study.given_rows is None else table.iloc[study.given_rows.argsort()]
+
+
+def track(model: Any, subjects: Any, data: Any, *, by: Any = (), **about: Any) -> pd.DataFrame:
+    """Each subject's `share` of each period, between `low` and `high`, and its words' uses per 1,000, `word_rate`.
+
+    Parameters
+    ----------
+    subjects : a dict, or a YAML file
+        By name, a list of words and phrases, or a dict with any of `words`, `exclude` and `examples`.
+    by : as in `group_differences`
+        Gives a curve for each group instead.
+    sheet : a new CSV file
+        Write `sheet_size` passages there, to be coded.
+    codes : that file, filled in
+        Adds the corrected estimate: `coded_share`, `coded_low` and `coded_high`.
+
+    `ask(model, "track", data, subjects=subjects)` also gives the words, topics and passages that were counted.
+    """
+    tables = ask(model, "track", data, subjects=subjects, **_by(by), **about)
+    return tables.get("subject_groups", tables["subjects"])
 
 
 def prevalence_bands(
@@ -129,13 +169,17 @@ def interrupted_series(model: Any, date: Any, data: Any = None, **about: Any) ->
     return ask(model, "interruption", data, date=date, **about)
 
 
-def plot_answer(model: Any, tables: Tables) -> "Figure":
-    """The Matplotlib figure of what `who_led`, `interrupted_series` or `robustness` returned."""
+def plot_answer(model: Any, tables: Tables | pd.DataFrame) -> "Figure":
+    """The Matplotlib figure of what `track`, `who_led`, `interrupted_series` or `robustness` returned."""
     from chronotopics.analysis.figures import figures
 
+    if isinstance(tables, pd.DataFrame):
+        tables = (
+            {"subject_groups" if "group" in tables else "subjects": tables} if "word_rate" in tables else {}
+        )
     for figure in figures(Study.of(model).fitted, tables).values():
         return figure
-    raise ChronotopicsError("Give all the tables that who_led, interrupted_series or robustness returned.")
+    raise ChronotopicsError("Give all that track, who_led, interrupted_series or robustness returned.")
 
 
 def regress(

@@ -67,8 +67,48 @@ def _interruption(fitted: Fitted, tables: Tables) -> Axes:
     return axes
 
 
+def _subjects(fitted: Fitted, tables: Tables) -> Axes:
+    table = tables["subjects"]
+    title = "The share of the text, with its band. In grey, and at the right, the words' uses per 1,000."
+    title += " In red, the estimate from the codes." * ("coded_share" in table)
+    for axes, rows in _panels(fitted, table.assign(measure=table["subject"]), 2, title):
+        counts, at = axes.twinx(), rows["position"]
+        counts.plot(at, rows["word_rate"], ".", color=GREY, markersize=3)
+        counts.set_ylim(bottom=0)
+        counts.tick_params(colors=GREY)
+        for prefix, colour, step in (("", BLUE, None), ("coded_", RUST, "mid"))[
+            : 1 + ("coded_share" in table)
+        ]:
+            low, share, high = (rows[prefix + name].ffill() for name in ("low", "share", "high"))
+            axes.fill_between(at, low, high, color=colour, alpha=0.2, linewidth=0, step=step)
+            axes.plot(at, share, color=colour, drawstyle="steps-mid" if step else "default")
+        axes.set_ylim(bottom=0)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return axes
+
+
+def _subject_groups(fitted: Fitted, tables: Tables) -> Axes:
+    table = tables["subject_groups"].query("column == column.iloc[-1]")
+    title = f"The share of the text by {table['column'].iloc[0]}, with bands."
+    for axes, rows in _panels(fitted, table.assign(measure=table["subject"]), 2.4, title):
+        for _, own in rows.groupby("group"):
+            (line,) = axes.plot(own["position"], own["share"])
+            axes.fill_between(
+                own["position"], own["low"], own["high"], color=line.get_color(), alpha=0.15, linewidth=0
+            )
+        axes.set_ylim(bottom=0)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    groups = sorted(rows["group"].unique())
+    axes.figure.legend(
+        axes.lines, groups, loc="outside lower center", ncols=min(len(groups), 8), frameon=False
+    )
+    return axes
+
+
 # By the table that is drawn.
 FIGURES: dict[str, Callable[[Fitted, Tables], Axes]] = {
+    "subjects": _subjects,
+    "subject_groups": _subject_groups,
     "adoption": _adoption,
     "interrupted_series": _interruption,
 }

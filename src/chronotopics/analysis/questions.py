@@ -23,14 +23,16 @@ from chronotopics.analysis import (
     quality,
     regression,
     stability,
+    tracking,
     wording,
 )
-from chronotopics.analysis.scope import in_words, scoped
-from chronotopics.analysis.settings import OF_A_MEASURE, AnalysisSettings
+from chronotopics.analysis.scope import in_words, scoped, with_subjects
+from chronotopics.analysis.settings import CORRECTED, OF_A_MEASURE, AnalysisSettings
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.compute.backends import one_blas_thread
-from chronotopics.errors import UnanswerableError, warn
+from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.work import TRACKED
 from chronotopics.progress import log
 from chronotopics.storage.atomic import atomic_folder
 from chronotopics.storage.tables import write_table
@@ -57,6 +59,7 @@ QUESTIONS: dict[str, Question] = {
     "intrusion": Question(intrusion.intrusion, intrusion.describe),
     "leaders": Question(leaders.leaders, leaders.describe),
     "interruption": Question(interruption.interruption, interruption.describe),
+    "track": Question(tracking.track, tracking.describe),
 }
 # These tables hold several answers, which the named columns tell apart.
 _ANSWER_KEYS = {
@@ -69,6 +72,8 @@ _ANSWER_KEYS = {
 
 def with_answers(stored: Tables, answers: Tables) -> Tables:
     """An answer replaces only the stored answer about the same column or formula."""
+    if "subjects" in answers:  # nothing is kept of subjects that had other words
+        stored = {name: table for name, table in stored.items() if name not in TRACKED}
     merged = stored | answers
     for name in _ANSWER_KEYS.keys() & stored.keys() & answers.keys():
         old, new = (pd.MultiIndex.from_frame(each[name][_ANSWER_KEYS[name]]) for each in (stored, answers))
@@ -87,11 +92,23 @@ def _named(table: pd.DataFrame, names: tuple[str, ...]) -> pd.DataFrame:
     return table.assign(topic=np.array(names, object)[table["topic"]]).rename(columns={"topic": "measure"})
 
 
+def _measured(study: Study, name: str, settings: AnalysisSettings) -> Study:
+    """With the measure that the question is about."""
+    names = settings.measure if name in OF_A_MEASURE else ()
+    if not (subjects := {each: settings.subjects[each] for each in names if each in settings.subjects}):
+        return scoped(study, names, {})
+    if others := [each for each in names if each not in subjects]:
+        raise ChronotopicsError(f"{others[0]!r} is not among the subjects. Ask about it apart from them.")
+    if settings.coded_sheet and name not in CORRECTED:
+        warn(f"Codes do not correct `{name}`, which is about the measure as it is.")
+    return with_subjects(study, subjects, settings.coded_sheet if name in CORRECTED else None)
+
+
 def answer(study: Study, name: str, settings: AnalysisSettings) -> Tables:
     function = QUESTIONS[name].answer
-    options = settings.model_dump(include=set(inspect.signature(function).parameters))
+    options = {key: value for key, value in settings if key in inspect.signature(function).parameters}
     with one_blas_thread():
-        study = scoped(study, settings.measure if name in OF_A_MEASURE else (), settings.where)
+        study = scoped(_measured(study, name, settings), (), {} if "where" in options else settings.where)
         tables = function(study, **options)
     if study.chosen is not None:
         tables = {key: _named(table, study.chosen.names) for key, table in tables.items()}

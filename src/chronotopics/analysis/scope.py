@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from chronotopics.analysis.coding_sheet import corrected
 from chronotopics.analysis.columns import as_labels, need_column
 from chronotopics.analysis.measure import Measure
+from chronotopics.analysis.settings import Subject
 from chronotopics.analysis.study import Study
+from chronotopics.analysis.subjects import subject_measure
 from chronotopics.arrays import Bools, Floats
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model.documents import topic_columns
@@ -86,6 +90,12 @@ def measure_of(study: Study, names: tuple[str, ...]) -> Measure:
             f"Ask about {min(mixed)} by itself: it is a share of other text than a column."
         )
     return Measure(np.column_stack([_shares_in(study, name) for name in names]), study.lengths, names)
+
+
+def with_subjects(study: Study, subjects: Mapping[str, Subject], sheet: Path | None) -> Study:
+    """With them as its measure, corrected by any `sheet`."""
+    measure = subject_measure(study, subjects)
+    return replace(study, chosen=measure if sheet is None else corrected(study, sheet, measure))
 
 
 def scoped(study: Study, measure: Sequence[str], where: Where) -> Study:

@@ -4,33 +4,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import regex
 
 from chronotopics.analysis.columns import own_columns
+from chronotopics.analysis.phrases import TEXTS_AT_ONCE, passage_of, phrase_pattern
 from chronotopics.analysis.scope import Where, chosen_by, in_period
 from chronotopics.analysis.study import Study
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model.documents import SHORTNESS_PENALTY, make_room
 
 LEAST_SHARE = 0.2  # of a document, for it to have a topic that is not its main one
-BEFORE, PASSAGE_CHARACTERS = 150, 450
-TEXTS_AT_ONCE = 20_000
-# A letter of a script that puts spaces between its words.
-_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
-
-
-def _pattern(phrase: str) -> Any:
-    """Whole words in any case, with any spaces or hyphens between them. A closing * stands for any ending."""
-    if not (words := regex.findall(r"[^\s*-]+\*?", phrase)):
-        raise ChronotopicsError("The phrase to match has no words.")
-    parts = [regex.escape(word.rstrip("*")) + r"\w*" * word.endswith("*") for word in words]
-    return regex.compile(f"(?<!{_LETTER})" + r"[\s\-]+".join(parts) + f"(?!{_LETTER})", regex.I | regex.V1)
-
-
-def _passage(text: str, pattern: Any) -> str:
-    start = max(pattern.search(text).start() - BEFORE, 0) if pattern else 0
-    stop = start + PASSAGE_CHARACTERS
-    return "…" * (start > 0) + " ".join(text[start:stop].split()) + "…" * (stop < len(text))
 
 
 def find(
@@ -51,7 +33,7 @@ def find(
         own = shares[:, study.fitted.check_topic(topic)]
         is_main = (topics == topic) & (own >= 1 - shares.sum(1))  # and larger than what is in no topic
         chosen = chosen & ((own >= LEAST_SHARE) | is_main)
-    rows, pattern = np.flatnonzero(chosen), None if match is None else _pattern(match)
+    rows, pattern = np.flatnonzero(chosen), None if match is None else phrase_pattern(match)
     has_text = texts is not None and texts([0]) is not None
     if pattern:
         if texts is None or not has_text:
@@ -65,7 +47,7 @@ def find(
     best = rows[np.argsort(order[rows], kind="stable")[:limit]]
     ours: dict[str, Any] = {"topic": topics[best] if topic is None else topic, "share": share[best]}
     if texts is not None and has_text:
-        ours["passage"] = [_passage(text, pattern) for text in texts(best) or []]
+        ours["passage"] = [passage_of(text, pattern) for text in texts(best) or []]
     documents = study.need_documents().iloc[best].reset_index(drop=True)
     table = make_room(documents[["doc_id", "source_id", "time", *own_columns(study)]], ours).assign(**ours)
     table.insert(3, "period", study.fitted.describe_periods(study.periods[best])["period"])

@@ -6,21 +6,40 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
+from chronotopics.errors import ChronotopicsError
 from chronotopics.settings import Section, validate
+from chronotopics.storage.small_files import read_mapping
 
 QuestionName = Literal[
     "bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest",
-    "regression", "wording", "quality", "agreement", "intrusion", "leaders", "interruption",
+    "regression", "wording", "quality", "agreement", "intrusion", "leaders", "interruption", "track",
 ]  # fmt: skip
 QUESTION_NAMES: tuple[QuestionName, ...] = get_args(QuestionName)
 USUAL_QUESTIONS = QUESTION_NAMES[: QUESTION_NAMES.index("regression")]
 OF_A_MEASURE = ("bands", "events", "groups", "forecast", "regression", "leaders", "interruption")
+CORRECTED = (
+    "groups",
+    "regression",
+)  # of those, the ones that are linear in the shares, as a correction needs
+MAX_SUBJECTS, MAX_WORDS = 100, 200
 FILLED = "filled"  # within `sheets`, the folder of the readers' copies
 # The options that only the other questions read.
 _READ_BY = {
     "formula": ("regression",),
-    "cluster": ("bands", "stability", "drift", "events", "groups", "regression", "wording", "leaders"),
+    "cluster": (
+        "bands",
+        "stability",
+        "drift",
+        "events",
+        "groups",
+        "regression",
+        "wording",
+        "leaders",
+        "track",
+    ),
     "measure": OF_A_MEASURE,
+    "subjects": ("track", *OF_A_MEASURE),
+    "coded_sheet": ("track", *CORRECTED),
     "topic": ("wording",),
     "n_words": ("wording",),
     "codes": ("agreement",),
@@ -48,13 +67,73 @@ def as_where(where: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
     }
 
 
+class Subject(Section):
+    """It may also be given as its words alone."""
+
+    words: tuple[str, ...] = Field((), max_length=MAX_WORDS)
+    exclude: tuple[str, ...] = Field((), max_length=MAX_WORDS)
+    examples: tuple[str, ...] = ()
+
+    @field_validator("words", "exclude", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        return (
+            [each.strip() for each in value.split(",") if each.strip()] if isinstance(value, str) else value
+        )
+
+    @field_validator("examples", mode="before")
+    @classmethod
+    def _one(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+
+def read_subjects(subjects: Any) -> dict[str, Subject]:
+    """From a mapping, or a YAML file of one."""
+    given = read_mapping(subjects) if isinstance(subjects, str | Path) else subjects
+    if not isinstance(given, Mapping) or len(given) > MAX_SUBJECTS:
+        raise ChronotopicsError(
+            f"Give up to {MAX_SUBJECTS} subjects by name, as in {{'climate': ['emissions']}}."
+        )
+    found = {}
+    for name, value in given.items():
+        try:
+            subject = validate(Subject, value if isinstance(value, Mapping | Subject) else {"words": value})  # type: ignore[arg-type]
+        except ChronotopicsError as error:
+            raise ChronotopicsError(f"In the subject {name!r}: {error}") from None
+        if not (subject.words or subject.examples):
+            raise ChronotopicsError(f"The subject {name!r} needs words or examples.")
+        found[str(name)] = subject
+    return found
+
+
+def about_subjects(options: dict[str, Any]) -> dict[str, Any]:
+    """In Python and the command, subjects are the measure unless one is named, and `codes` is their sheet."""
+    if options.get("subjects") is None:
+        return options
+    options = options | {"subjects": read_subjects(options["subjects"])}
+    options.setdefault("questions", ["track"])
+    asked = AnalysisSettings._split_names(options["questions"])
+    if set(asked) & set(OF_A_MEASURE) and not options.get("measure"):
+        options["measure"] = list(options["subjects"])
+    if "agreement" not in asked and "codes" in options:
+        options["coded_sheet"] = options.pop("codes")
+    return options
+
+
 class AnalysisSettings(Section):
     """A question receives those options that its function has as parameters."""
 
     questions: tuple[QuestionName, ...] = Field(USUAL_QUESTIONS, min_length=1, description="What to ask.")
     measure: tuple[str, ...] = Field(
         (),
-        description="Ask about these in the topics' place: columns that hold a share, or names such as topic_3.",
+        description="Ask about these in the topics' place: subjects, columns of shares, or names such as topic_3.",
+    )
+    subjects: dict[str, Subject] = Field(
+        {},
+        description="Subjects and their words, or a YAML file of them, to `track` or to name in `measure`.",
+    )
+    coded_sheet: Path | None = Field(
+        None, description="A filled sheet, which corrects the subjects in `track`, `groups` and `regression`."
     )
     where: dict[str, tuple[str, ...]] = Field(
         {},
@@ -111,6 +190,8 @@ class AnalysisSettings(Section):
     def for_question(self, name: str) -> "AnalysisSettings":
         """Without the options of other questions, so that a new formula does not make every answer stale."""
         unread = {option for option, readers in _READ_BY.items() if name not in readers}
+        if name != "track" and self.subjects.keys().isdisjoint(self.measure):
+            unread |= {"subjects", "coded_sheet"}
         return validate(AnalysisSettings, self.model_dump(exclude=unread) | {"questions": [name]})
 
     @model_validator(mode="after")
@@ -122,7 +203,20 @@ class AnalysisSettings(Section):
                 raise ValueError(
                     f"`{option}` is for the question {' or '.join(readers)}, which was not asked."
                 )
+        if self.coded_sheet and not self.subjects:
+            raise ValueError("`coded_sheet` needs the `subjects` that were coded.")
+        if self.subjects and "track" not in self.questions and self.subjects.keys().isdisjoint(self.measure):
+            raise ValueError("`subjects` are for the question track, or to be named in `measure`.")
         return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_subjects(cls, values: Any) -> Any:
+        """Here, so that a fault is reported without the whole of the setting."""
+        if not isinstance(values, Mapping) or "subjects" not in values:
+            return values
+        subjects = read_subjects(values["subjects"] or {})
+        return dict(values) | {"subjects": subjects}
 
     @field_validator("by", "cluster", "measure", "eras", mode="before")
     @classmethod

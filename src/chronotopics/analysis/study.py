@@ -163,6 +163,15 @@ class Study:
         gamma = self._mixtures.gamma.astype(float)
         return gamma if self.corpus is None else np.asarray(gamma / gamma.sum(1, keepdims=True))
 
+    @cached_property
+    def subtopic_shares(self) -> Floats | None:
+        """The same for the subtopics, if the model has any."""
+        if (subtopics := self.fitted.subtopics) is None:
+            return None
+        return self.shares[:, subtopics.parents] * subtopics.of_documents(
+            self.fitted.model, self.need_corpus()
+        )
+
     @property
     def background(self) -> Floats:
         """The share of each document that is in no topic."""

@@ -2,13 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
 from chronotopics.cli.shared_options import by_column
 from chronotopics.errors import ChronotopicsError, warn
+
+if TYPE_CHECKING:
+    from chronotopics.analysis.settings import AnalysisSettings
+    from chronotopics.analysis.study import Study
 
 
 @with_reading_options
@@ -30,6 +34,10 @@ def analyze(
             metavar="NAME",
             help="A column of shares, or topic_3, in the topics' place; may repeat.",
         ),
+    ] = None,
+    subjects: Annotated[
+        Path | None,
+        typer.Option("--subjects", metavar="FILE", help="Ask about these subjects, as `track` reads them."),
     ] = None,
     where: Annotated[
         list[str] | None,
@@ -65,7 +73,12 @@ def analyze(
     ] = None,
     topic: Annotated[int | None, typer.Option(metavar="ID", help="For `wording`; by default each.")] = None,
     n_words: Annotated[int | None, typer.Option("--words", metavar="N", help="For `wording`; 20.")] = None,
-    codes: Annotated[str | None, typer.Option(metavar="COLUMN", help="Your codes, for `agreement`.")] = None,
+    codes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN|FILE", help="Your codes, for `agreement`; with --subjects, a filled sheet."
+        ),
+    ] = None,
     sheets: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder for `intrusion`.")] = None,
     eras: Annotated[
         list[str] | None, typer.Option("--era", metavar="FIRST..LAST", help="For `leaders`; may repeat.")
@@ -121,22 +134,9 @@ def analyze(
       chronotopics analyze model/ --ask regression --formula "kind + bs(time, df=4)"
       chronotopics analyze model/ --ask interruption --date 1941 --measure topic_3 --out answers/
     """
-    from dataclasses import replace
-
-    from chronotopics.analysis.questions import (
-        QUESTIONS,
-        answer,
-        answer_if_possible,
-        is_of_model,
-        with_answers,
-        write_answer,
-    )
-    from chronotopics.analysis.settings import AnalysisSettings
+    from chronotopics.analysis.settings import AnalysisSettings, about_subjects
     from chronotopics.analysis.study import Study
-    from chronotopics.cli.topics import _printable
     from chronotopics.fitting.backends import choose_backend
-    from chronotopics.model import saving
-    from chronotopics.progress import log
     from chronotopics.settings import validate
 
     given = {
@@ -153,6 +153,7 @@ def analyze(
         "n_words": n_words,
         "codes": codes,
         "sheets": sheets,
+        "subjects": subjects,
         "measure": measure or None,
         "where": by_column("--where", where),
         "eras": eras or None,
@@ -161,13 +162,41 @@ def analyze(
         "treated": by_column("--treated", treated),
         "window": window,
     }
-    settings = validate(AnalysisSettings, {name: value for name, value in given.items() if value is not None})
+    settings = validate(
+        AnalysisSettings, about_subjects({name: value for name, value in given.items() if value is not None})
+    )
     study = Study.of(model, source, backend=choose_backend(workers), **reading)
+    put_questions(study, settings, model, out, as_json, strictly=bool(ask or subjects))
+
+
+def put_questions(
+    study: "Study",
+    settings: "AnalysisSettings",
+    model: Path,
+    out: Path | None,
+    as_json: bool,
+    strictly: bool = True,
+) -> None:
+    """Print the answers, and keep them. Unless `strictly`, a question that does not apply is skipped."""
+    from dataclasses import replace
+
+    from chronotopics.analysis.questions import (
+        QUESTIONS,
+        answer,
+        answer_if_possible,
+        is_of_model,
+        with_answers,
+        write_answer,
+    )
+    from chronotopics.cli.topics import _printable
+    from chronotopics.model import saving
+    from chronotopics.progress import log
+
     fitted = study.fitted
     answers: dict[str, Any] = {}
     kept: list[str] = []
     for name in dict.fromkeys(settings.questions):
-        if not (tables := (answer if ask else answer_if_possible)(study, name, settings)):
+        if not (tables := (answer if strictly else answer_if_possible)(study, name, settings)):
             continue
         text = QUESTIONS[name].describe(fitted, tables)
         # Written after each question, so that a later failure loses nothing.

@@ -16,6 +16,7 @@ from chronotopics.cli.explore import explore
 from chronotopics.cli.fit import fit
 from chronotopics.cli.run import PASS_THROUGH, run
 from chronotopics.cli.topics import topics
+from chronotopics.cli.track import track
 from chronotopics.cli.transform import transform
 from chronotopics.cli.update import update
 
@@ -30,6 +31,7 @@ app.command()(documents)
 app.command()(transform)
 app.command()(update)
 app.command()(edit)
+app.command()(track)
 app.command()(analyze)
 app.command()(explore)
 

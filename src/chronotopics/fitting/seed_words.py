@@ -40,7 +40,7 @@ def _as_counted(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessi
     return [int(new.counts.indices[0])] if new.counts.nnz == 1 else []
 
 
-def _columns(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessing | None) -> list[int]:
+def columns_of(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessing | None) -> list[int]:
     text = seed.strip().casefold()
     if text.endswith("*") and len(text) > 1:
         return [column for column, word in enumerate(vocabulary) if word.casefold().startswith(text[:-1])]
@@ -48,7 +48,7 @@ def _columns(seed: str, vocabulary: Sequence[str], preprocessing: Preprocessing 
     return same if same or preprocessing is None else _as_counted(seed, vocabulary, preprocessing)
 
 
-def _missing(seed: str, vocabulary: Sequence[str]) -> str:
+def describe_missing(seed: str, vocabulary: Sequence[str]) -> str:
     if len(seed.split()) > 1:
         return f"{seed!r} (a pair of words is counted only with `phrases`)"
     near = difflib.get_close_matches(seed.casefold().rstrip("*"), vocabulary)
@@ -72,8 +72,8 @@ def with_seed_columns(
             raise ChronotopicsError(
                 "Seeds are words, so they need the columns' words. Give fit a `vocabulary`."
             )
-        columns = {seed: _columns(seed, vocabulary, preprocessing) for seed in seeds}
-        missing = ", ".join(_missing(seed, vocabulary) for seed, own in columns.items() if not own)
+        columns = {seed: columns_of(seed, vocabulary, preprocessing) for seed in seeds}
+        missing = ", ".join(describe_missing(seed, vocabulary) for seed, own in columns.items() if not own)
         found[name] = sorted({column for own in columns.values() for column in own})
         if not found[name]:
             raise ChronotopicsError(
@@ -112,7 +112,7 @@ def subject_columns(fitted: Fitted) -> dict[str, list[int]]:
     preprocessing = Preprocessing.from_dict(fitted.preprocessing) if fitted.preprocessing else None
     return {
         name: sorted(
-            {each for seed in subject["words"] for each in _columns(seed, fitted.words, preprocessing)}
+            {each for seed in subject["words"] for each in columns_of(seed, fitted.words, preprocessing)}
         )
         for name, subject in fitted.subjects.items()
     }

@@ -11,12 +11,20 @@ from chronotopics.storage.atomic import FORCE, check_replaceable
 from chronotopics.storage.ownership import manifest_of
 
 UPDATE, EDIT = "update", "round of edits"
+TRACKED = (
+    "subjects",
+    "subject_groups",
+    "subject_words",
+    "subject_topics",
+    "subject_passages",
+    "subject_codes",
+)
 # Each question's tables, but for those that a fit can write too.
 ANSWERS = (
     *("prevalence_bands", "word_bands", "stability", "drift", "events", "event_passages", "groups"),
     *("forecast", "forecast_words", "backtest", "regression", "regression_curves", "wording"),
     *("topic_quality", "era_quality", "agreement", "intrusion"),
-    *("group_curves", "adoption", "leaders", "interruption", "interrupted_series"),
+    *("group_curves", "adoption", "leaders", "interruption", "interrupted_series", *TRACKED),
 )
 
 
