@@ -34,8 +34,6 @@ def estimator(articles, late_topic):
     prevalence = estimator._state.model.prevalence
     prevalence[:22, late_topic] = 0.001
     prevalence /= prevalence.sum(1, keepdims=True)
-    alive = estimator._state.model.alive
-    alive[:], alive[:22, late_topic] = True, False
     return estimator
 
 

@@ -11,7 +11,7 @@ expect = pytest.importorskip("playwright.sync_api", reason="install playwright t
 def plotted(reader, fitted):
     """The words' ids, and their values on each axis."""
     saved = reader.csv("parallel")
-    return saved["word"].str.removeprefix("'").map(fitted.words.index).to_numpy(), saved.filter(like="topic_")
+    return saved["word"].str.removeprefix("'").map(fitted.words.index).to_numpy(), saved.filter(regex=r"_\d")
 
 
 def axes(page):
@@ -39,7 +39,11 @@ def test_the_lines_are_the_real_iterates_and_the_real_years(reader, fitted, late
                 f"{iteration:.0f}",
                 f"{residual:.4f}",
             ]
-    assert sorted(ids) == np.unique(np.argsort(-model.average_topics[:5])[:, :10]).tolist()
+        # An axis is titled by the words that lead on it in the end, whatever the fitted topics became.
+        best = np.argsort(-truth[:, :5], axis=0)[:10].T
+        assert sorted(ids) == np.unique(best).tolist()
+        for axis, title in enumerate(page.locator(".chips li").all_text_contents()):
+            assert title.startswith(f"{axis} · {', '.join(fitted.words[word] for word in best[axis, :3])}")
 
     reader.control("What to play").select_option("time")
     reader.control("Year").fill("44")
@@ -93,39 +97,46 @@ def test_hovering_brushing_and_reordering(reader, fitted):
     page = reader.open("view=convergence")
     ids, values = plotted(reader, fitted)
     word = fitted.words[ids[-1]]
-    strongest = values.filter(like="topic_").iloc[-1].idxmax().removeprefix("topic_")
+    strongest = values.iloc[-1].idxmax().removeprefix("vector_")
     for reach in (page.locator("text.rank-word", has_text=word).hover, page.locator(".series").last.focus):
         reach()
         expect(page.locator("#tooltip strong")).to_have_text(word)
-        expect(page.locator(".axis-title.picked")).to_contain_text(f"Topic {strongest}")
+        expect(page.locator(".axis-title.picked")).to_contain_text(f"Vector {strongest}")
         assert page.locator(".series.faded").count() == len(ids) - 1
         page.mouse.move(0, 0)
 
     box = page.locator('.brush[data-topic="1"] .overlay').bounding_box()
     drag(page, (box["x"] + 10, box["y"] + 20), (box["x"] + 10, box["y"] + 0.7 * box["height"]))
     low, high = (float(end) for end in reader.address.rsplit("_", 2)[1:])
-    inside = int(values["topic_1"].between(low, high).sum())
+    inside = int(values["vector_1"].between(low, high).sum())
     assert 0 < inside < len(ids)
     page.reload()
     expect(page.locator(".series:not(.excluded)")).to_have_count(inside)
     reader.press("Clear the brushes")
     expect(page.locator(".excluded")).to_have_count(0)
     page.locator("summary").press("Enter")
-    reader.control("Topic 2 from, %").fill("2")
-    reader.control("Topic 2 from, %").press("Enter")
-    expect(page.locator(".series:not(.excluded)")).to_have_count(int((values["topic_2"] >= 0.02).sum()))
+    reader.control("Axis 2 from, %").fill("2")
+    reader.control("Axis 2 from, %").press("Enter")
+    expect(page.locator(".series:not(.excluded)")).to_have_count(int((values["vector_2"] >= 0.02).sum()))
 
     page.evaluate("scrollTo(0, 0)")
     first, third = (page.locator(".axis-title").nth(place).bounding_box() for place in (0, 2))
     drag(page, *[(each["x"] + each["width"] / 2, each["y"] + 6) for each in (first, third)])
     assert axes(page) == [1, 2, 0, 3, 4]
-    reader.control("Move topic 4 left").press("Enter")
+    reader.control("Move axis 4 left").press("Enter")
     page.keyboard.press("Enter")  # the button keeps the focus
-    reader.press("Move topic 1 right")
-    reader.press("Remove topic 0")
-    reader.control("Add a topic").select_option("5")
-    reader.control("Words a topic").select_option("3")
+    reader.press("Move axis 1 right")
+    reader.press("Remove axis 0")
+    reader.control("Add an axis").select_option("5")
+    reader.control("Words an axis").select_option("3")
     assert axes(page) == [2, 1, 4, 3, 5]
     ids, values = plotted(reader, fitted)
-    assert list(values) == [f"topic_{topic}" for topic in (2, 1, 4, 3, 5)]
-    assert sorted(ids) == np.unique(np.argsort(-fitted.model.average_topics[1:])[:, :3]).tolist()
+    assert list(values) == [f"vector_{axis}" for axis in (2, 1, 4, 3, 5)]
+    ends = fitted.model.diagnostics.colouring @ fitted.model.diagnostics.iterates["als"][-1]
+    assert sorted(ids) == np.unique(np.argsort(-ends.T[1:])[:, :3]).tolist()
+
+
+def test_a_phone_has_the_words(reader):
+    reader.page.set_viewport_size({"width": 360, "height": 700})
+    page = reader.open("view=convergence")
+    assert page.locator("text.rank-word").count() == page.locator(".series").count() >= 10

@@ -30,6 +30,16 @@ def test_two_tabs_keep_each_others_names(reader, fitted, awkward):
     assert other.faults == []
 
 
+def test_a_name_is_typed_on_while_another_tab_saves(reader):
+    page, other = reader.open("view=edits"), type(reader)(reader.page.context.new_page(), reader.report)
+    other.open("view=edits")
+    reader.control("Name of topic 0").press_sequentially("Foreign ")
+    other.control("Name of topic 2").fill("Second tab")
+    expect(reader.control("Name of topic 2")).to_have_value("Second tab")
+    page.keyboard.type("affairs")
+    assert names(reader)[0] == "Foreign affairs"
+
+
 def test_names_typed_after_an_export_outlast_a_rebuild_and_an_edited_file_wins(reader, fitted, tmp_path):
     write_report(fitted, path := tmp_path / "index.html")
     page = reader.open("view=edits", path)
@@ -76,6 +86,8 @@ def test_marks_export_as_an_edits_file(reader, fitted, awkward, tmp_path):
     write_report(new, path := tmp_path / "edited.html")
     page = reader.open("view=convergence", path)
     assert page.locator(".chips li").count() == 3
+    expect(page.locator(".notice")).to_contain_text("no iterations")
     page.locator("nav a", has_text="Quality").click()
+    assert reader.csv("spectrum")["used"].sum() == 6
     page.locator("nav a", has_text="Edits").click()
     assert reader.control("Name of topic 0").input_value() == awkward

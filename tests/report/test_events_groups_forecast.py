@@ -47,7 +47,9 @@ def page_path(answered, tmp_path_factory):
 def test_the_views_appear_only_with_their_answers(reader, page_path):
     titles = {"Events", "Groups", "Regression", "Forecast"}
     assert not titles & set(reader.open().locator("nav a").all_text_contents())
+    expect(reader.page.locator(".unasked")).to_contain_text("--ask bands,events,groups,stability,drift --by")
     assert titles <= set(reader.open(path=page_path).locator("nav a").all_text_contents())
+    expect(reader.page.locator(".unasked")).to_contain_text("--ask bands,stability,drift and")
 
 
 def test_each_event_can_be_chosen_and_shows_its_words_and_passages(reader, answered, page_path):
@@ -93,8 +95,57 @@ def test_a_groups_differences_and_a_group_that_cannot_be_tested(reader, answered
     assert page.locator(".differs").count() == rows["differs"].sum() > 0
     places = [float(dot.get_attribute("cx")) for dot in page.locator(".difference circle").all()]
     assert np.corrcoef(places, rows["difference"])[0, 1] == pytest.approx(1)
-    reader.control("Column").select_option("era")
+    shown = page.locator(".difference .value").first.text_content().replace("−", "-")
+    assert shown == "{:+.1f} ({:+.1f} to {:+.1f})".format(*100 * rows[["difference", "low", "high"]].iloc[0])
+    reader.control("Column").press("ArrowDown")
     expect(page.locator(".notice")).to_contain_text("Not tested")
+    expect(page.locator("code")).to_contain_text('--formula "era * ')
+    page.keyboard.press("ArrowUp")  # the menu has kept the focus
+    expect(page.locator(".difference")).to_have_count(4)
+
+
+def test_groups_opens_on_a_column_that_was_tested(reader, answered, tmp_path):
+    tables = answered.tables | {"groups": answered.tables["groups"][::-1]}
+    write_report(replace(answered, tables=tables), path := tmp_path / "a.html")
+    reader.open("view=groups", path)
+    assert reader.control("Column").input_value() == "desk"
+
+
+def test_the_gap_between_any_two_groups(reader, answered, tmp_path):
+    documents = answered.tables["documents"]
+    papers = np.random.default_rng(0).choice(list("abcdefghi"), len(documents), p=[0.2, *[0.1] * 8])
+    tables = answered.tables | {"documents": documents.assign(paper=papers)}
+    tables |= ask(replace(answered, tables=tables), "regression", formula="paper * time")
+    write_report(replace(answered, tables=tables), path := tmp_path / "a.html")
+    curves = tables["regression_curves"].query("topic == 2").set_index("group")
+    page = reader.open("view=regression&topic=2&group=c", path)
+    np.testing.assert_allclose(
+        reader.csv("regression-gap-topic-2")[["difference", "low", "high"]],
+        curves.loc["c"].filter(like="difference"),
+        atol=3e-6,
+    )
+    expect(reader.figure("regression-topic-2")).to_contain_text("paper are differences from “a”")
+    reader.control("Against").select_option("i")
+    assert reader.figure("regression-curves-topic-2").locator(".series").count() == 2
+    gap, (c, i) = reader.csv("regression-gap-topic-2"), (curves.loc[each].reset_index() for each in "ci")
+    np.testing.assert_allclose(gap["difference"], c["share"] - i["share"], atol=3e-6)
+    # The groups have no source in common, so their errors add about as squares do.
+    ratio = (gap["high"] - gap["low"]) / np.hypot(c["high"] - c["low"], i["high"] - i["low"])
+    assert ratio.between(1, 1.42).all()
+    expect(page.locator("main")).to_contain_text("wider than it need be")
+
+
+def test_an_events_band_stays_in_its_chart_and_a_side_needs_no_words(reader, answered, tmp_path):
+    bands = pd.DataFrame({"low": np.zeros(18 * 4), "high": 0.99, "level": 0.9})
+    tables = answered.tables | {
+        "events": answered.tables["events"].assign(words_lost=""),
+        "prevalence_bands": bands,
+    }
+    write_report(replace(answered, tables=tables), path := tmp_path / "a.html")
+    page = reader.open("view=events&event=1", path)
+    band, chart = (page.locator(each).bounding_box() for each in (".interval", ".catcher"))
+    assert band["y"] >= chart["y"] - 2
+    assert page.locator("blockquote").count() == 2
 
 
 def test_the_forecast_and_its_record(reader, answered, page_path):
@@ -120,9 +171,11 @@ def test_a_topics_regression_wording_and_quality(reader, answered, page_path, aw
     reader.control("Topic").select_option("2")
     for name, figure in [("regression", "regression"), ("regression_curves", "regression-curves")]:
         truth = answered.tables[name].query("topic == 2")[["low", "high"]]
-        np.testing.assert_allclose(reader.csv(f"{figure}-topic-2")[["low", "high"]], truth, rtol=1e-5)
-    assert {line.get_attribute("aria-label") for line in page.locator(".series").all()} == {"news", awkward}
-    assert page.locator(".interval").count() == 2
+        np.testing.assert_allclose(
+            reader.csv(f"{figure}-topic-2")[["low", "high"]], truth, rtol=1e-5, atol=1e-6
+        )
+    lines = {line.get_attribute("aria-label") for line in page.locator(".series").all()}
+    assert (lines, page.locator(".interval").count()) == ({"news", awkward, "gap"}, 3)
     sources = pd.read_csv(reader.download(page.get_by_role("button", name="Save the sources table")))
     np.testing.assert_allclose(sources["topic_2"], answered.tables["documents"]["topic_2"], atol=2e-6)
 

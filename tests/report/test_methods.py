@@ -26,8 +26,8 @@ def test_it_gives_the_runs_own_figures(estimator):
         f"NumPy {np.__version__}",
     ):
         assert fact in text
-    assert "first shares over time" in text
-    assert "lifetime" in text
+    assert f"{estimator.background_share_:.0%} of the tokens" in text
+    assert "lifetime" not in text
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,23 @@ def test_users_text_stays_text_and_every_chart_saves(reader, awkward):
         assert page.locator("figure button", has_text="CSV").count() == page.locator("figure").count()
 
 
+def test_the_keyboard_reaches_every_charts_numbers(reader):
+    page = reader.open()
+    for title in each_view(page):
+        for figure in page.locator("figure:has(svg)").all()[:4]:
+            saved = pd.read_csv(reader.download(figure.locator("button", has_text="CSV")))
+            figure.locator("button", has_text="Numbers").press("Enter")
+            listed = page.locator(".numbers:focus")
+            assert listed.locator("th").all_text_contents() == list(saved), title
+            assert listed.locator("tbody tr").count() == len(saved)
+    reader.open("view=topic&topic=0&period=1950")
+    reader.figure("words-topic-0").locator("button", has_text="Numbers").click()
+    reader.control("Year").fill("30")
+    cells = reader.figure("words-topic-0").locator("tbody tr").first.locator("td").all_text_contents()
+    assert cells[1] == "1931"
+    assert float(cells[5]) == pytest.approx(reader.csv("words-topic-0")["probability"][0], rel=1e-3)
+
+
 def test_every_view_fits_a_phone(reader):
     page = reader.open()
     page.set_viewport_size({"width": 360, "height": 700})

@@ -53,8 +53,8 @@ def test_saved_files_say_their_topic_and_year(reader, late_topic):
     assert pending.value.suggested_filename == f"{name}-1950.svg"
     assert f"1950; topic {late_topic} · Late" in pending.value.path().read_text("utf-8")
     reader.control("Year").fill("0")
-    (row,) = reader.csv(name).itertuples()
-    assert (row.topic, row.period, row.dormant, pd.isna(row.word)) == (late_topic, "1901", True, True)
+    rows = reader.csv(name)[["topic", "period", "dormant"]].drop_duplicates()
+    assert rows.to_numpy().tolist() == [[late_topic, "1901", True]]
 
 
 def test_the_search_takes_quotes_and_phrases(reader, fitted):
@@ -108,7 +108,7 @@ def test_a_streams_labels_lie_within_their_topics_lives(reader, fitted, tmp_path
     lives = np.abs(np.arange(60)[:, None] - np.linspace(4, 55, 6)) < 9
     prevalence = np.where(lives, 1, 0.02) / np.where(lives, 1, 0.02).sum(1, keepdims=True)
     write_report(
-        replace(fitted, model=replace(fitted.model, prevalence=prevalence, alive=lives)),
+        replace(fitted, model=replace(fitted.model, prevalence=prevalence)),
         path := tmp_path / "a.html",
     )
     reader.open(path=path)
@@ -121,6 +121,44 @@ def test_a_streams_labels_lie_within_their_topics_lives(reader, fitted, tmp_path
     assert {topic for topic, _, _ in labels} == set(range(6))
     for topic, left, length in labels:
         assert lives[int(60 * left / width) : int(60 * (left + length) / width) + 1, topic].all()
+
+
+def with_curve(fitted, curve, path):
+    """The page of a model whose topic 0 has that share."""
+    prevalence = np.column_stack([curve, *[(1 - curve) / 5] * 5])
+    write_report(replace(fitted, model=replace(fitted.model, prevalence=prevalence)), path / "a.html")
+    return path / "a.html"
+
+
+def test_a_narrow_chart_keeps_steps_upright_and_bursts_whole(reader, fitted, tmp_path):
+    curve = np.where(np.arange(60) < 40, 0.1, 0.3)
+    curve[[11, 16, 21]] = 0.5
+    reader.page.set_viewport_size({"width": 130, "height": 700})  # fewer pixels than years
+    page = reader.open(path=with_curve(fitted, curve, tmp_path))
+    path = page.locator(".panel .smooth").first.get_attribute("d")
+    x, y = np.array([point.split(",") for point in path[1:].split("L")], float).T
+    assert (y == y.min()).sum() == 3
+    (riser,) = x[1:][np.diff(x) == 0]
+    assert (riser - x[0]) / (x[-1] - x[0]) == pytest.approx(39.5 / 59, abs=0.005)
+
+
+def test_a_topic_opens_at_its_peak_and_its_death_has_an_interval(reader, fitted, tmp_path):
+    page = reader.open("view=topic&topic=0", with_curve(fitted, 0.4 * 0.5 ** (np.arange(60) / 9.9), tmp_path))
+    assert reader.control("Year").input_value() == "0"
+    assert reader.csv("changes-topic-0")[["from", "to"]].iloc[0].tolist() == [1901, 1940]
+    # It is dormant under 2.5%, after four halvings; the interval is one halving either way.
+    expect(page.locator(".verdicts")).to_contain_text("It dies in 1940 (1930 to 1950).")
+    bracket, chart = (page.locator(each).bounding_box() for each in (".life", ".catcher"))
+    assert bracket["width"] / chart["width"] == pytest.approx(21 / 60, abs=0.01)
+
+
+def test_a_passage_flows_and_a_numbered_source_is_no_year(reader, fitted, tmp_path):
+    tables = fitted.tables | {"passages": fitted.tables["passages"].assign(text="a\r\nb\n c\n \nd")}
+    write_report(replace(fitted, tables=tables), path := tmp_path / "a.html")
+    page = reader.open("view=document", path)
+    assert page.locator(".reading").text_content() == "a b c\n\nd"
+    expect(page.locator("h1")).to_contain_text("source no. ")
+    expect(reader.open("view=topic", path).locator(".typical .note").last).to_contain_text(": source no. ")
 
 
 def test_a_score_is_shown_on_its_own_side_of_the_line(reader, fitted, tmp_path):

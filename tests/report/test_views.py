@@ -20,9 +20,9 @@ def test_the_overview_has_each_topics_prevalence_words_and_passages(reader, fitt
 
     for topic, row in tables.topics(fitted).iterrows():
         entry = page.locator(f'.entry[data-topic="{topic}"]')
-        peak = model.prevalence[:, topic].max()
+        peak = model.prevalence[int(row.peak) - 1901, topic]
         expect(entry.locator(".facts")).to_have_text(
-            f"{row.share:.1%} of the text; highest in {row.peak}, at {peak:.1%}"
+            f"{row.share:.1%} of the text outside the background; highest in {row.peak}, at {peak:.1%}"
         )
         last_era = np.einsum(
             "t,tw->w", model.period_counts[-10:, topic], model.topics_at(model.periods[-10:])[:, topic]
@@ -54,7 +54,7 @@ def test_the_overviews_controls_and_links(reader, fitted):
     panels = reader.figure("prevalence").locator(".panel")
     expect(panels).to_have_count(6)
     ids = [int(text.split()[0]) for text in panels.locator(".label").all_text_contents()]
-    assert ids == np.argsort(prevalence.argmax(0), kind="stable").tolist()
+    assert ids == np.argsort(tables.peaks(fitted).to_numpy(), kind="stable").tolist()
     assert len(set(panels.locator(".grid").all_text_contents())) == 1
     panels.first.locator(".catcher").hover(position={"x": 1, "y": 20})
     expect(page.locator("#tooltip")).to_contain_text(f"1901Smoothed: {prevalence[0, ids[0]]:.1%}")
@@ -80,7 +80,7 @@ def test_a_topics_words_are_the_models_at_any_time_and_relevance(reader, fitted)
         np.testing.assert_allclose(percents / 100, truth[ids], rtol=6e-3)
         assert ("no documents" in page.locator(".sliders").inner_text()) == (period == 12)
 
-    reader.control("From").select_option(label="1921")
+    reader.control("Compared with").select_option(label="1921")
     change = 100 * np.diff(model.topics_at(np.array([1921, 1960]))[:, 2], axis=0)[0]
     np.testing.assert_allclose(
         reader.bars("changes-topic-2")[1][[0, -1]], [change.max(), change.min()], atol=0.02
@@ -95,12 +95,14 @@ def test_a_topics_words_are_the_models_at_any_time_and_relevance(reader, fitted)
     assert reader.open(reader.address).locator("main").inner_text() == shown
 
 
-def test_a_dormant_topic_shows_no_words(reader, late_topic):
+def test_a_dormant_topic_says_so_and_keeps_its_words_and_passages(reader, fitted, late_topic):
+    first = fitted.tables["passages"].query("topic == @late_topic")["period"].min()
     page = reader.open(f"view=topic&topic={late_topic}&period=1950")
+    assert page.locator(".notice").count() == 0
+    reader.control("Year").fill(str(int(first) - 1901))
+    expect(page.locator(".notice")).to_contain_text(f"dormant in {first}")
     expect(reader.figure(f"words-topic-{late_topic}").locator(".bar")).to_have_count(15)
-    page.locator(".catcher").click(position={"x": 2, "y": 20})
-    expect(reader.figure(f"words-topic-{late_topic}")).to_contain_text("Dormant in 1901")
-    assert page.locator(".bar, blockquote").count() == 0
+    expect(page.locator(".byline").first).to_contain_text(first)
     assert "1901" not in set(reader.csv(f"ranks-topic-{late_topic}")["period"])
 
 
@@ -115,16 +117,20 @@ def test_names_last_and_export_in_the_form_that_the_command_reads(reader, fitted
     assert read_names(saved, fitted) == {1: awkward, 4: f"Crème {awkward}"}
 
 
-def test_a_words_share_of_each_topic(reader, fitted):
+def test_a_words_share_of_each_topic_and_of_the_background(reader, fitted):
     page, model, word = reader.open("view=word"), fitted.model, fitted.words[-1]
     reader.control("Find a word or phrase").fill(word[:-1])
     page.locator(".suggestions a", has_text=word).click()
-    saved = reader.csv("word-in-topics").pivot(index="period", columns="topic")
-    truth = model.topics_at(model.span)[:, :, -1]
-    asleep = tables.prevalence(fitted)["dormant"].to_numpy().reshape(truth.shape)
-    np.testing.assert_allclose(saved["probability"], np.where(asleep, np.nan, truth), rtol=0.016)
-    np.testing.assert_allclose(saved["share_of_text"], truth * model.prevalence, rtol=0.016)
+    saved = reader.csv("word-in-topics").fillna({"topic": 6}).pivot(index="period", columns="topic")
+    truth = np.column_stack([model.topics_at(model.span)[:, :, -1], model.background_at(model.span)[:, -1]])
+    truth *= model.span[:, None] >= fitted.first_use[-1]
+    np.testing.assert_allclose(saved["probability"], truth, rtol=0.016)
     assert reader.figure("word-in-topics").locator(".series").count() == 6
+    page.locator("nav a", has_text="Background").click()
+    background = reader.csv("background")[["smooth"]].to_numpy()
+    shares = np.hstack([model.prevalence * (1 - background), background])
+    np.testing.assert_allclose(saved["share_of_text"], truth * shares, rtol=0.016)
+    page.go_back()
 
     reader.control("Find a word or phrase").fill(f" {fitted.words[-2].upper()}")
     reader.control("Find a word or phrase").press("Enter")
@@ -134,11 +140,22 @@ def test_a_words_share_of_each_topic(reader, fitted):
     expect(page.locator(".notice")).to_contain_text("not in the model’s vocabulary")
 
 
+def test_the_background_has_its_share_and_its_words_through_time(reader, fitted):
+    page, truth = reader.open(), tables.background(fitted)
+    expect(page.locator(".note").first).to_contain_text(f"{fitted.model.background_share:.1%} of the tokens")
+    page.locator(".note a", has_text="background").click()
+    saved = reader.csv("background").dropna()
+    np.testing.assert_allclose(saved["raw"], truth["share"], rtol=1e-5)
+    assert saved["smooth"].mean() == pytest.approx(fitted.model.background_share, rel=0.05)
+    last = page.locator("tbody tr").last.locator("> *").all_text_contents()
+    assert [cell.replace(",", "") for cell in last] == truth[["period", "words", "typical"]].iloc[-1].tolist()
+
+
 def test_a_word_left_out_for_size_is_said_to_be(reader, fitted, monkeypatch, tmp_path):
-    monkeypatch.setattr(words, "MAX_SEARCHABLE_VALUES", 70 * 6 * len(fitted.model.knots))
+    monkeypatch.setattr(words, "MAX_SEARCHABLE_VALUES", 70 * 7 * len(fitted.model.knots))
     monkeypatch.setattr(words, "MAX_LEADING_VALUES", 0)
     write_report(fitted, tmp_path / "small.html")
-    rarest = fitted.words[(fitted.model.weights @ fitted.model.average_topics).argmin()]
+    rarest = fitted.words[fitted.model.frequencies.argmin()]
     page = reader.open(f"view=word&word={rarest}", tmp_path / "small.html")
     expect(page.locator(".notice")).to_contain_text(
         f"keep the file small. The search covers 70 of {len(fitted.words)}"

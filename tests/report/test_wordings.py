@@ -20,7 +20,7 @@ def staged(fitted, late_topic):
     """
     model = fitted.model
     knots = np.arange(1901, 1961)
-    topics = np.full((60, model.n_words, 6), 0.02)
+    topics = np.full((60, model.n_words, 7), 0.02)
     topics[:30, 130:135] = topics[30:, 135:140] = 1
     for topic in range(6):
         topics[:, 10 * topic : 10 * topic + 10, topic] = 1
@@ -28,8 +28,8 @@ def staged(fitted, late_topic):
     topics[40:, 20:30, 2], topics[40:, 70:80, 2] = 0.02, 1
     topics[:22, 50:60, late_topic], topics[:22, 80:90, late_topic] = 0.02, 1
     topics /= topics.sum(1, keepdims=True)
-    counts = np.full(model.period_counts.shape, 100.0)
-    model = replace(model, knots=knots, topics=topics.astype(np.float32), period_counts=counts)
+    counts = np.full(model.period_tokens.shape, 100.0)
+    model = replace(model, knots=knots, wording=topics.astype(np.float32), period_tokens=counts)
     return replace(fitted, model=model)
 
 

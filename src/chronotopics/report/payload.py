@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chronotopics.arrays import Ints
 from chronotopics.model import tables
 from chronotopics.model.documents import BACKGROUND, topic_columns
 from chronotopics.model.fitted import Fitted
@@ -23,6 +22,7 @@ from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.report.packing import pack_floats, pack_json, records
 from chronotopics.report.wordings import Wording, wordings
 from chronotopics.report.words import word_payload
+from chronotopics.temporal.prevalence import smooth_prevalence
 
 # Of `Fitted.tables`; each reaches the page as model.tables[name].
 SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest", "topic_quality", "era_quality", "intrusion")
@@ -31,7 +31,7 @@ QUOTING_TABLES = ("event_passages", "groups", "regression", "regression_curves",
 TOP_WORDS = 10
 MAX_ITERATE_VALUES = 500_000  # for each method
 FIELD_CHARACTERS = 80
-CURVE_GROUPS, WORDING_WORDS = 7, 10
+CURVE_GROUPS, WORDING_WORDS = 30, 10
 MAX_TYPICAL_SOURCES = 30_000
 MAX_SOURCE_CELLS = 200_000
 _NOT_ABOUT_THE_SOURCE = {"doc_id", "source_id", "time", "period", "main_topic", "n_tokens", BACKGROUND}
@@ -56,20 +56,38 @@ def _time(fitted: Fitted) -> dict[str, Any]:
     }
 
 
-def _iterations(model: TopicModel, word_ids: Ints) -> dict[str, Any]:
-    """In the page, max(colouring @ vectors, 0) is a word's probability: each column is scaled to make it so."""
-    diagnostics, methods = model.diagnostics, {}
+def _background(fitted: Fitted) -> dict[str, Any] | None:
+    """Its share of all the tokens, smoothed as a topic's is, and its words through time."""
+    if not (model := fitted.model).has_background:
+        return None
+    tokens = np.column_stack([model.period_tokens[:, -1], model.period_counts.sum(1)])
+    smooth = smooth_prevalence(
+        model.periods, tokens, model.period_documents, model.span, fitted.settings.kernel
+    )
+    rows = records(tables.background(fitted)[["period", "share", "words", "typical"]])
+    return {"share": model.background_share, "smooth": pack_floats(smooth[:, 0]), "rows": pack_json(rows)}
+
+
+def _iterations(model: TopicModel) -> dict[str, Any]:
+    """In the page, max(colouring @ vectors, 0) is a word's probability: each column is scaled to make it so.
+
+    A vector's `leaders` are its own best words in the end, since the fitted topics may have little to do with it.
+    """
+    diagnostics, methods, drawn = model.diagnostics, {}, set()
     for method, iterates in diagnostics.iterates.items():
         n_frames = min(len(iterates), max(MAX_ITERATE_VALUES // iterates[0].size, 2))
         kept = np.linspace(0, len(iterates) - 1, n_frames).round().astype(int)
         masses = np.array([np.maximum(diagnostics.colouring @ each, 0).sum(0) for each in iterates[kept]])
         scaled = iterates[kept] / np.where(masses > 0, masses, np.inf)[:, None]
+        leaders = np.argsort(-diagnostics.colouring @ iterates[-1], axis=0, kind="stable")[:TOP_WORDS].T
+        drawn.update(leaders.ravel().tolist())
         methods[method] = {
+            "leaders": leaders.tolist(),
             "steps": np.nan_to_num(diagnostics.curves[method][kept]).tolist(),
             "vectors": pack_floats(scaled.swapaxes(1, 2)),
         }
-    ids = np.unique(word_ids)
-    return {"ids": ids.tolist(), "colouring": pack_floats(diagnostics.colouring[ids]), "methods": methods}
+    ids = sorted(drawn)
+    return {"ids": ids, "colouring": pack_floats(diagnostics.colouring[ids]), "methods": methods}
 
 
 def _text(value: Any) -> str:
@@ -99,7 +117,7 @@ def _passages(fitted: Fitted, labels: list[str]) -> dict[str, Any] | None:
     shares, mixtures, fields = topic_columns(fitted.model.n_topics), None, pd.DataFrame(index=passages.index)
     if documents is not None:
         rows = documents.drop_duplicates("doc_id").set_index("doc_id").reindex(passages["doc_id"])
-        mixtures = pack_floats(rows[shares].to_numpy())
+        mixtures = pack_floats(rows.reindex(columns=[*shares, BACKGROUND]).to_numpy())
         fields = rows.drop(columns=[*shares, *_NOT_ABOUT_THE_SOURCE], errors="ignore")
     period_of, items = {label: index for index, label in enumerate(labels)}, []
     for passage, values in zip(passages.to_dict("records"), fields.astype(object).to_numpy(), strict=True):
@@ -131,6 +149,7 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
     diagnostics = fitted.model.diagnostics
     return {
         "spectrum": pack_floats(diagnostics.spectrum),
+        "nWhitened": diagnostics.colouring.shape[1],
         "residual": float(np.nan_to_num(diagnostics.residual)),
         "clippedMass": float(np.nan_to_num(diagnostics.clipped_mass)),
         "curves": {
@@ -153,7 +172,7 @@ def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
         # A column's groups are listed from the commonest down.
         columns = curves.groupby(["formula", "cluster", "column"], dropna=False)["group"]
         places = columns.transform(lambda groups: pd.factorize(groups)[0])
-        chosen["regression_curves"] = curves[places < CURVE_GROUPS]
+        chosen["regression_curves"] = curves[places < CURVE_GROUPS].round(6)
     if passages and "regression" in chosen and "documents" in fitted.tables:
         sources = sources_table(fitted.tables["documents"], fitted.model.n_topics)
         if sources.size <= MAX_SOURCE_CELLS:
@@ -178,7 +197,7 @@ def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
     shown = shareable(fitted, disclosure_of(fitted, passages, columns))
     model, time, summary = fitted.model, _time(fitted), tables.topics(fitted)
     top_ids = np.argsort(-model.average_topics, axis=1, kind="stable")[:, :TOP_WORDS]
-    since = first_uses(fitted)
+    since, lives = first_uses(fitted), records(summary.filter(regex="^(peak|born|died)"))
     words, named_eras = word_payload(model, top_ids.ravel()), wordings(fitted)
     return {
         "title": title_of(fitted),
@@ -195,12 +214,14 @@ def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
                 "label": summary["label"][topic],
                 "name": fitted.names.get(topic, ""),
                 "share": float(model.weights[topic]),
+                "life": lives[topic],
                 "wordIds": ids.tolist(),
                 "wordings": [_wording(era) for era in named_eras[topic]],
             }
             for topic, ids in enumerate(top_ids)
         ],
         "time": time,
+        "background": _background(fitted),
         "eras": [
             {
                 "start": era.start,
@@ -218,7 +239,7 @@ def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
         # The counts of a period with one document are that document's words.
         "wordCounts": counts_payload(fitted, np.array(words["searchable"]["ids"])) if passages else None,
         "curveGroups": CURVE_GROUPS,
-        "iterations": _iterations(model, top_ids),
+        "iterations": _iterations(model),
         "passages": _passages(shown, time["labels"]),
         "quality": _quality(replace(fitted, preprocessing=shown.preprocessing)),
         "certainty": certainty_payload(fitted, summary),

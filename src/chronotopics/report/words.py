@@ -1,7 +1,8 @@
 """Which of a model's word probabilities go into the page, whose size is capped.
 
 Topics are linear between knots, so values at the knots give every period's. Words that can reach a topic's list
-are kept finely for that topic. As many words as fit are kept more coarsely for all topics, for the search.
+are kept finely for that topic. As many words as fit are kept more coarsely for all topics and the background,
+for the search.
 """
 
 from typing import Any
@@ -64,7 +65,7 @@ def searchable_words(model: TopicModel, required: Ints) -> Ints:
     """The required words, then the most frequent, as far as there is room."""
     priority = model.frequencies
     priority[required] = np.inf
-    room = max(MAX_SEARCHABLE_VALUES // (len(model.knots) * model.n_topics), len(np.unique(required)))
+    room = max(MAX_SEARCHABLE_VALUES // (len(model.knots) * model.n_components), len(np.unique(required)))
     return np.sort(np.argsort(-priority, kind="stable")[:room])
 
 
@@ -83,6 +84,6 @@ def word_payload(model: TopicModel, required: Ints) -> dict[str, Any]:
         },
         "searchable": {
             "ids": searchable.tolist(),
-            "paths": pack_paths(model.rates(searchable).transpose(1, 2, 0), COARSE_STEP),
+            "paths": pack_paths(model.wording[:, searchable].transpose(1, 2, 0), COARSE_STEP),
         },
     }

@@ -1,5 +1,6 @@
 // Unpack the data, then show whichever view the address names.
 import { h, notice } from "./lib/dom.js";
+import { tidyName } from "./lib/edits.js";
 import { drawFigures } from "./lib/figure.js";
 import { Model } from "./lib/model.js";
 import { link, refresh, startRouter } from "./lib/router.js";
@@ -11,7 +12,18 @@ const model = new Model(await unpack(JSON.parse(document.getElementById("payload
 const views = VIEWS.filter((view) => view.available?.(model) ?? true);
 const main = document.querySelector("main");
 
+/** A view is built anew when a control changes it or another tab saves. The reader's control, and their typing, go on. */
+function resume(old, selection) {
+  const control = [...main.querySelectorAll(old.localName)].find((each) => old.ariaLabel && each.ariaLabel === old.ariaLabel);
+  (control ?? main).focus({ preventScroll: true });
+  if (!control || !selection) return;
+  if (control.value === tidyName(old.value)) control.value = old.value;
+  control.setSelectionRange(...selection);
+}
+
 function show(state) {
+  const focused = document.activeElement;
+  const selection = Number.isInteger(focused.selectionStart) && [focused.selectionStart, focused.selectionEnd];
   const id = state.among("view", views.map((each) => each.id));
   const view = views.find((each) => each.id === id) ?? views[0];
   state.among("period", model.time.labels);
@@ -24,7 +36,8 @@ function show(state) {
   drawFigures();
   main.querySelector("[data-arrival]")?.scrollIntoView({ block: "nearest" });
   document.title = view === views[0] ? model.title : `${view.title} · ${model.title}`;
-  if (document.body.dataset.view) main.focus({ preventScroll: true });
+  if (document.body.dataset.view === view.id) resume(focused, selection);
+  else if (document.body.dataset.view) main.focus({ preventScroll: true });
   document.body.dataset.view = view.id;
 }
 

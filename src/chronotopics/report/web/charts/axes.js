@@ -81,6 +81,28 @@ export function spread(labels, box, gap = 14) {
   return labels;
 }
 
+const SHARP = 0.02; // of a curve's height, from one period to the next
+const STEP_RATIO = 4; // to the moves on either side
+
+/**
+ * The points at which to draw `curves`, as {at, period}: about `limit` of them, and both sides of every sharp move.
+ * A step is drawn upright, between its two periods, so that the earlier one does not seem to foresee it.
+ */
+export function outline(curves, limit) {
+  const [{ length }] = curves;
+  const [kept, steps] = [new Set(thinned(length, limit)), new Set()];
+  for (const curve of curves) {
+    const [least, move] = [SHARP * d3.max(curve), (period) => Math.abs(curve[period] - curve[period - 1])];
+    for (let period = 1; period < length; period++) {
+      if (!(move(period) > least)) continue;
+      kept.add(period - 1).add(period);
+      if (move(period) > STEP_RATIO * Math.max(move(period - 1), move(period + 1))) steps.add(period);
+    }
+  }
+  const riser = (period) => (steps.has(period) ? [{ at: period - 0.5, period: period - 1 }, { at: period - 0.5, period }] : []);
+  return d3.sort(kept).flatMap((period) => [...riser(period), { at: period, period }]);
+}
+
 /** At most `limit` indices, evenly spread, with the first and the last. */
 export function thinned(length, limit) {
   const count = Math.min(length, Math.max(Math.floor(limit), 2));

@@ -1,5 +1,5 @@
 // Parallel coordinates: an axis for each topic, and a line for each word.
-import { probability, shorten, tickPercent } from "../lib/format.js";
+import { capitalise, probability, shorten, tickPercent } from "../lib/format.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 import { add, lineColour, lineDash, spread } from "./axes.js";
 
@@ -7,11 +7,12 @@ const HEIGHT = 500;
 const LEAST_SPACING_FOR_WORDS = 90;
 
 /**
- * `plot` holds `axes` (topic ids), `ranges` (topic → [low, high]) and `ceiling`. `on` has `brush(topic, range)` and
+ * `plot` holds the `sequence`, `axes` (topic ids), `ranges` (topic → [low, high]) and `ceiling`. `on` has `brush(topic, range)` and
  * `move(topic, place)`. The result's `show(frame)` draws the lines, where a frame has `lines` ({word, topic}),
  * `values` (by line, then by axis; NaN where a topic is dormant) and `dormant` (a set of topics).
  */
-export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
+export function drawParallel(svg, width, { sequence, axes, ranges, ceiling }, on) {
+  const titleOf = (axis) => `${sequence.axisNoun} ${axis} (${sequence.nameOf(axis)})`;
   const box = { left: 42, right: width, top: 56, bottom: HEIGHT - 10 };
   const spacing = (box.right - box.left) / axes.length;
   const hasWords = spacing >= LEAST_SPACING_FOR_WORDS;
@@ -34,8 +35,8 @@ export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
   add(add(columns, "g", { class: "axis" }), "path", { d: `M0,${box.top - 6}V${box.bottom}` });
   const titles = add(columns, "text", { class: "label axis-title", y: 14, "text-anchor": "middle", "data-topic": (topic) => topic })
     .style("fill", (topic) => lineColour(hue(topic)));
-  add(titles, "tspan", { x: 0 }).text((topic) => (hasWords ? `Topic ${topic}` : topic));
-  add(titles, "tspan", { x: 0, dy: 17 }).text((topic) => (spacing < 40 ? "" : shorten(model.names.of(topic), spacing - 8)));
+  add(titles, "tspan", { x: 0 }).text((topic) => (hasWords ? `${capitalise(sequence.axisNoun)} ${topic}` : topic));
+  add(titles, "tspan", { x: 0, dy: 17 }).text((topic) => (spacing < 40 ? "" : shorten(sequence.nameOf(topic), spacing - 8)));
 
   const placeAt = (event) => Math.max(Math.min(Math.floor((event.x - box.left) / spacing), axes.length - 1), 0);
   titles.call(
@@ -59,7 +60,7 @@ export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
     titles.classed("picked", (topic) => topic === picked?.topic).classed("faded", (topic) => picked && topic !== picked.topic);
     if (!picked) return hideTooltip();
     const value = frame.values[frame.lines.indexOf(picked)][axes.indexOf(picked.topic)];
-    return showTooltip(event, picked.word, `${probability(value)} of ${model.titleOf(picked.topic)}`);
+    return showTooltip(event, picked.word, `${probability(value)} of ${titleOf(picked.topic)}`);
   }
 
   function newLine(entering) {
@@ -81,7 +82,7 @@ export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
     const through = d3.line(([place]) => x(place), ([, value]) => y(value)).digits(1);
     const paths = frame.values.map((values) => through([...values.entries()].filter(([, value]) => Number.isFinite(value))));
     groups = lineHolder.selectChildren().data(lines, (line) => line.word).join(newLine)
-      .attr("aria-label", (line) => `${line.word}, of ${model.titleOf(line.topic)}`).classed("excluded", isLeftOut);
+      .attr("aria-label", (line) => `${line.word}, of ${titleOf(line.topic)}`).classed("excluded", isLeftOut);
     groups.select(".line").attr("d", (_, index) => paths[index])
       .attr("stroke", (line) => lineColour(hue(line.topic))).attr("stroke-dasharray", (line) => lineDash(hue(line.topic)));
     groups.select(".hit").attr("d", (_, index) => paths[index]);
@@ -101,5 +102,5 @@ export function drawParallel(svg, width, model, { axes, ranges, ceiling }, on) {
     }
     return lines.filter((line, index) => !isLeftOut(line, index)).length;
   }
-  return { height: HEIGHT, show };
+  return { height: HEIGHT, show, hasWords };
 }

@@ -5,7 +5,7 @@ import { runs } from "../lib/model.js";
 import { goToPassages } from "../lib/passages.js";
 import { address, onClick } from "../lib/router.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
-import { add, periodAt, periodScale, thinned, timeAxis, valueGrid } from "./axes.js";
+import { add, outline, periodAt, periodScale, timeAxis, valueGrid } from "./axes.js";
 
 /** Room for the curve and for all but the wildest points, which are drawn as arrowheads at the top. */
 export function ceilingOf(model, topic) {
@@ -39,7 +39,16 @@ function markOtherSubjects(parent, model, topic, x, box) {
   }
 }
 
-function drawPoints(parent, raw, x, y) {
+/** A bracket over the dates that a birth or a death may have. */
+function markLife(parent, model, topic, x, box) {
+  const { life } = model.topics[topic];
+  for (const end of ["born", "died"].filter((each) => life[each])) {
+    const [first, last] = ["earliest", "latest"].map((side) => model.periodOf(life[`${end}_${side}`]));
+    add(parent, "path", { class: "life", d: `M${x(first - 0.5)},${box.top + 5}v-5H${x(last + 0.5)}v5` });
+  }
+}
+
+export function drawPoints(parent, raw, x, y) {
   const [dots, arrows] = [new Set(), new Set()];
   raw.forEach((share, period) => {
     if (share > y.domain()[1]) arrows.add(`M${x(period).toFixed(1)},${y.range()[1]}l2.5,4h-5z`);
@@ -56,17 +65,19 @@ export function drawPrevalence(parent, model, topic, box, options = {}) {
   const [smooth, raw] = [model.smooth(topic), model.raw(topic)];
   const x = periodScale(model, box);
   const y = d3.scaleLinear([0, ceiling], [box.bottom, box.top]);
-  const periods = thinned(model.nPeriods, box.right - box.left);
-  const area = d3.area(x, y(0), (period) => y(smooth[period])).digits(1);
+  const places = outline([smooth], box.right - box.left);
+  const height = (shares) => ({ period }) => y(Math.min(shares[period], ceiling));
+  const between = (low, high) => d3.area(({ at }) => x(at), low, high).digits(1);
+  const area = between(y(0), height(smooth));
   shadeDormant(parent, model, topic, x, box);
   const band = shareBand(model, topic);
-  const between = d3.area(x, (period) => y(band.low[period]), (period) => y(band.high[period])).digits(1);
-  add(parent, "path", band ? { class: "interval outlined", d: between(periods) } : { class: "area", d: area(periods) });
+  add(parent, "path", band ? { class: "interval outlined", d: between(height(band.low), height(band.high))(places) } : { class: "area", d: area(places) });
   drawPoints(parent, raw, x, y);
   valueGrid(parent, y, box, y.ticks(Math.max((box.bottom - box.top) / 45, 2)).slice(1), tickPercent, true);
-  add(parent, "path", { class: "smooth", d: area.lineY1().digits(1)(periods) });
+  add(parent, "path", { class: "smooth", d: area.lineY1().digits(1)(places) });
   timeAxis(parent, model, x, box);
   markEmptyPeriods(parent, model, x, box);
+  markLife(parent, model, topic, x, box);
   markOtherSubjects(parent, model, topic, x, box);
   add(parent, "rect", { class: "screen-only catcher", x: box.left, y: box.top, width: box.right - box.left, height: box.bottom - box.top })
     .on("pointermove", (event) => {
@@ -118,8 +129,9 @@ export function prevalenceRows(model, topics) {
 export function prevalenceKey(model) {
   const { unit, documents } = model.time;
   return [
-    `Each dot is the topic’s share of one ${unit}’s tokens, so long documents count for more than short ones; the curve is ` +
-      "the smoothed share, and arrowheads are dots above the scale. In grey stretches the topic is dormant: it has too little text to have words.",
+    `Each dot is the topic’s share of one ${unit}’s tokens${model.background ? " outside the background" : ""}, so long documents count for more than short ones. ` +
+      "The curve is the smoothed share, which steps where the text does; arrowheads are dots above the scale. In grey stretches the topic is dormant: it is faint, not absent.",
+    model.topics.some(({ life }) => life.born ?? life.died) && "A bracket at the top spans the dates that a birth or death may have.",
     bandKey(model),
     model.topics.some(({ wordings }) => wordings.some((era) => era.isOtherSubject)) && "Under a dashed line the topic is about another subject.",
     documents.includes(0) && `Orange marks on the axis are ${unit}s with no documents.`,

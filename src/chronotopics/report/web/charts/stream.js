@@ -3,7 +3,7 @@ import { textWidth } from "../lib/format.js";
 import { goToPassages } from "../lib/passages.js";
 import { address, onClick } from "../lib/router.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
-import { add, areaColour, periodAt, periodScale, thinned, timeAxis } from "./axes.js";
+import { add, areaColour, outline, periodAt, periodScale, timeAxis } from "./axes.js";
 
 const LABEL_SIZES = [15, 13, 11];
 const NEAR_PEAK = 0.5;
@@ -67,11 +67,11 @@ function labelTopic(parent, model, band, topic) {
  */
 export function drawStream(svg, model, box, layers, { centred = false, describe }) {
   const x = periodScale(model, box);
-  const periods = thinned(model.nPeriods, (box.right - box.left) / 3);
-  const stack = d3.stack().keys(layers).value((period, layer) => layer.values[period]);
-  const bands = stack.offset(centred ? d3.stackOffsetSilhouette : d3.stackOffsetNone)(periods);
+  const places = outline(layers.map(({ values }) => values), (box.right - box.left) / 3);
+  const stack = d3.stack().keys(layers).value(({ period }, layer) => layer.values[period]);
+  const bands = stack.offset(centred ? d3.stackOffsetSilhouette : d3.stackOffsetNone)(places);
   const y = d3.scaleLinear([d3.min(bands[0], (pair) => pair[0]), d3.max(bands.at(-1), (pair) => pair[1])], [box.bottom, box.top]);
-  const area = d3.area((pair) => x(pair.data), (pair) => y(pair[0]), (pair) => y(pair[1])).digits(1);
+  const area = d3.area((pair) => x(pair.data.at), (pair) => y(pair[0]), (pair) => y(pair[1])).digits(1);
   const xs = d3.range(box.left, box.right, 4);
   const group = add(svg, "g", { class: "stream" });
   const labels = add(svg, "g");
@@ -85,7 +85,7 @@ export function drawStream(svg, model, box, layers, { centred = false, describe 
       })
       .on("pointerleave", hideTooltip)
       .on("click", onClick((event) => topic === undefined || goToPassages(model, topic, periodAt(x, event, svg.node()))));
-    const edges = [0, 1].map((side) => d3.scaleLinear(periods.map(x), band.map((pair) => pair[side])).clamp(true));
+    const edges = [0, 1].map((side) => d3.scaleLinear(places.map(({ at }) => x(at)), band.map((pair) => pair[side])).clamp(true));
     const points = xs.map((at) => ({ x: at, period: Math.max(Math.round(x.invert(at)), 0), floor: y(edges[0](at)), roof: y(edges[1](at)) }));
     if (topic === undefined) label(labels, points.map((point) => ({ ...point, isAlive: true })), [{ text: title }]);
     else labelTopic(labels, model, points, topic);

@@ -1,20 +1,31 @@
-// How often a word stands in the text: counted, not modelled.
+// How often a word or phrase stands in the text: counted, not modelled.
 import { figure } from "../lib/figure.js";
 import { count, whole } from "../lib/format.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 import { add, markPeriod, periodAt, periodScale, timeAxis, valueGrid } from "./axes.js";
 
-/** A sentence on the word's total and its first use. */
-export function usage(model, wordId) {
-  const { totals } = model.wordCounts;
-  if (!totals[wordId]) return "It is not used in the text.";
-  return `It is used ${count(totals[wordId], "time")}${model.isStatic ? "" : `, first in ${model.time.labels[model.firstUse(wordId)]}`}.`;
+/** What the page knows of the uses of `text`, which is the vocabulary's `wordId` if that is given. It may be nothing. */
+export function usesInText(model, text, wordId) {
+  const { totals, counts, phrases, joinsForms, joinsPairs } = model.wordCounts;
+  const row = phrases?.texts.indexOf(text);
+  if (row >= 0) return { word: text, total: d3.sum(phrases.counts.row(row)), first: phrases.firstUse[row], own: phrases.counts.row(row) };
+  return wordId >= 0 && {
+    word: model.vocabulary[wordId], total: totals[wordId], first: model.firstUse(wordId),
+    own: model.isSearchable(wordId) && counts.row(model.searchableRow(wordId)),
+    hasForms: joinsForms, isPartial: joinsPairs && !phrases,
+  };
 }
 
-export function countsFigure(model, wordId, box, period) {
-  const { edges, tokens, counts } = model.wordCounts;
+/** A sentence on the total and the first use. */
+export function usage(model, { total, first, hasForms, isPartial }) {
+  if (!total) return "It is not used in the text.";
+  const subject = isPartial ? "Apart from any pairs of words that took it in, it" : "It";
+  return `${subject} is used ${count(total, "time")}${hasForms ? " with its other forms" : ""}${model.isStatic ? "" : `, first in ${model.time.labels[first]}`}.`;
+}
+
+export function countsFigure(model, { word, own }, box, period) {
+  const { edges, tokens } = model.wordCounts;
   const { labels, unit } = model.time;
-  const [word, own] = [model.vocabulary[wordId], counts.row(model.searchableRow(wordId))];
   const bars = d3.pairs(edges).map(([start, stop], index) => ({
     start, stop, uses: own[index], tokens: tokens[index], rate: (1e4 * own[index]) / tokens[index],
     label: stop - start > 1 ? `${labels[start]} to ${labels[stop - 1]}` : labels[start],
@@ -23,7 +34,7 @@ export function countsFigure(model, wordId, box, period) {
     name: "word-counts",
     title: `Uses of “${word}” in 10,000 tokens`,
     detail: () => word,
-    caption: `Counted in the text, after stop words were dropped, and not smoothed. ${bars.length < labels.length ? `A bar covers several ${unit}s. ` : ""}The CSV has the counts.`,
+    caption: `Counted in the text, and not smoothed; the tokens leave out stop words. ${bars.length < labels.length ? `A bar covers several ${unit}s. ` : ""}The CSV has the counts.`,
     rows: () => bars.map((bar) => ({ word, period: bar.label, count: bar.uses, n_tokens: bar.tokens, per_10000: bar.rate })),
     draw(svg, width) {
       const frame = { ...box(width), bottom: 150 };

@@ -54,9 +54,12 @@ function paceText(model, topic) {
 }
 
 function lifeText(model, topic) {
-  const [born, died] = d3.extent(model.awakePeriods(topic));
-  if (born === undefined) return "It is dormant throughout.";
-  const ends = [born > 0 && `is born in ${model.time.labels[born]}`, died < model.nPeriods - 1 && `dies in ${model.time.labels[died]}`];
+  if (!model.awakePeriods(topic).length) return "It is dormant throughout.";
+  const { life } = model.topics[topic];
+  const ends = [["born", "is born"], ["died", "dies"]].map(([end, verb]) => {
+    const [earliest, latest] = [life[`${end}_earliest`], life[`${end}_latest`]];
+    return life[end] && `${verb} in ${life[end]}${earliest === latest ? "" : ` (${earliest} to ${latest})`}`;
+  });
   return ends.some(Boolean) && `It ${ends.filter(Boolean).join(" and ")}.`;
 }
 

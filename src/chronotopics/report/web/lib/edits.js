@@ -3,6 +3,8 @@ import { download } from "./export.js";
 
 const NAMES_FORMAT = 1;
 
+export const tidyName = (name) => name.trim().replace(/\s+/g, " ");
+
 /** Each value has its own key and is read when it is needed, so that one tab never overwrites another's work. */
 class Shelf {
   #unsaved = new Map();
@@ -54,7 +56,7 @@ export class Names {
 
   rename(topic, name, ...seen) {
     const replaces = new Set([...(this.shelf.get(`name:${topic}`)?.replaces ?? []), this.topics[topic].name, ...seen]);
-    this.shelf.set(`name:${topic}`, { name: name.trim().replace(/\s+/g, " "), replaces: [...replaces] });
+    this.shelf.set(`name:${topic}`, { name: tidyName(name), replaces: [...replaces] });
   }
 
   /** Pairs of an id and a name, which a page may be built with from now on. A name that was deleted is blank. */

@@ -6,6 +6,8 @@ export const tickPercent = d3.format(".4~p");
 export const probability = (value, digits = 3) => (value < 1e-6 ? "<0.0001%" : d3.format(`.${digits}p`)(value));
 
 export const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** An id that is a bare number would be read as a year. */
+export const sourceName = (id) => (/^\d+$/.test(id) ? `source no. ${id}` : id);
 export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 const ruler = document.createElement("canvas").getContext("2d");

@@ -23,6 +23,7 @@ export class Model {
     this.marks = new Marks(this.names);
     this.nPeriods = this.time.labels.length;
     this.isStatic = this.nPeriods === 1;
+    this.textName = this.background ? "the text outside the background" : "the text";
     this.wordIds = new Map(this.vocabulary.map((word, id) => [word, id]));
     this.#searchable = new Map(this.words.searchable.ids.map((id, row) => [id, row]));
     this.passagesByTopic = d3.group(this.passages?.items ?? [], (passage) => passage.topic);
@@ -43,7 +44,7 @@ export class Model {
   }
 
   peak(topic) {
-    return d3.maxIndex(this.smooth(topic));
+    return this.periodOf(this.topics[topic].life.peak);
   }
 
   isDormant(topic, period) {
@@ -95,9 +96,8 @@ export class Model {
     return this.#leading.get(topic);
   }
 
-  /** Ranked by λ log p + (1 − λ) log lift, where λ is the relevance. A dormant topic has none. */
+  /** Ranked by λ log p + (1 − λ) log lift, where λ is the relevance. */
   topWords(topic, period, relevance = 1, limit = this.words.listed) {
-    if (this.isDormant(topic, period)) return [];
     const read = this.reader(period);
     const scored = Array.from(this.leading(topic).values(), ({ id, word, frequency, path }) => {
       const probability = read(path);
@@ -114,9 +114,10 @@ export class Model {
     return this.#searchable.get(wordId);
   }
 
-  /** A searchable word's probability in a topic, at each knot. */
+  /** A searchable word's probability in a topic, at each knot. The background comes after the last topic. */
   path(wordId, topic) {
-    const row = this.#searchable.get(wordId) * this.topics.length + topic;
-    return this.leading(topic).get(wordId)?.path ?? unpackPath(this.words.searchable.paths, row);
+    const { paths } = this.words.searchable;
+    const fine = topic < this.topics.length && this.leading(topic).get(wordId)?.path;
+    return fine || unpackPath(paths, this.#searchable.get(wordId) * paths.codes.shape[1] + topic);
   }
 }

@@ -1,17 +1,20 @@
 // Passages with their sources.
 import { h } from "./dom.js";
-import { percent } from "./format.js";
+import { percent, sourceName } from "./format.js";
 import { go, link } from "./router.js";
 import { WORD } from "./search.js";
 
 const MARKED_WORDS = 40;
 const BEFORE_MATCH = 100; // characters
 
+/** A file's lines are run together, and its paragraphs kept. */
+const reflowed = (text) => text.replace(/\s+/g, (space) => (/\n[^]*\n/.test(space) ? "\n\n" : " "));
+
 /** The text, with the words that lead its topic at its time marked. */
 export function markedText(model, passage) {
   const leading = model.topWords(passage.topic, passage.period, 1, MARKED_WORDS);
   const words = new Set(leading.map(({ word }) => word));
-  return passage.text.split(WORD).map((piece) => (words.has(piece.toLowerCase()) ? h("mark", {}, piece) : piece));
+  return reflowed(passage.text).split(WORD).map((piece) => (words.has(piece.toLowerCase()) ? h("mark", {}, piece) : piece));
 }
 
 /** The text from a little before a search's match, which is marked. */
@@ -26,7 +29,7 @@ export function goToPassages(model, topic, period) {
 }
 
 export function sourceOf({ source, paragraphs }) {
-  return paragraphs ? `${source}, ¶${paragraphs}` : source;
+  return paragraphs ? `${sourceName(source)}, ¶${paragraphs}` : sourceName(source);
 }
 
 export function passageCard(model, passage, { marked = false } = {}) {
@@ -45,15 +48,16 @@ export function passageCard(model, passage, { marked = false } = {}) {
   );
 }
 
-const livePassages = (model, topic) => (model.passagesByTopic.get(topic) ?? []).filter(({ period }) => !model.isDormant(topic, period));
+const passagesOf = (model, topic) => model.passagesByTopic.get(topic) ?? [];
 
-/** The most typical passage of each of a few stretches, from early to late. */
+/** The most typical passage of each of a few stretches, from early to late; of the topic's waking times, if it has any. */
 export function passagesAcrossTime(model, topic, count) {
-  const inOrder = d3.sort(livePassages(model, topic), (passage) => passage.period);
+  const awake = passagesOf(model, topic).filter(({ period }) => !model.isDormant(topic, period));
+  const inOrder = d3.sort(awake.length ? awake : passagesOf(model, topic), (passage) => passage.period);
   const stretches = d3.groups(inOrder, (_, index) => Math.floor((index * count) / inOrder.length));
   return stretches.map(([, passages]) => d3.greatest(passages, (passage) => passage.typicality));
 }
 
 export function passagesNear(model, topic, period, count) {
-  return d3.sort(livePassages(model, topic), (passage) => Math.abs(passage.period - period), (passage) => -passage.typicality).slice(0, count);
+  return d3.sort(passagesOf(model, topic), (passage) => Math.abs(passage.period - period), (passage) => -passage.typicality).slice(0, count);
 }

@@ -1,13 +1,14 @@
 // The view of chapter 7 of the thesis: words in parallel coordinates, played through iterations or through time.
 import { lineColour, thinned } from "../charts/axes.js";
 import { drawParallel } from "../charts/parallel.js";
-import { button, choice, field, toolbar, topicOptions } from "../lib/controls.js";
-import { fill, h, heading } from "../lib/dom.js";
+import { button, choice, field, toolbar } from "../lib/controls.js";
+import { fill, h, heading, notice } from "../lib/dom.js";
 import { figure, redraw } from "../lib/figure.js";
 import { player } from "../lib/player.js";
 import { sequences } from "../lib/sequences.js";
 
 const DEFAULT_TOPICS = 5;
+const AXIS_WIDTH = 160; // that leaves room for its words
 const WORD_COUNTS = [3, 5, 10];
 const USUAL_FRAMES = 0.8;
 
@@ -18,7 +19,7 @@ function readAxes(model, state) {
   const known = [...new Set(asked)].filter((topic) => topic < model.topics.length);
   const unknown = asked.filter((topic) => !known.includes(topic));
   if (unknown.length) state.missing.push(`topic “${unknown.join(", ")}”`);
-  return known.length ? known : model.topics.slice(0, DEFAULT_TOPICS).map(({ id }) => id);
+  return known.length ? known : model.topics.slice(0, Math.min(Math.max(innerWidth / AXIS_WIDTH, 2), DEFAULT_TOPICS)).map(({ id }) => id);
 }
 
 function readRanges(state, axes) {
@@ -39,20 +40,22 @@ function layOut(model, sequence, axes, ranges, nWords) {
     return { lines, values, dormant };
   }
   const usual = d3.quantile(thinned(sequence.length, 100), USUAL_FRAMES, (frame) => ceilingOf(frameAt(frame))) || 1;
-  return { axes, ranges, frameAt, usual, ceiling: usual };
+  return { sequence, axes, ranges, frameAt, usual, ceiling: usual };
 }
 
-function chip(model, axes, topic, change) {
+const axisTitle = (sequence, axis) => `${axis} · ${sequence.nameOf(axis)}`;
+
+function chip({ sequence, axes }, topic, change) {
   const place = axes.indexOf(topic);
   const action = (text, name, idle, run) =>
     button(text, () => idle || run(), { "aria-label": name, "aria-disabled": String(idle) });
   return h(
     "li",
     { style: `--colour: ${lineColour(d3.sort(axes).indexOf(topic))}` },
-    model.titleOf(topic),
-    action("←", `Move topic ${topic} left`, place === 0, () => change.move(topic, place - 1)),
-    action("→", `Move topic ${topic} right`, place === axes.length - 1, () => change.move(topic, place + 1)),
-    action("×", `Remove topic ${topic}`, axes.length === 1, () => change.axes(axes.filter((each) => each !== topic))),
+    axisTitle(sequence, topic),
+    action("←", `Move axis ${topic} left`, place === 0, () => change.move(topic, place - 1)),
+    action("→", `Move axis ${topic} right`, place === axes.length - 1, () => change.move(topic, place + 1)),
+    action("×", `Remove axis ${topic}`, axes.length === 1, () => change.axes(axes.filter((each) => each !== topic))),
   );
 }
 
@@ -67,7 +70,7 @@ function rangeFields({ axes, ranges }, onrange) {
       const range = inputs.map((input, end) => (input.value === "" ? end : input.valueAsNumber / 100));
       onrange(topic, inputs.some((input) => input.value !== "") ? d3.sort(range) : null);
     }
-    return [field(`Topic ${topic} from, %`, inputs[0]), field(`Topic ${topic} up to, %`, inputs[1])];
+    return [field(`Axis ${topic} from, %`, inputs[0]), field(`Axis ${topic} up to, %`, inputs[1])];
   });
 }
 
@@ -87,8 +90,10 @@ function render(model, state) {
     }
     const source = sequence.id === "time"
       ? `Each line is one of the topics’ top words${model.isStatic ? "" : ` in ${sequence.label(frame)}`}.`
-      : "Each line is a top word of the fitted topics. The iterations are those of the whole corpus’s decomposition, before any refinement; of the later ones, only some are kept.";
-    status.textContent = `${chart?.show(now)} of ${now.lines.length} words are shown. ${source} `;
+      : "Each axis is a vector of the whole corpus’s decomposition, named by its top words in the end, and each line is one of those words. " +
+        "The vectors are only where a fit starts, so they differ from the fitted topics. Of the later iterations, only some are kept.";
+    status.textContent = `${chart?.show(now)} of ${now.lines.length} words are shown. ${chart?.hasWords ? "" : "Remove an axis to make room for their names. "}${source} `;
+    element.list();
   }
 
   function setRange(topic, range, isFinal = true) {
@@ -133,15 +138,15 @@ function render(model, state) {
     const axes = readAxes(model, state);
     const nWords = WORD_COUNTS.find((each) => each === Number(state.get("words"))) ?? WORD_COUNTS.at(-1);
     plot = layOut(model, sequence, axes, readRanges(state, axes), nWords);
-    const others = topicOptions(model).filter(([id]) => !axes.includes(id));
+    const others = model.topics.filter(({ id }) => !axes.includes(id)).map(({ id }) => [id, axisTitle(sequence, id)]);
     fill(
       controls,
       choice("What to play", all.map(({ id, title }) => [id, title]), sequence.id, (play) => update({ play, frame: null })),
-      choice("Words a topic", WORD_COUNTS.map((each) => [each, each]), nWords, (words) => update({ words })),
-      others.length > 0 && choice("Add a topic", [["", "Choose…"], ...others], "", (topic) => change.axes([...axes, topic])),
+      choice("Words an axis", WORD_COUNTS.map((each) => [each, each]), nWords, (words) => update({ words })),
+      others.length > 0 && choice("Add an axis", [["", "Choose…"], ...others], "", (topic) => change.axes([...axes, topic])),
       button("Clear the brushes", () => update({ brush: null }), { "aria-label": "Clear the brushes" }),
     );
-    fill(chips, axes.map((topic) => chip(model, axes, topic, change)));
+    fill(chips, axes.map((topic) => chip(plot, topic, change)));
     showFields();
     redraw(element);
     // The controls were rebuilt, so the keyboard needs its place back.
@@ -151,24 +156,24 @@ function render(model, state) {
 
   const element = figure({
     name: "parallel",
-    title: "Each word’s probability in each topic",
+    title: "Each word’s probability on each axis",
     caption: [
       status,
       "A line has the colour of the axis on which it stands highest now; the scale is a square root. Drag along an axis " +
         "to keep only the lines that cross there; drag its title to move it.",
     ],
-    detail: () => `${sequence.id === "time" ? "" : `${sequence.id} iteration `}${sequence.label(frame)}, topics ${plot.axes.join(", ")}`,
+    detail: () => `${sequence.id === "time" ? "" : `${sequence.id} iteration `}${sequence.label(frame)}, ${sequence.axisNoun}s ${plot.axes.join(", ")}`,
     rows() {
       const { lines, values } = plot.frameAt(frame);
       return (lines.length ? lines : [{}]).map(({ word, topic }, index) => ({
         [sequence.id === "time" ? "period" : "iteration"]: sequence.label(frame),
         word,
-        topic,
-        ...Object.fromEntries(plot.axes.map((axis, place) => [`topic_${axis}`, values[index]?.[place]])),
+        [sequence.axisNoun]: topic,
+        ...Object.fromEntries(plot.axes.map((axis, place) => [`${sequence.axisNoun}_${axis}`, values[index]?.[place]])),
       }));
     },
     draw(svg, width) {
-      chart = drawParallel(svg, width, model, plot, change);
+      chart = drawParallel(svg, width, plot, change);
       show();
       return chart.height;
     },
@@ -177,7 +182,8 @@ function render(model, state) {
   state.signal.addEventListener("abort", () => playing.abort());
   update();
   return [
-    heading("Convergence", "Watch the topics form", "As the decomposition converges, each topic’s words rise on its own axis and sink on the others. Or play the fitted topics through time."),
+    heading("Convergence", "Watch the topics form", "As the decomposition converges, each vector’s words rise on its own axis and sink on the others. Or play the fitted topics through time."),
+    all.length === 1 && notice("This model has no iterations to play: they are not kept once topics are merged, split, dropped or added. The page of the model as it was fitted has them."),
     controls,
     playerSlot,
     element,

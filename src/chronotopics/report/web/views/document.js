@@ -11,6 +11,7 @@ const LEAST_SHOWN_SHARE = 0.005;
 
 function mixtureFigure(model, passage) {
   const shares = model.passages.mixtures.row(model.passages.items.indexOf(passage));
+  const background = shares.at(-1);
   const topics = d3.sort(model.topics.map(({ id }) => id), (topic) => -shares[topic]);
   const [shown, rest] = [true, false].map((wanted) => topics.filter((topic) => shares[topic] >= LEAST_SHOWN_SHARE === wanted));
   const period = model.time.labels[passage.period];
@@ -24,6 +25,7 @@ function mixtureFigure(model, passage) {
     name: `mixture-document-${passage.id}`,
     title: "Its mixture of topics",
     detail: () => sourceOf(passage),
+    caption: background >= 0 && `${percent(background)} of the passage is background. The bars divide the rest.`,
     rows: () => topics.map((topic) => ({ doc_id: passage.id, topic, name: model.names.of(topic), share: shares[topic] })),
     draw: (svg, width) => drawBars(svg, width, bars, { most: 1 }),
   });
@@ -37,18 +39,15 @@ function facts(passage) {
 function picker(model, passage) {
   const inOrder = (topic) => d3.sort(model.passagesByTopic.get(topic), (each) => each.period, (each) => each.time);
   const siblings = inOrder(passage.topic);
-  const open = (next, control) => {
-    go({ view: "document", document: next.id });
-    document.querySelector(`[aria-label="${control}"]`).focus();
-  };
+  const open = (next) => go({ view: "document", document: next.id });
   const step = (name, steps) => {
     const next = siblings[siblings.indexOf(passage) + steps];
-    return button(name, () => next && open(next, name), { "aria-label": name, "aria-disabled": String(!next) });
+    return button(name, () => next && open(next), { "aria-label": name, "aria-disabled": String(!next) });
   };
   const options = siblings.map((each) => [each.id, [each.time, sourceOf(each)].filter(Boolean).join(" · ")]);
   return toolbar(
-    choice("Topic", topicOptions(model).filter(([id]) => model.passagesByTopic.has(id)), passage.topic, (topic) => open(inOrder(topic)[0], "Topic")),
-    choice("Passage", options, passage.id, (id) => open({ id }, "Passage")),
+    choice("Topic", topicOptions(model).filter(([id]) => model.passagesByTopic.has(id)), passage.topic, (topic) => open(inOrder(topic)[0])),
+    choice("Passage", options, passage.id, (id) => open({ id })),
     h("div", { class: "buttons" }, step("Previous", -1), step("Next", 1)),
   );
 }

@@ -1,11 +1,11 @@
 // When things changed: a line of marks for each topic, and the chosen event's words and passages.
 import { add, periodScale, timeAxis } from "../charts/axes.js";
-import { drawPrevalence } from "../charts/prevalence.js";
+import { ceilingOf, drawPrevalence, prevalenceRows } from "../charts/prevalence.js";
 import { choice, toolbar } from "../lib/controls.js";
 import { unitText } from "../lib/certainty.js";
 import { fill, h, heading, notice } from "../lib/dom.js";
 import { figure, redraw } from "../lib/figure.js";
-import { capitalise, count, percent, shorten } from "../lib/format.js";
+import { capitalise, count, percent, shorten, sourceName } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { WORD } from "../lib/search.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
@@ -24,14 +24,18 @@ const KINDS = {
 const wordsOf = (text) => (text ? text.split(" ") : []);
 const titleOf = (model, event) => `${event.period}: topic ${event.topic} (${model.names.of(event.topic)}) ${KINDS[event.kind].verb}`;
 
+/** The view opens on the change that moved the most text. */
+const weight = (event) =>
+  event.kind === "wording" ? event.wording_moved * Math.min(event.share_before, event.share_after) : Math.abs(event.share_after - event.share_before);
+
 function facts(event) {
   const size =
     event.kind === "wording"
       ? `${percent(event.wording_moved)} of its leading words’ probability moved.`
       : `Its share of the text went from ${percent(event.share_before)} to ${percent(event.share_after)}.`;
   const range = `${event.earliest} to ${event.latest}`;
-  if (!event.sudden) return `${size} The change was gradual, over ${range}.`;
-  return event.earliest === event.latest ? size : `${size} Dates from ${range} are plausible.`;
+  if (event.earliest === event.latest) return size;
+  return `${size} ${event.sudden ? `Dates from ${range} are plausible.` : `The change was gradual, over ${range}.`}`;
 }
 
 function timeline(model, events, chosen, pick) {
@@ -84,14 +88,14 @@ function side(model, event, name, title, words) {
   const marked = new Set(words.flatMap((word) => word.split("_")));
   const mark = (piece) => (marked.has(piece.toLowerCase()) ? h("mark", {}, piece) : piece);
   return (
-    words.length > 0 &&
+    (words.length > 0 || passage) &&
     h(
       "div",
       { class: "passage", "data-side": name },
-      h("p", { class: "byline" }, title),
-      h("p", { class: "moved", dir: "auto" }, words.join(", ")),
+      h("p", { class: "byline" }, capitalise(name), words.length > 0 && `: ${title}`),
+      words.length > 0 && h("p", { class: "moved", dir: "auto" }, words.join(", ")),
       passage && h("blockquote", { dir: "auto" }, passage.text.split(WORD).map(mark)),
-      passage && h("p", { class: "source" }, `${passage.source_id} · ${passage.period}`),
+      passage && h("p", { class: "source" }, `${sourceName(passage.source_id)} · ${passage.period}`),
     )
   );
 }
@@ -106,10 +110,10 @@ function details(model, event) {
       title: "The topic’s share of the text",
       subject: () => model.titleOf(event.topic),
       detail: () => `${event.kind} of topic ${event.topic} in ${event.period}`,
-      rows: () => model.time.labels.map((label, index) => ({ topic: event.topic, period: label, raw: model.raw(event.topic)[index] })),
+      rows: () => prevalenceRows(model, [event.topic]),
       draw(svg, width) {
         const box = { left: 0, right: width, top: 8, bottom: 130 };
-        const ceiling = Math.min(1.1 * Math.max(d3.max(model.raw(event.topic)), d3.max(model.smooth(event.topic))), 1);
+        const ceiling = Math.max(ceilingOf(model, event.topic), d3.max(model.raw(event.topic)));
         const { x } = drawPrevalence(svg, model, event.topic, box, { ceiling });
         add(svg, "path", { class: "cursor", d: `M${x(period - 0.5)},${box.top}V${box.bottom}` });
         return box.bottom + 24;
@@ -118,8 +122,8 @@ function details(model, event) {
     h(
       "div",
       { class: "passages" },
-      side(model, event, "before", "Words that lost ground", wordsOf(event.words_lost)),
-      side(model, event, "after", "Words that gained", wordsOf(event.words_gained)),
+      side(model, event, "before", "words that lost ground", wordsOf(event.words_lost)),
+      side(model, event, "after", "words that gained", wordsOf(event.words_gained)),
     ),
   ];
 }
@@ -136,7 +140,7 @@ export default {
     if (!events.length) return [head, notice("No birth, death or sudden change stands out from the noise.")];
 
     const asked = state.among("event", events.map(({ event }) => event));
-    let chosen = events.find(({ event }) => event === asked) ?? d3.greatest(events, ({ evidence }) => evidence ?? 0);
+    let chosen = events.find(({ event }) => event === asked) ?? d3.greatest(events, weight);
     const panel = h("section", { class: "event-details", "aria-live": "polite" }, details(model, chosen));
     function pick(event) {
       chosen = event;

@@ -5,10 +5,11 @@ import { choice, toolbar } from "../lib/controls.js";
 import { h, heading, notice } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { count, shorten, tickPercent } from "../lib/format.js";
-import { address, go } from "../lib/router.js";
+import { address, go, link } from "../lib/router.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 
 const ROW = 24;
+const NUMBERS_WIDTH = 130;
 const points = (share) => d3.format("+.1f")(100 * share);
 const BASES = {
   "within periods": "It shares periods with the other groups, and is compared with them there.",
@@ -28,19 +29,24 @@ function intervals(model, rows) {
       "Filled dots stand after a correction for testing every topic and group. A difference need not be caused by the group.",
     rows: () => rows,
     draw(svg, width) {
-      const box = { left: Math.min(230, width * 0.4), right: width - 10, top: 4, bottom: 8 + ROW * rows.length };
+      // On a phone, a topic's name and numbers stand above its interval.
+      const isStacked = width < 600;
+      const [height, lift] = isStacked ? [1.7 * ROW, 0.7 * ROW] : [ROW, 0];
+      const box = { left: isStacked ? 0 : 230, right: width - (isStacked ? 10 : NUMBERS_WIDTH), top: 4, bottom: 8 + height * rows.length };
       const values = rows.flatMap((row) => [0, row.low, row.high, row.raw_difference]);
       const x = d3.scaleLinear(d3.extent(values), [box.left + 8, box.right - 8]).nice();
       add(svg, "path", { d: `M${x(0)},${box.top}V${box.bottom}`, stroke: "#8d9299" });
       rows.forEach((row, index) => {
-        const [y, title, colour] = [box.top + ROW * (index + 0.5), model.titleOf(row.topic), row.differs ? "#0072b2" : "#5d666f"];
+        const [y, title, colour] = [box.top + height * (index + 1) - ROW / 2, model.titleOf(row.topic), row.differs ? "#0072b2" : "#5d666f"];
         const line = add(svg, "a", { class: row.differs ? "difference differs" : "difference", href: address({ view: "topic", topic: row.topic }) });
-        add(line, "rect", { y: y - ROW / 2, width, height: ROW, fill: "#1d2329", "fill-opacity": index % 2 ? 0 : 0.03 });
-        add(line, "text", { class: row.differs ? "label" : "word", x: 4, y: y + 4 }).text(shorten(title, box.left - 8));
+        add(line, "rect", { y: y + ROW / 2 - height, width, height, fill: "#1d2329", "fill-opacity": index % 2 ? 0 : 0.03 });
+        add(line, "text", { class: row.differs ? "label" : "word", x: 4, y: y + 4 - lift }).text(shorten(title, (box.left || width - NUMBERS_WIDTH) - 8));
+        const numbers = `${points(row.difference)} (${points(row.low)} to ${points(row.high)})`;
+        add(line, "text", { class: "value", x: width - 4, y: y + 4 - lift, "text-anchor": "end" }).text(numbers);
         add(line, "path", { d: `M${x(row.raw_difference) - 3},${y - 3}l6,6m0,-6l-6,6`, stroke: "#d55e00", "stroke-width": 1.5 });
         add(line, "path", { d: `M${x(row.low)},${y}H${x(row.high)}`, stroke: colour, "stroke-width": 2 });
         add(line, "circle", { cx: x(row.difference), cy: y, r: 4, stroke: colour, "stroke-width": 1.5, fill: row.differs ? colour : "white" });
-        const net = `Net of time: ${points(row.difference)} (${points(row.low)} to ${points(row.high)})`;
+        const net = `Net of time: ${numbers}`;
         line
           .attr("aria-label", `${title}. ${net}`)
           .on("pointermove", (event) => showTooltip(event, title, net, `Raw: ${points(row.raw_difference)}`))
@@ -52,16 +58,27 @@ function intervals(model, rows) {
   });
 }
 
+/** Where to see two groups side by side, through time. */
+function gapNote({ tables, isStatic }, column, group) {
+  const curve = tables.regression_curves?.findLast((row) => row.column === column && row.group === group);
+  const name = /^[\p{L}_][\p{L}\d_]*$/u.test(column) ? column : "COLUMN";
+  const command = `chronotopics analyze MODEL INPUT --ask regression --formula "${name}${isStatic ? "" : " * bs(time, df=4)"}"`;
+  return h("p", { class: "note" }, curve
+    ? link({ view: "regression", formula: curve.formula, column, group }, {}, `Compare “${group}” with one other group.`)
+    : ["To compare two groups with each other, run ", h("code", {}, command), " and write the page again."]);
+}
+
 export default {
   id: "groups",
   title: "Groups",
   available: (model) => model.tables.groups?.length > 0,
   render(model, state) {
     const columns = d3.group(model.tables.groups, (row) => row.column, (row) => row.group);
-    const column = state.among("column", [...columns.keys()]) ?? [...columns.keys()][0];
+    // It opens where there is something to see: on the largest group that was tested, of a column that was asked for.
+    const inviting = d3.sort(model.tables.groups, (row) => row.difference === null, (row) => !row.named, (row) => -row.n_sources);
+    const column = state.among("column", [...columns.keys()]) ?? inviting[0].column;
     const groups = columns.get(column);
-    const largest = d3.greatest(groups.keys(), (name) => groups.get(name)[0].n_sources);
-    const group = state.among("group", [...groups.keys()]) ?? largest;
+    const group = state.among("group", [...groups.keys()]) ?? inviting.find((row) => row.column === column).group;
     const rows = d3.sort(groups.get(group), (row) => -row.difference);
     const [{ basis, n_sources: nSources, difference }, nClear] = [rows[0], d3.sum(rows, (row) => row.differs)];
     const verdict = difference === null ? "" : `, and differs clearly from the others in ${nClear ? count(nClear, "topic") : "no topic"}`;
@@ -74,6 +91,7 @@ export default {
         choice("Group", named(groups.keys()), group, (name) => go({ view: "groups", column, group: name })),
       ),
       difference === null ? notice(`Not tested. ${why}`) : [h("p", { class: "note" }, why), intervals(model, rows)],
+      gapNote(model, column, group),
     ];
   },
 };

@@ -31,6 +31,29 @@ function summary(model) {
     : `How ${topics} rose, fell and changed their words between ${labels[0]} and ${labels.at(-1)}, in ${corpus}.`;
 }
 
+function backgroundNote({ background }) {
+  return background && h(
+    "p",
+    { class: "note" },
+    `${percent(background.share)} of the tokens are `, link({ view: "background" }, {}, "background"),
+    ": the common language of their time, which belongs to no topic. A topic’s share is always a share of the rest.",
+  );
+}
+
+/** The usual questions that the page has no answer to, and how to ask them. */
+function unasked({ certainty, tables, isStatic }) {
+  const lacking = Object.entries({ bands: certainty.shareBands, events: isStatic || tables.events, groups: tables.groups, stability: certainty.stability, drift: isStatic || certainty.drift })
+    .filter(([, answer]) => !answer).map(([question]) => question);
+  const code = (text) => h("code", {}, text);
+  return lacking.length > 0 && h(
+    "p",
+    { class: "note unasked" },
+    `Not in this page: ${lacking.join(", ")}. To add them, run `,
+    code(`chronotopics analyze MODEL INPUT --ask ${lacking.join(",")}${tables.groups ? "" : " --by COLUMN"}`), " and then ", code("chronotopics explore MODEL"),
+    "; or in the workflow, ", code("snakemake analysis"), ".",
+  );
+}
+
 function streamFigure(model, state) {
   const order = d3.sort(topicIds(model), (topic) => -centreInTime(model, topic));
   const volume = d3.blur(Float64Array.from(model.time.tokens.values), model.nPeriods / 80);
@@ -53,7 +76,7 @@ function streamFigure(model, state) {
       drawStream(svg, model, { left: 0, right: width, top: 0, bottom: height - 22 }, order.map((topic) => ({ topic, values: values(topic) })), {
         centred: byAmount(),
         describe: (layer, period) =>
-          byAmount() ? `about ${whole(layer.values[period])} tokens` : `${percent(layer.values[period])} of the text`,
+          byAmount() ? `about ${whole(layer.values[period])} tokens` : `${percent(layer.values[period])} of ${model.textName}`,
       });
       return height;
     },
@@ -126,7 +149,7 @@ function entryChart(model, topic) {
 function entry(model, { id, share }) {
   const peak = model.peak(id);
   const band = shareBandText(model, id, peak);
-  const facts = `${percent(share)} of the text` +
+  const facts = `${percent(share)} of ${model.textName}` +
     (model.isStatic ? "" : `; highest in ${model.time.labels[peak]}, at ${percent(model.smooth(id)[peak])}${band ? ` (${band})` : ""}`);
   return h(
     "article",
@@ -149,10 +172,12 @@ export default {
     const guide = model.isStatic
       ? "Each topic’s most probable words."
       : "Under each curve are the topic’s most probable words in each era; those in bold are new since the list before. " +
-        "Where a topic is dormant it has too little text for its words to mean anything, and none are shown. " +
+        "Where a topic is dormant it has too little text for a list of its own. " +
         `Where its wording really differs from one time to another, those eras are named above the curve. ${bandKey(model)}`;
     return [
       heading(model.isStatic ? "Topics" : "Topics over time", model.title, summary(model)),
+      backgroundNote(model),
+      unasked(model),
       model.isStatic ? sharesFigure(model) : [streamFigure(model, state), multiplesFigure(model, state)],
       section(
         "The topics, one by one",

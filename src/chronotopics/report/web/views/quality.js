@@ -32,7 +32,7 @@ const ROWS = {
   "Algorithm 1 as printed": "The thesis’s method: each period’s own moments, tied to its neighbours’ by a prior.",
   "Smoothing alone": "The static topics, with each period’s word statistics smoothed over time.",
   "Algorithm 1 in the shared frame": "That smoothing, with the thesis’s prior letting each period’s topics move.",
-  Refined: "The topics after further passes over the documents (EM).",
+  Refined: "The whole model: topics from the moments, a background and a learned prior, after passes over the documents (EM).",
 };
 const OTHER_CURVES = {
   algorithm1: { title: "Algorithm 1", step: "iteration", value: "objective", caption: "Its objective: the misfit to the periods’ tensors, plus the prior’s penalty." },
@@ -62,16 +62,18 @@ function frame(svg, width, points, { xTitle, format, fromZero }) {
 }
 
 function spectrumFigure({ quality, topics }) {
+  const { nWhitened } = quality;
+  const since = nWhitened === topics.length ? "" : `, in the fit that this model’s ${topics.length} topics were made from`;
   const points = Array.from(quality.spectrum.values, (value, index) => [index + 1, value]);
   return figure({
     name: "spectrum",
     title: "Whitening spectrum",
-    caption: `The second moment’s leading eigenvalues; the ${topics.length} that are filled were used. A gap suggests a natural number of topics, and real text seldom has one.`,
-    rows: () => points.map(([rank, eigenvalue]) => ({ rank, eigenvalue, used: rank <= topics.length })),
+    caption: `The second moment’s leading eigenvalues; the ${nWhitened} that are filled were used${since}. A gap suggests a natural number of topics, and real text seldom has one.`,
+    rows: () => points.map(([rank, eigenvalue]) => ({ rank, eigenvalue, used: rank <= nWhitened })),
     draw(svg, width) {
       const { x, y, height } = frame(svg, width, points, { xTitle: "Rank", fromZero: true });
       for (const [rank, value] of points) {
-        add(svg, "circle", { class: rank <= topics.length ? "dot" : "dot dot-open", cx: x(rank), cy: y(value), r: points.length > 60 ? 1.8 : 3 });
+        add(svg, "circle", { class: rank <= nWhitened ? "dot" : "dot dot-open", cx: x(rank), cy: y(value), r: points.length > 60 ? 1.8 : 3 });
       }
       return height;
     },

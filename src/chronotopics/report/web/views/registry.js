@@ -1,4 +1,5 @@
 // The views, in the order of their tabs. A view is {id, title, render(model, state), available?(model)}.
+import background from "./background.js";
 import certainty from "./certainty.js";
 import convergence from "./convergence.js";
 import documentView from "./document.js";
@@ -12,4 +13,4 @@ import regression from "./regression.js";
 import topic from "./topic.js";
 import word from "./word.js";
 
-export const VIEWS = [overview, topic, word, documentView, events, groups, regression, forecast, convergence, certainty, quality, edits];
+export const VIEWS = [overview, topic, word, background, documentView, events, groups, regression, forecast, convergence, certainty, quality, edits];

@@ -9,7 +9,7 @@ import { button, choice, markChoice, nameField, slider, toolbar, topicOptions } 
 import { fill, h, heading, notice, section } from "../lib/dom.js";
 import { eraNames, subjectNotice } from "../lib/eras.js";
 import { figure, redraw } from "../lib/figure.js";
-import { capitalise, count, percent, probability } from "../lib/format.js";
+import { capitalise, count, percent, probability, sourceName } from "../lib/format.js";
 import { passageCard, passagesNear } from "../lib/passages.js";
 import { go, link } from "../lib/router.js";
 import { table } from "../lib/table.js";
@@ -60,16 +60,19 @@ function wordsFigure(model, now) {
       rank: word && rank + 1, word, probability: value, frequency, dormant: model.isDormant(now.topic, now.period),
     })),
     draw(svg, width) {
+      const colour = model.isDormant(now.topic, now.period) ? "#c9c6bc" : null;
       const bars = words().map((each) =>
-        ({ label: each.word, value: each.probability, reference: each.frequency, text: probability(each.probability), link: wordLink(each.word) }));
-      if (bars.length) return drawBars(svg, width, bars, { labelWidth: 116 });
-      return drawMessage(svg, width, model.words.listed * ROW_HEIGHT, `Dormant in ${model.time.labels[now.period]}.`, "There is too little text to show words.");
+        ({ label: each.word, value: each.probability, reference: each.frequency, text: probability(each.probability), colour, link: wordLink(each.word) }));
+      return drawBars(svg, width, bars, { labelWidth: 116 });
     },
   });
 }
 
-function changes(model, { topic, period, since }) {
-  if (period === since || model.isDormant(topic, period) || model.isDormant(topic, since)) return [];
+const inOrder = ({ period, since }) => d3.sort([period, since]);
+
+function changes(model, now) {
+  const [{ topic }, [since, period]] = [now, inOrder(now)];
+  if (model.isDormant(topic, period) || model.isDormant(topic, since)) return [];
   const [before, after] = [model.reader(since), model.reader(period)];
   const all = Array.from(model.leading(topic).values(), ({ id, word, path }) =>
     ({ word, before: model.firstUse(id) > since ? 0 : before(path), after: model.firstUse(id) > period ? 0 : after(path) }));
@@ -82,15 +85,16 @@ function changes(model, { topic, period, since }) {
 
 function changesFigure(model, now, controls) {
   const { labels } = model.time;
+  const ends = () => inOrder(now).map((period) => labels[period]);
   return figure({
     name: `changes-topic-${now.topic}`,
     title: "Words that rose and fell most",
     subject: () => model.titleOf(now.topic),
-    detail: () => `${labels[now.since]} to ${labels[now.period]}`,
+    detail: () => ends().join(" to "),
     controls,
-    caption: "The change in probability from the chosen start to this time, in percentage points, among words that lead the topic at some time.",
+    caption: "The change in probability from the earlier of the two times to the later, in percentage points, among words that lead the topic at some time.",
     rows: () => orBlank(changes(model, now)).map(({ word, before, after }) => ({
-      topic: now.topic, word, from: labels[now.since], to: labels[now.period], before, after, change: after - before,
+      topic: now.topic, word, from: ends()[0], to: ends()[1], before, after, change: after - before,
       dormant: model.isDormant(now.topic, now.since) || model.isDormant(now.topic, now.period),
     })),
     draw(svg, width) {
@@ -104,7 +108,7 @@ function changesFigure(model, now, controls) {
       const height = model.words.listed * ROW_HEIGHT;
       if (bars.length) return Math.max(drawBars(svg, width, bars, { labelWidth: 116 }), height);
       const asleep = [now.period, now.since].find((period) => model.isDormant(now.topic, period));
-      return drawMessage(svg, width, height, asleep === undefined ? `No change from ${labels[now.since]} to ${labels[now.period]}.` : `Dormant in ${labels[asleep]}.`);
+      return drawMessage(svg, width, height, asleep === undefined ? `No change from ${ends().join(" to ")}.` : `Dormant in ${labels[asleep]}.`);
     },
   });
 }
@@ -123,7 +127,7 @@ function ranksFigure(model, now) {
       const [first = 0, last = model.nPeriods - 1] = d3.extent(model.awakePeriods(now.topic));
       columns = thinned(last - first + 1, Math.max(width / RANK_COLUMN_WIDTH, 3)).map((step) => ({
         label: model.time.labels[first + step],
-        words: model.topWords(now.topic, first + step, now.relevance, RANK_DEPTH),
+        words: model.isDormant(now.topic, first + step) ? [] : model.topWords(now.topic, first + step, now.relevance, RANK_DEPTH),
       }));
       return drawRanks(svg, width, columns, RANK_DEPTH);
     },
@@ -146,12 +150,9 @@ function wordingTable(model, topic) {
 function header(model, topic) {
   const { share } = model.topics[topic];
   const peak = model.isStatic ? "" : `, and at its highest in ${model.time.labels[model.peak(topic)]}`;
-  const top = heading(`Topic ${topic}`, model.names.of(topic), `${percent(share)} of the text${peak}.`);
+  const top = heading(`Topic ${topic}`, model.names.of(topic), `${percent(share)} of ${model.textName}${peak}.`);
   top.append(verdicts(model, topic) || "");
-  const picker = choice("Topic", topicOptions(model), topic, (next) => {
-    go({ view: "topic", topic: next });
-    document.querySelector("[aria-label=Topic]").focus();
-  });
+  const picker = choice("Topic", topicOptions(model), topic, (next) => go({ view: "topic", topic: next }));
   const name = nameField(model, topic, "Your name for it", () => {
     top.querySelector("h1").textContent = model.names.of(topic);
     picker.querySelector("option:checked").textContent = model.titleOf(topic);
@@ -163,15 +164,19 @@ function header(model, topic) {
 /** The period's own most typical documents, which the page knows by name even where it has not their text. */
 function typicalSources(model, { topic, period }) {
   const sources = model.passages.typical[`${topic} ${period}`];
-  return sources && ` The most typical documents of ${model.time.labels[period]}: ${sources.map(([source, share]) => `${source} (${percent(share)})`).join("; ")}.`;
+  return sources && ` The most typical documents of ${model.time.labels[period]}: ${sources.map(([source, share]) => `${sourceName(source)} (${percent(share)})`).join("; ")}.`;
+}
+
+function dormantNotice(model, { topic, period }) {
+  const [label, peak] = [period, model.peak(topic)].map((each) => model.time.labels[each]);
+  return model.isDormant(topic, period) && notice(
+    `The topic is dormant in ${label}. It has so little text then that its words are mostly those of other times. It is at its highest in `,
+    link({ view: "topic", topic, period: peak }, {}, peak), ".",
+  );
 }
 
 function passageSection(model, now) {
   const [{ topic, period }, label] = [now, model.time.labels[now.period]];
-  if (model.isDormant(topic, period)) {
-    const peak = model.time.labels[model.peak(topic)];
-    return section("Typical passages", null, notice(`The topic is dormant in ${label}. It is at its highest in `, link({ view: "topic", topic, period: peak }, {}, peak), "."));
-  }
   const near = passagesNear(model, topic, period, 3);
   if (!near.length) return section("Typical passages", null, notice("No document is mainly about this topic."));
   const cards = h("div", { class: "passages" }, near.map((passage) => passageCard(model, passage, { marked: true })));
@@ -195,11 +200,11 @@ function render(model, state) {
   const { labels, documents, unit } = model.time;
   const topic = state.get("topic") === null ? 0 : state.among("topic", d3.range(model.topics.length));
   if (topic === undefined) return topicList(model);
-  const [awake, peak] = [model.awakePeriods(topic), model.peak(topic)];
+  const [first = 0, last = model.nPeriods - 1] = d3.extent(model.awakePeriods(topic));
   const now = {
     topic,
-    period: model.periodOf(state.get("period"), peak > awake[0] ? peak : (awake.at(-1) ?? peak)),
-    since: model.periodOf(state.among("since", labels), awake[0] ?? 0),
+    period: model.periodOf(state.get("period"), model.peak(topic)),
+    since: model.periodOf(state.among("since", labels), model.peak(topic) === first ? last : first),
     relevance: Math.round(10 * state.number("relevance", 1, model.words.leastRelevance, 1)) / 10,
   };
   const words = wordsFigure(model, now);
@@ -216,18 +221,20 @@ function render(model, state) {
   const typical = model.passages && h("div", { class: "typical", "data-arrival": state.get("show") === "passages" }, passageSection(model, now));
   if (model.isStatic) return [header(model, topic), toolbar(relevance), words, typical, wordingTable(model, topic)];
 
-  const starts = d3.sort(new Set([now.since, ...awake.slice(0, 1), ...thinned(model.nPeriods, 300)]));
-  const changed = changesFigure(model, now, choice("From", starts.map((period) => [period, labels[period]]), now.since, (since) => {
+  const starts = d3.sort(new Set([now.since, first, last, ...thinned(model.nPeriods, 300)]));
+  const changed = changesFigure(model, now, choice("Compared with", starts.map((period) => [period, labels[period]]), now.since, (since) => {
     now.since = since;
     state.set({ since: labels[since] });
     redraw(changed);
   }));
+  const faint = h("div", {}, dormantNotice(model, now));
   function setPeriod(period) {
     now.period = period;
     state.set({ period: labels[period] });
     time.set(period);
     share.moveCursor();
     redraw(words, changed);
+    fill(faint, dormantNotice(model, now));
     if (typical) fill(typical, passageSection(model, now));
   }
   const describe = (period) => [
@@ -241,7 +248,7 @@ function render(model, state) {
     setPeriod(period);
     typical?.scrollIntoView({ block: "nearest" });
   });
-  return [header(model, topic), subjectNotice(model, topic), share, h("div", { class: "toolbar sliders" }, time, relevance), h("div", { class: "pair" }, words, changed), typical, ranks, wordBandsFigure(model, topic, state), wordingTable(model, topic)];
+  return [header(model, topic), subjectNotice(model, topic), share, h("div", { class: "toolbar sliders" }, time, relevance), faint, h("div", { class: "pair" }, words, changed), typical, ranks, wordBandsFigure(model, topic, state), wordingTable(model, topic)];
 }
 
 export default { id: "topic", title: "Topic", render };

@@ -3,14 +3,14 @@ import { add, lineColour, markPeriod, periodAt, periodScale, spread, thinned, ti
 import { drawBars } from "../charts/bars.js";
 import { drawLines } from "../charts/lines.js";
 import { drawStream } from "../charts/stream.js";
-import { countsFigure, usage } from "../charts/word-counts.js";
+import { countsFigure, usage, usesInText } from "../charts/word-counts.js";
 import { field } from "../lib/controls.js";
 import { fill, h, heading, notice, section } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { count, percent, probability, shorten, tickPercent, whole } from "../lib/format.js";
 import { passageCard } from "../lib/passages.js";
 import { address, go, link } from "../lib/router.js";
-import { passagesWith, termsOf, unquoted } from "../lib/search.js";
+import { passagesWith, termsOf, tokensOf, unquoted } from "../lib/search.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 
 const SHOWN_TOPICS = 6;
@@ -19,22 +19,27 @@ const SHOWN_PASSAGES = 6;
 
 const boxOf = (width) => ({ left: 52, right: width - Math.min(width * 0.28, 220), top: 8, bottom: 290 });
 
-/** Every topic, with the word's probability in it and the share of all tokens that this makes; the largest first. */
+/** Every topic and the background, with the word's probability in it and the share of all tokens that this makes; the largest first. */
 function usesOf(model, wordId) {
   const readers = model.time.labels.map((_, period) => model.reader(period));
-  const uses = model.topics.map(({ id: topic }) => {
-    const [path, shares] = [model.path(wordId, topic), model.smooth(topic)];
+  const background = (period) => model.background?.smooth.values[period] ?? 0;
+  function use(column, shareAt) {
+    const path = model.path(wordId, column);
     const within = readers.map((read, period) => (period < model.firstUse(wordId) ? 0 : read(path)));
-    return { topic, within, values: within.map((value, period) => value * shares[period]) };
-  });
+    return { within, values: within.map((value, period) => value * shareAt(period)) };
+  }
+  const uses = model.topics.map(({ id: topic }) => ({
+    topic, title: model.titleOf(topic), link: { view: "topic", topic }, ...use(topic, (period) => model.smooth(topic)[period] * (1 - background(period))),
+  }));
+  if (model.background) uses.push({ title: "background", link: { view: "background" }, ...use(uses.length, background) });
   return d3.sort(uses, ({ values }) => -d3.sum(values));
 }
 
 function rowsOf(model, word, uses) {
-  return uses.flatMap(({ topic, within, values }) =>
+  return uses.flatMap(({ topic, title, within, values }) =>
     model.time.labels.map((period, index) => ({
-      word, topic, name: model.names.of(topic), period,
-      probability: model.isDormant(topic, index) ? NaN : within[index], share_of_text: values[index], dormant: model.isDormant(topic, index),
+      word, topic, name: topic === undefined ? title : model.names.of(topic), period,
+      probability: within[index], share_of_text: values[index], dormant: model.isDormant(topic, index),
     })),
   );
 }
@@ -57,15 +62,15 @@ function withinFigure(model, word, uses, chosen) {
       valueGrid(svg, y, box, y.ticks(5), tickPercent);
       timeAxis(svg, model, x, box);
       const series = shown.map((use) => ({
-        label: model.titleOf(use.topic),
-        href: address({ view: "topic", topic: use.topic }),
+        label: use.title,
+        href: address(use.link),
         points: periods.map((period) => [x(period), y(awake(use, period))]),
       }));
       drawLines(svg, box, series, width - box.right);
       markPeriod(svg, x, box, chosen);
       svg.on("pointerleave", hideTooltip).on("pointermove", (event) => {
         const period = periodAt(x, event, svg.node());
-        const line = (use) => `${model.titleOf(use.topic)}: ${model.isDormant(use.topic, period) ? "dormant" : probability(use.within[period], 2)}`;
+        const line = (use) => `${use.title}: ${probability(use.within[period], 2)}${model.isDormant(use.topic, period) ? " (dormant)" : ""}`;
         showTooltip(event, model.time.labels[period], ...d3.sort(shown, (use) => -use.within[period]).map(line));
       });
       return 312;
@@ -90,9 +95,8 @@ function frequencyFigure(model, word, uses) {
       const describe = ({ values }, period) => `${percent(values[period] / (total[period] || 1))} of the word’s uses`;
       const { y, ends } = drawStream(svg, model, box, layers, { describe });
       spread(ends.map((end) => ({ y: end })), box).forEach((label, index) => {
-        const { topic, title = model.titleOf(topic) } = layers[index];
         add(svg, "text", { class: "label", x: box.right + 13, y: label.y + 4 })
-          .style("fill", topic === undefined ? "var(--muted)" : lineColour(index)).text(shorten(title, width - box.right - 13));
+          .style("fill", index < SHOWN_TOPICS ? lineColour(index) : "var(--muted)").text(shorten(layers[index].title, width - box.right - 13));
       });
       valueGrid(svg, y, box, y.ticks(5), tickPercent);
       return 312;
@@ -101,8 +105,8 @@ function frequencyFigure(model, word, uses) {
 }
 
 function staticFigure(model, word, uses) {
-  const bars = d3.sort(uses, ({ within }) => -within[0]).map(({ topic, within }) =>
-    ({ label: model.titleOf(topic), value: within[0], text: probability(within[0], 2), link: { view: "topic", topic } }));
+  const bars = d3.sort(uses, ({ within }) => -within[0]).map((use) =>
+    ({ label: use.title, value: use.within[0], text: probability(use.within[0], 2), link: use.link }));
   return figure({
     name: "word-in-topics",
     title: `The share of each topic that is “${word}”`,
@@ -143,23 +147,41 @@ function charts(model, wordId, period) {
   }
   const uses = usesOf(model, wordId);
   if (model.isStatic) return staticFigure(model, word, uses);
-  return [model.wordCounts && countsFigure(model, wordId, boxOf, period), withinFigure(model, word, uses, period), frequencyFigure(model, word, uses)];
+  return [withinFigure(model, word, uses, period), frequencyFigure(model, word, uses)];
+}
+
+/** The text's own counts of all that was asked, and never of a part of it. */
+function counted(model, asked, terms, period) {
+  const text = tokensOf(asked).join(" ");
+  const uses = model.wordCounts && usesInText(model, text, terms.length === 1 ? terms[0].id : undefined);
+  return [
+    uses && h("p", { class: "summary usage" }, usage(model, uses)),
+    text && (!uses || uses.isPartial) && h(
+      "p",
+      { class: "note uncounted" },
+      `This page has no ${uses ? "full " : ""}count of “${text}”. `,
+      terms.length > 1 && model.wordCounts?.phrases && "It has those of the commonest phrases of two or three words. ",
+      "To find its uses, from the first: ", h("code", {}, `chronotopics documents MODEL INPUT --match "${text}"`),
+    ),
+    uses?.own && !model.isStatic && countsFigure(model, uses, boxOf, period),
+  ];
 }
 
 function result(model, state, asked) {
-  const terms = termsOf(model, asked);
+  const [terms, period] = [termsOf(model, asked), model.periodOf(state.get("period"))];
+  const counts = counted(model, asked, terms, period);
   const known = terms.filter(({ id }) => id >= 0);
   const lacking = terms.filter((term) => !known.includes(term)).map(({ text }) => `“${text}”`);
   const absent = lacking.length > 0 &&
     notice(`${lacking.join(", ")} ${lacking.length > 1 ? "are" : "is"} not in the model’s vocabulary. A word may be absent from the corpus, too rare, or a stop word.`);
-  if (!known.length) return absent;
+  if (!known.length) return [counts, absent];
   const { id } = known.find(({ text }) => text === state.get("term")) ?? known[0];
   const tab = (term) => [" ", link({ view: "word", word: asked, term: term.text }, { "aria-current": term.id === id && "true" }, term.text)];
   return [
-    terms.length > 1 && h("p", { class: "terms" }, "The model did not count this as a phrase, so the charts show one word at a time:", known.map(tab)),
+    counts,
+    terms.length > 1 && h("p", { class: "terms" }, "The topics are made of single words, so the charts below show one at a time:", known.map(tab)),
     absent,
-    model.wordCounts && h("p", { class: "summary usage" }, terms.length > 1 && `“${model.vocabulary[id]}”: `, usage(model, id)),
-    charts(model, id, model.periodOf(state.get("period"))),
+    charts(model, id, period),
   ];
 }
 
