@@ -76,6 +76,7 @@ class Study:
             "n_topics": n_topics,
             "plain": estimator == PAPERS,
             "refine": False,
+            "background": False,  # the papers' model is plain LDA, also where an experiment refines it
             "random_state": self.seed,
         }
         return validate(ModelSettings, given | others)

@@ -39,9 +39,7 @@ def _fits(corpus: Corpus, settings: ModelSettings, n_passes: int) -> Iterator[tu
     plain = ModelSettings.model_validate(settings.model_dump() | {"plain": True})
     theirs, seconds = timed(topics_by_method, corpus, plain, ["als"])
     yield PLAIN, 0, seconds, (1 - BLUR) * theirs["als"] + BLUR * pooled.mean
-    model, seconds = timed(
-        fit_model, corpus, settings.model_copy(update={"refine": True, "background": False})
-    )
+    model, seconds = timed(fit_model, corpus, settings.model_copy(update={"refine": True}))
     yield REFINED, len(model.diagnostics.curves["refinement"]), seconds, model.average_topics
     for name, (topics, total) in starts.items():
         alpha = np.full(settings.n_topics, settings.alpha0 / settings.n_topics)

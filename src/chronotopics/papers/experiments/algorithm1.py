@@ -140,7 +140,7 @@ def run(study: Study) -> Outcome:
             _through_time(
                 "addresses-through-time",
                 f"{REAL}: the repaired topic that moves most, and the printed form's nearest to it. "
-                "Algorithm 1 gives topics no lifetimes, so one can pass from a subject to another.",
+                "Algorithm 1 does not hold a topic to its subject, so one can pass to another.",
                 runs[REAL],
                 years,
                 vocabulary,
