@@ -29,7 +29,6 @@ markdown_extensions:
 nav:
   - Start here:
       - index.md
-      - your-own-corpus.md
       - tutorial.md
   - Tasks:
       - input.md
@@ -42,15 +41,11 @@ nav:
       - forecast.md
       - dataset.md
       - sharing.md
-      - scaling.md
   - How it works:
       - method.md
       - calibration.md
       - benchmarks.md
       - papers.md
-      - thesis.md
-      - correlated.md
-      - recommend.md
   - Reference:
       - library.md
       - workflow.md

@@ -1,4 +1,4 @@
-"""The commands and code of "Your own corpus" run as they are printed."""
+"""The commands and code of "Start here" run as they are printed."""
 
 import re
 import shlex
@@ -14,7 +14,7 @@ from chronotopics.cli.app import app
 from chronotopics.corpus.planted import plant
 
 ROOT = Path(__file__).parents[1]
-GUIDE = (ROOT / "docs/your-own-corpus.md").read_text("utf-8")
+GUIDE = (ROOT / "docs/index.md").read_text("utf-8")
 
 
 def blocks(language):
@@ -46,11 +46,12 @@ def test_the_guide(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("folder", "out", "n_periods"), [("nips", "nips", 13), ("uci-kos", "kos", 1), ("dtm-example", "dtm", 10)]
 )
-def test_the_guides_real_corpora(real_data, tmp_path, monkeypatch, folder, out, n_periods):
+def test_the_input_pages_real_corpora(real_data, tmp_path, monkeypatch, folder, out, n_periods):
     monkeypatch.chdir(tmp_path)
     for file in (real_data / folder).iterdir():
         Path(file.name).symlink_to(file)
-    run(next(line for line in blocks("console")[-1].splitlines() if f"--out {out} " in line))
+    lines = (ROOT / "docs/input.md").read_text("utf-8").splitlines()
+    run(next(line for line in lines if f"--out {out} " in line))
     assert len(chronotopics.load(out).table("prevalence")) == 20 * n_periods
 
 

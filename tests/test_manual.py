@@ -24,7 +24,7 @@ from chronotopics.corpus.planted import plant
 from chronotopics.settings import validate
 
 ROOT = Path(__file__).parents[1]
-TUTORIALS = ("tutorial.md", "your-own-corpus.md", "publishing.md")
+TUTORIALS = ("tutorial.md", "index.md", "study.md", "publishing.md")
 PAGES = {page.name: page.read_text("utf-8") for page in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])}
 # These need a download, a cluster or Snakemake's own syntax.
 NOT_RUN = re.compile(r"load_movielens|tcp://|^module ", re.M)
@@ -62,8 +62,7 @@ def desk(tmp_path_factory):
     articles[1000:].assign(date="1944-03-01").to_csv(folder / "march.csv", index=False)
     for name in ("articles.csv", "speeches.csv"):
         articles[:1000].to_csv(folder / name, index=False)
-    users, items = PLANTED.counts[:600].nonzero()
-    pd.DataFrame({"user": users, "item": items, "rating": 5}).to_csv(folder / "ratings.csv", index=False)
+    (folder / "subjects.yaml").write_text("climate: [emissions, warming]\ntrade: [tariff, exports]\n")
     chronotopics.corpus.build_dataset(folder / "articles.csv", folder / "dataset", workers=1)
     chronotopics.fit(folder / "articles.csv", 10, n_jobs=1).save(folder / "model")
     return folder

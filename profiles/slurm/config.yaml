@@ -1,4 +1,4 @@
-# Each job goes to SLURM, with the threads, memory and time that its rule asks for (docs/scaling.md):
+# Each job goes to SLURM, with the threads, memory and time that its rule asks for (docs/workflow.md):
 #   pip install snakemake-executor-plugin-slurm
 #   chronotopics run --profile profiles/slurm
 executor: slurm

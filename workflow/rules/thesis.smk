@@ -1,4 +1,4 @@
-# `snakemake thesis`: the tables and figures of both papers (docs/thesis.md).
+# `snakemake thesis`: the tables and figures of both papers (docs/papers.md).
 import json
 
 from chronotopics.papers.catalogue import CATALOGUE

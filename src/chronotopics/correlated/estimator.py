@@ -90,6 +90,17 @@ class CorrelatedCP(BaseEstimator):  # type: ignore[misc]
     length_scales_ : of shape (1 + order, rank): the weights' first, then each mode's. NaN for other kernels.
     objective_ : the value of (45), without its log determinants.
     n_iter_ : the iterations of the last run of L-BFGS.
+
+    Notes
+    -----
+    Scales and length scales that are left out maximise the marginal likelihood: in (45) itself, the log
+    determinants would fall without bound. No covariance is inverted, so singular ones are fine. To choose the
+    rank, hide some entries from `fit` and `score` those.
+
+    The fit is a point estimate of an objective that is not convex, so raise `n_init` if seeds disagree. The factors
+    of matrices can be rotated, and only their product means anything. Far from the fitted times, "rbf" and "matern"
+    return to the mean, and "brownian" keeps its last value. Tensors are held dense, and choosing a length scale
+    costs up to the cube of the number of times.
     """
 
     def __init__(

@@ -27,6 +27,12 @@ class Prior:
     columns : the covariance between times, in any form that `CorrelatedCP(kernel=...)` takes. By default that
         kernel.
     scale : by default chosen from the data. Pass 1 to use the two covariances just as they are.
+
+    Notes
+    -----
+    `rows` acts on the departure from the mean; with `mean=0` it smooths the vectors themselves, and fills a row that
+    is never observed. A mean for each time allows prediction only at the fitted times. Priors that differ by
+    component need means, or the start decides which component gets which.
     """
 
     mean: ArrayLike | None = None

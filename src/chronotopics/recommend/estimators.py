@@ -204,6 +204,11 @@ class MatrixFactorization(_Factorization):
     mean_ : the mean rating.
     trace_ : at each sweep, the noise's standard deviation (Gibbs) or the objective (MAP).
     regularization_ : the value used by a MAP fit.
+
+    Notes
+    -----
+    Raise `n_iter` if `trace_` still falls after its first fifth. The sampler keeps up to 120 draws, which take
+    480 × (rank + 1) bytes for each user and item.
     """
 
     def __init__(

@@ -118,6 +118,8 @@ def read_ratings(source: str | Path | pd.DataFrame) -> pd.DataFrame:
     """A table with the columns user, item, rating and, if the source has one, time.
 
     Columns are found by name (`userId`, `movieId` and `timestamp` will do), or else taken in that order.
+    A file is Parquet, or UTF-8 text split by tabs, commas, semicolons, `::` or spaces, with or without a header.
+    Ids are matched as text. Repeated ratings all count, and a row that cannot be read is an error.
     """
     return as_table(source, rated=True, timed=True)
 
