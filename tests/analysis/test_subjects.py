@@ -84,7 +84,7 @@ def test_phrases_exclusions_and_examples(model, texts):
     tables = analysis.ask(model, "track", texts, subjects=asked)
     words = tables["subject_words"].set_index(["subject", "role"]).sort_index()
     assert words.loc[("phrase", "given"), "uses"].sum() == texts["text"].str.count("farmaa farmab").sum()
-    assert words.loc[("shown", "suggested"), "word"].str.startswith("army").all()
+    assert words.loc[("shown", "example"), "word"].str.startswith("army").all()
     means = analysis.subject_shares(model, asked, texts).groupby(texts["theme"].to_numpy()).mean()
     assert means["narrow"]["plague"] < 0.05 * means["narrow"]["health"]
     assert means["shown"].drop("army").max() < 0.05 * means["shown"]["army"]
