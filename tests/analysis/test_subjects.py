@@ -85,9 +85,10 @@ def test_phrases_exclusions_and_examples(model, texts):
     words = tables["subject_words"].set_index(["subject", "role"]).sort_index()
     assert words.loc[("phrase", "given"), "uses"].sum() == texts["text"].str.count("farmaa farmab").sum()
     assert words.loc[("shown", "example"), "word"].str.startswith("army").all()
-    means = analysis.subject_shares(model, asked, texts).groupby(texts["theme"].to_numpy()).mean()
-    assert means["narrow"]["plague"] < 0.05 * means["narrow"]["health"]
-    assert means["shown"].drop("army").max() < 0.05 * means["shown"]["army"]
+    shares = analysis.subject_shares(model, asked, texts).reset_index(drop=True)
+    assert (shares["narrow"][texts["text"].str.contains("plague")] == 0).mean() > 0.9
+    assert shares["narrow"][texts["theme"] == "health"].mean() > 0.3
+    assert shares["shown"].corr(texts["theme"] == "army") > 0.9
     quoted = tables["subject_passages"].query("subject == 'phrase'")
     assert not quoted.query("kind == 'without words'")["text"].str.contains("farmaa farmab").any()
     assert quoted.query("kind == 'typical'")["text"].str.contains("farmaa farmab").sum() == 5
