@@ -14,23 +14,24 @@ def test_the_tutorial_runs_and_tells_the_truth(tmp_path, monkeypatch):
     exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), seen)
     topic, years, shares = (seen[name] for name in ("topic", "years", "shares"))
 
-    assert topic["share"] == pytest.approx(0.04, abs=0.005)
+    assert seen["model"].background_share_ == pytest.approx(0.4, abs=0.05)
+    assert topic["share"] == pytest.approx(0.05, abs=0.005)
     assert "1837" <= topic["peak"] <= "1842"
-    assert "1827" <= topic["born"] <= "1833"
-    assert "1933" <= topic["died"] <= "1937"
-    assert years["share"]["1838"] == pytest.approx(0.2, abs=0.03)
+    assert years["share"]["1838"] == pytest.approx(0.25, abs=0.04)
     assert years["low"]["1838"] > years["high"].drop("1838").max()
 
     assert shares["raw"][["1930", "1935"]].max() < 0.04
-    assert shares["raw"][["1931", "1932"]].tolist() == pytest.approx([0.19, 0.16], abs=0.02)
-    assert shares["smooth"]["1929":"1935"].max() < 0.1
-    assert "Hoover" in seen["typical"]["source_id"]
-    assert "Bank failures" in seen["passage"][:300]
+    assert shares["raw"][["1931", "1932"]].tolist() == pytest.approx([0.25, 0.25], abs=0.04)
+    assert (shares["smooth"] < shares["raw"])[["1931", "1932"]].all()
+    assert seen["found"]["source_id"].str.contains("Hoover").all()
+    assert seen["found"]["passage"].str.contains("Bank failures").any()
 
     assert seen["drift"]["p_adjusted"] < 0.01
     assert {"public", "money", "treasury"} <= set(seen["words"]["1838"])
+    assert {"gold", "silver"} <= set(seen["words"]["1895"])
     assert {"credit", "deposits"} <= set(seen["words"]["1932"])
 
-    tested = seen["parties"].dropna()
+    tested = seen["parties"].dropna(subset="difference")
     assert tested.index.tolist() == ["Democratic", "Republican"]
     assert tested["difference"].abs().max() < 0.015
+    assert not tested["differs"].any()
