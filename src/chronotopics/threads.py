@@ -18,7 +18,10 @@ MAX_THREADS = 4096  # never reached: each caller keeps to its own number
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within this process's affinity and its container's quota."""
+    from joblib import cpu_count  # slow to import, and `--help` needs none
+
+    return int(cpu_count())
 
 
 def release_freed_memory() -> None:

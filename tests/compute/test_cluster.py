@@ -4,10 +4,14 @@ import itertools
 import os
 import signal
 import socket
+import time
+from argparse import Namespace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import scipy.sparse as sp
 
@@ -23,6 +27,7 @@ from chronotopics.fitting import datasets, whole
 from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.datasets import streamed_corpus
 from chronotopics.fitting.fit import fit_model
+from chronotopics.inference.estep import infer_gamma
 from chronotopics.moments import outliers
 from chronotopics.moments.pooled import word_counts
 from chronotopics.moments.second import outer_products
@@ -82,7 +87,7 @@ def test_a_fit_matches_the_local_one_and_sends_the_counts_once(client, expected)
     assert 8 * PLANTED.counts.nnz < backend.traffic[0].shards < 1.5 * 8 * PLANTED.counts.nnz
     sent = [backend._counts.get(block) for block in corpus.blocks]
     model = fit_model(corpus, SETTINGS)
-    np.testing.assert_allclose(model.topics, expected.topics, atol=1e-5)
+    np.testing.assert_allclose(model.wording, expected.wording, atol=1e-5)
     np.testing.assert_allclose(model.gamma(corpus), expected.gamma(sharded(None)), atol=0.05)
     assert [backend._counts.get(block) for block in corpus.blocks] == sent
     assert len({held.worker for held in backend._counts.values()}) == 2
@@ -98,7 +103,7 @@ def test_workers_read_parquet_shards_for_themselves(client, expected, tmp_path):
     backend = choose_backend(1, "dask")
     corpus = streamed_corpus(parquet_shards(tmp_path), PLANTED.times, None, backend, tmp_path)
     assert backend.traffic[0].shards < 10_000
-    np.testing.assert_allclose(fit_model(corpus, SETTINGS).topics, expected.topics, atol=1e-5)
+    np.testing.assert_allclose(fit_model(corpus, SETTINGS).wording, expected.wording, atol=1e-5)
     for path in tmp_path.iterdir():
         path.unlink()  # they have read them, and keep them
     np.testing.assert_array_equal(corpus.sum(word_counts), PLANTED.counts.sum(0))
@@ -131,7 +136,7 @@ def test_jobs_come_back_in_order_and_their_errors_reach_the_caller(client):
 def test_mixtures_go_through_the_driver_where_workers_cannot_write(client, expected, tmp_path):
     backend = choose_backend(1, "dask")
     corpus = streamed_corpus(parquet_shards(tmp_path), PLANTED.times, None, backend, tmp_path)
-    wanted = expected.gamma(sharded(None))
+    wanted = infer_gamma(sharded(None), *expected.posterior())
     np.testing.assert_array_equal(whole.gamma_on_disk(expected, corpus, tmp_path), wanted)
     assert backend.traffic[-1].results < 1000
     assert len(list(tmp_path.iterdir())) == 3
@@ -171,59 +176,89 @@ def test_an_estimator_takes_a_schedulers_address(client):
     cluster._own_client.cache_clear()
 
 
-def test_a_tasks_own_error_reaches_the_caller(client):
-    with pytest.raises(ValueError, match="contiguous matrix"):
-        sharded(choose_backend(1, "dask")).sum(outer_products, np.ones((200, 3)))
+@pytest.mark.parametrize("error", [ValueError, PermissionError, TimeoutError])
+def test_a_tasks_own_error_reaches_the_caller_and_is_not_tried_again(client, error, tmp_path):
+    # Workers cannot import this file, so the code travels as text.
+    code = (
+        f"print(end='x', file=open({str(tmp_path / 'tries')!r}, 'a')); raise {error.__name__}('of the task')"
+    )
+    backend, documents = choose_backend(1, "dask"), sharded(None).documents
+    corpus = Corpus([Namespace(load=partial(exec, code, {}))], [0, 900], documents, 200, backend)
+    for run in (corpus.sum, corpus.gather, lambda _: list(backend.workers([(exec, (code, {}), {})]))):
+        with pytest.raises(error, match="of the task"):
+            run(word_counts)
+    assert (tmp_path / "tries").read_text() == "xxx"
 
 
-def kill(client, worker):
-    os.kill(client.run(os.getpid, workers=[worker])[worker], signal.SIGKILL)
+def kill_before(client, monkeypatch, backend, method, n_calls):
+    """The backend has seen the worker alive by then. The list gets its address."""
+    client.wait_for_workers(2, timeout=120)
+    pids, calls, original, killed = client.run(os.getpid), itertools.count(), getattr(backend, method), []
+    started = {worker: psutil.Process(pid).create_time() for worker, pid in pids.items()}
+
+    def after_a_kill(*arguments):
+        if next(calls) == n_calls:
+            killed.append(min(pids, key=started.get))  # a nanny gives up on one that dies as it starts
+            os.kill(pids[killed[0]], signal.SIGKILL)
+            while killed[0] in client.nthreads():
+                time.sleep(0.02)
+        return original(*arguments)
+
+    monkeypatch.setattr(backend, method, after_a_kill)
+    return killed
 
 
 def test_a_worker_killed_mid_fit_changes_nothing(client, expected, monkeypatch):
-    backend, killed = choose_backend(1, "dask"), []
-    fetch = backend._fetch
-
-    def fetch_after_a_kill(future, needed):
-        passes = [each.task for each in backend.traffic]
-        if passes.count("shard_expected_counts") == 4 and not killed:
-            killed.append(min(needed))
-            os.kill(pids[killed[0]], signal.SIGKILL)
-        return fetch(future, needed)
-
-    pids = client.run(os.getpid)
-    monkeypatch.setattr(backend, "_fetch", fetch_after_a_kill)
-    np.testing.assert_allclose(fit_model(sharded(backend), SETTINGS).topics, expected.topics, atol=1e-5)
-    assert killed
-    assert killed[0] not in {held.worker for held in backend._counts.values()}
-
-
-def test_a_map_resumes_in_order_after_a_kill(client):
-    client.wait_for_workers(2)
     backend = choose_backend(1, "dask")
+    killed = kill_before(client, monkeypatch, backend, "_fetch", 8)
+    corpus = sharded(backend)
+    np.testing.assert_allclose(fit_model(corpus, SETTINGS).wording, expected.wording, atol=1e-5)
+    assert killed[0] not in {backend._counts.get(block).worker for block in corpus.blocks}
+
+
+def test_a_worker_killed_just_before_its_shards_are_sent_changes_nothing(client, monkeypatch):
+    with distributed.Client(client.scheduler.address, set_as_default=False) as by_address:
+        backend = cluster.Dask(by_address, 1)
+        killed = kill_before(client, monkeypatch, backend, "_settle", 0)
+        np.testing.assert_array_equal(sharded(backend).sum(word_counts), PLANTED.counts.sum(0))
+    assert killed
+
+
+def test_a_map_resumes_in_order_after_a_kill(client, monkeypatch):
+    backend = choose_backend(1, "dask")
+    killed = kill_before(client, monkeypatch, backend, "_fetch", 1)
     corpus = Corpus.from_counts(PLANTED.counts, backend=backend, n_shards=12)
-    results = corpus.map(word_counts)
-    found = [next(results)]
-    kill(client, min(client.nthreads()))
-    found += results
-    assert backend.n_losses > 0
+    found = list(corpus.map(word_counts))
     np.testing.assert_array_equal(found, [word_counts(part.load()) for part in corpus.parts])
+    assert killed
 
 
 def test_the_search_for_near_copies_resumes_after_a_kill(client, monkeypatch):
-    client.wait_for_workers(2)
-    backend, calls = choose_backend(16, "dask"), itertools.count()
-    fetch = backend._fetch
-
-    def fetch_after_a_kill(future, needed):
-        if next(calls) == 3:
-            kill(client, min(needed))
-        return fetch(future, needed)
-
-    monkeypatch.setattr(backend, "_fetch", fetch_after_a_kill)
+    backend = choose_backend(16, "dask")
+    killed = kill_before(client, monkeypatch, backend, "_fetch", 3)
     found = outliers.copy_weights(with_copies(backend))
-    assert backend.n_losses > 0
     np.testing.assert_array_equal(found, outliers.copy_weights(with_copies(None)))
+    assert killed
+
+
+def test_a_task_that_kills_every_worker_ends_with_advice(client, monkeypatch):
+    monkeypatch.setattr(client.cluster.scheduler, "allowed_failures", 0)
+    with pytest.raises(ChronotopicsError, match="kept killing its Dask worker"):
+        list(choose_backend(1, "dask").workers([(os._exit, (1,), {})]))
+
+
+def test_a_scheduler_that_stops_is_named():
+    with (
+        distributed.LocalCluster(
+            n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+        ) as local,
+        distributed.Client(local.scheduler_address, timeout=5, set_as_default=False) as client,
+    ):
+        corpus = sharded(cluster.Dask(client, 1))
+        corpus.sum(word_counts)
+        local.close()
+        with pytest.raises(ChronotopicsError, match="scheduler has stopped"):
+            corpus.sum(word_counts)
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):

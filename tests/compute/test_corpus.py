@@ -67,7 +67,7 @@ def test_shuffling_and_resharding_change_nothing(options, monkeypatch):
         corpus = Corpus.from_counts(
             PLANTED.counts[order], PLANTED.times[order], None, Threads(n_threads), n_shards
         )
-        return fit_model(corpus, settings).topics
+        return fit_model(corpus, settings).wording
 
     plain, shuffled = np.arange(1500), np.random.default_rng(0).permutation(1500)
     reference = topics(plain, 3, 1)

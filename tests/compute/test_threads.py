@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from chronotopics.threads import all_in_threads, in_threads, side_by_side
+from chronotopics.threads import all_in_threads, in_threads, side_by_side, usable_cores
 
 both = pytest.mark.parametrize("run", [all_in_threads, in_threads])
 
@@ -76,3 +76,8 @@ def test_a_forked_process_gets_threads_of_its_own():
     child.start()
     child.join()
     assert child.exitcode == 0
+
+
+def test_a_limit_that_joblib_sees_is_kept(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # it takes the least of this, the affinity and the quota
+    assert usable_cores() == 1

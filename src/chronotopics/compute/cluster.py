@@ -1,4 +1,7 @@
-"""Shards on Dask workers. Each shard has one home, where it stays from pass to pass; arguments and sums travel."""
+"""Shards on Dask workers. Each shard has one home, where it stays from pass to pass; arguments and sums travel.
+
+Nothing is scattered, and no task is bound to its worker, so Dask itself can redo whatever a dead worker held.
+"""
 
 import atexit
 import logging
@@ -7,11 +10,13 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+import dask
 from distributed import Client, Future, KilledWorker, LocalCluster, default_client
 
 from chronotopics import __version__
@@ -26,9 +31,8 @@ from chronotopics.workers import Job, Workers
 Result = TypeVar("Result")
 Remote: TypeAlias = "Future[_Parcel]"
 
-MAX_LOSSES = 5  # in a row: a shard that kills every worker must not go round for ever
 CONNECT_SECONDS, WORKER_SECONDS = 10, 600  # a batch system may take minutes to start the first worker
-_FAILURES = (CancelledError, KilledWorker, OSError)
+_STOPPED = "The Dask scheduler has stopped, or cancelled the work. See its log."
 
 
 class _Parcel:
@@ -41,6 +45,10 @@ class _Parcel:
 
     def __sizeof__(self) -> int:
         return self.n_bytes
+
+
+def _keep(parcel: _Parcel) -> _Parcel:
+    return parcel
 
 
 def _load(part: _Parcel) -> _Parcel:
@@ -106,10 +114,6 @@ class _Held(NamedTuple):
     future: Remote
 
 
-# From the workers' threads and the number of results that are in: the workers needed, and the other results' tasks.
-Plan: TypeAlias = Callable[[dict[str, int], int], tuple[set[str], Iterator[_Held]]]
-
-
 def _ahead(items: Iterable[Result], n_drawn: int) -> Iterator[Result]:
     """The items, drawn so many early. To draw a task is to submit it."""
     drawn: deque[Result] = deque()
@@ -123,12 +127,10 @@ def _ahead(items: Iterable[Result], n_drawn: int) -> Iterator[Result]:
 
 @dataclass
 class Traffic:
-    """The bytes of one pass, before any compression."""
+    """The bytes of one pass that grow with the documents, before any compression."""
 
     task: str
     shards: int = 0  # counts, and their documents' weights and periods, to workers that lacked them
-    arguments: int = 0  # sent once by the driver, and copied to each other worker
-    between_workers: int = 0  # those copies, and partial sums
     results: int = 0  # back to the driver
 
 
@@ -139,48 +141,58 @@ class Dask:
     def __init__(self, client: Client, n_threads: int) -> None:
         self.client, self.n_threads = client, n_threads
         self.traffic: deque[Traffic] = deque(maxlen=1000)
-        self.n_losses = 0
         self._counts: ByIdentity[_Held] = ByIdentity()
         self._documents: ByIdentity[_Held] = ByIdentity()
         self._checked: set[str] = set()
         _check_versions(lambda question: {"scheduler": client.run_on_scheduler(question)})
 
+    def _threads(self) -> dict[str, int]:
+        if self.client.status == "running":
+            with suppress(OSError):
+                return dict(self.client.nthreads())
+        raise ChronotopicsError(_STOPPED)
+
     def _workers(self) -> dict[str, int]:
         """The threads of each worker, once there is one."""
         deadline = time.monotonic() + WORKER_SECONDS
-        if not self.client.nthreads():
+        if not (workers := self._threads()):
             log.info("Waiting for a Dask worker")
-        while not (workers := self.client.nthreads()):
+        while not (workers := workers or self._threads()):
             if time.monotonic() > deadline:
                 raise ChronotopicsError(
                     f"The Dask scheduler has had no worker for {WORKER_SECONDS} s. Start some with `dask worker`."
                 )
             time.sleep(0.2)
-        if new := sorted(set(workers) - self._checked):  # workers may join at any time
+        if new := sorted(set(workers) - self._checked):  # workers may join, or die, at any time
             _check_versions(
                 lambda question: {
                     f"worker at {worker}": found
-                    for worker, found in self.client.run(question, workers=new).items()
+                    for worker, found in self.client.run(question, workers=new, on_error="ignore").items()
                 }
             )
             self._checked.update(new)
-        return dict(workers)
-
-    def _send(self, value: Any, worker: str) -> tuple[Remote, int]:
-        parcel = _Parcel(value)
-        return self.client.scatter([parcel], workers=[worker], hash=False)[0], parcel.n_bytes
+        return workers
 
     def _submit(self, worker: str, function: Callable[..., _Parcel], *inputs: "Remote | _Parcel") -> _Held:
-        return _Held(worker, self.client.submit(function, *inputs, workers=[worker], pure=False))
+        # Dask would advise scattering large inputs, but it cannot recover those.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+            future = self.client.submit(
+                function, *inputs, workers=[worker], allow_other_workers=True, pure=False
+            )
+        return _Held(worker, future)
 
     def _settle(
         self, parts: Sequence[Part], workers: dict[str, int], traffic: Traffic
     ) -> list[tuple[str, Remote, Remote]]:
-        """Each part's home, counts and documents. Only what no living worker has is sent."""
+        """Each part's home, counts and documents. Only what has no living home is sent."""
 
         def usable(held: _Held | None) -> _Held | None:
-            alive = held and held.worker in workers and held.future.status in ("pending", "finished")
+            alive = held and held.worker in workers and held.future.status not in ("error", "cancelled")
             return held if alive else None
+
+        def send(worker: str, function: Callable[[_Parcel], _Parcel], value: Any) -> _Held:
+            traffic.shards += (parcel := _Parcel(value)).n_bytes
+            return self._submit(worker, function, parcel)
 
         load = Counter(held.worker for part in parts if (held := usable(self._counts.get(part.block))))
         settled = []
@@ -189,118 +201,82 @@ class Dask:
             if counts is None:
                 home = min(workers, key=lambda worker: (load[worker] + 1) / workers[worker])
                 load[home] += 1
-                sent, n_bytes = self._send(Part(part.block, part.documents[:0]), home)
-                counts = self._counts[part.block] = self._submit(home, _load, sent)
-                traffic.shards += n_bytes
+                counts = self._counts[part.block] = send(home, _load, Part(part.block, part.documents[:0]))
             if documents is None or documents.worker != counts.worker:
-                sent, n_bytes = self._send(part.documents, counts.worker)
-                documents = self._documents[part] = _Held(counts.worker, sent)
-                traffic.shards += n_bytes
+                documents = self._documents[part] = send(counts.worker, _keep, part.documents)
             settled.append((counts.worker, counts.future, documents.future))
         return settled
 
-    def _share(self, call: tuple[Any, ...], homes: list[str], traffic: Traffic) -> Remote:
-        future, n_bytes = self._send(call, homes[0])
-        traffic.arguments += n_bytes
-        traffic.between_workers += n_bytes * (len(set(homes)) - 1)
-        return future
-
-    def _fetch(self, future: Remote, needed: set[str]) -> _Parcel:
-        """A task that is bound to a dead worker would wait for ever, so keep an eye on the workers."""
-        while True:
-            try:
-                parcel: _Parcel = future.result(timeout=2)
-                return parcel
-            except TimeoutError:
-                if needed - set(self.client.nthreads()):
-                    raise CancelledError from None
-
-    def _note_loss(self, error: BaseException, in_a_row: int) -> None:
-        self.n_losses += 1
-        if in_a_row >= MAX_LOSSES or self.client.status != "running":
+    def _fetch(self, future: Remote, traffic: Traffic) -> Any:
+        """A task's own error passes as it is."""
+        while not future.done():
+            with suppress(TimeoutError, CancelledError):
+                future.exception(timeout=2)  # waits, and fetches nothing
+            self._workers()  # all may have gone, or a new one may have done this task
+        try:
+            parcel = future.result()
+        except KilledWorker as error:
             raise ChronotopicsError(
-                f"The Dask cluster keeps failing ({error!r}). See its workers' logs, and give them more memory."
+                "One task kept killing its Dask worker. See the workers' logs, and give them more memory."
             ) from error
-        log.info("Lost a Dask worker; its shards go to the others")
-        time.sleep(0.2 * 2**in_a_row)  # for the scheduler to notice
+        except CancelledError as error:
+            raise ChronotopicsError(_STOPPED) from error
+        traffic.results += parcel.n_bytes
+        return parcel.value
 
-    def _in_order(self, plan: Plan, n_results: int, traffic: Traffic) -> Iterator[Any]:
-        """The results of the tasks that `plan` submits, a few at a time. After a loss, it plans the rest again."""
-        self.traffic.append(traffic)
-        done = losses = 0
-        while done < n_results:
-            try:
-                workers = self._workers()
-                homes, tasks = plan(workers, done)
-                for task in _ahead(tasks, 2 * sum(workers.values())):
-                    parcel = self._fetch(task.future, homes)
-                    traffic.results += parcel.n_bytes
-                    done, losses = done + 1, 0
-                    yield parcel.value
-            except _FAILURES as error:
-                self._note_loss(error, losses := losses + 1)
+    def _begin(self, name: str) -> tuple[dict[str, int], Traffic]:
+        self.traffic.append(traffic := Traffic(name))
+        return self._workers(), traffic
+
+    def _in_order(self, tasks: Iterable[_Held], workers: dict[str, int], traffic: Traffic) -> Iterator[Any]:
+        return (self._fetch(task.future, traffic) for task in _ahead(tasks, 2 * sum(workers.values())))
 
     def _on_shards(
         self, call: tuple[Any, ...], parts: Sequence[Part], workers: dict[str, int], traffic: Traffic
-    ) -> tuple[set[str], Iterator[_Held]]:
+    ) -> Iterator[_Held]:
         settled = self._settle(parts, workers, traffic)
-        homes = [home for home, _, _ in settled]
-        shared = self._share(call, homes, traffic)
-        return set(homes), (self._submit(home, _add_up, shared, *held) for home, *held in settled)
+        shared = self._submit(min(workers), _keep, _Parcel(call)).future
+        return (self._submit(home, _add_up, shared, *held) for home, *held in settled)
 
     def map(
         self, task: Callable[..., Result], parts: Sequence[Part], arguments: tuple[Any, ...]
     ) -> Iterator[Result]:
-        call, traffic = (task, arguments, None), Traffic(task.__name__)
-        return self._in_order(
-            lambda workers, done: self._on_shards(call, parts[done:], workers, traffic), len(parts), traffic
-        )
+        workers, traffic = self._begin(task.__name__)
+        tasks = self._on_shards((task, arguments, None), parts, workers, traffic)
+        return self._in_order(tasks, workers, traffic)
 
     def shuffle(self, steps: Shuffle, parts: Sequence[Part], groups: Sequence[Any]) -> Iterator[Any]:
-        traffic = Traffic(steps.task.__name__)
+        workers, traffic = self._begin(steps.task.__name__)
+        held: dict[str, list[Remote]] = {}
+        for task in self._on_shards((steps.task, (), None), parts, workers, traffic):
+            held.setdefault(task.worker, []).append(task.future)
 
-        def plan(workers: dict[str, int], done: int) -> tuple[set[str], Iterator[_Held]]:
-            homes, tasks = self._on_shards((steps.task, (), None), parts, workers, traffic)
-            held: dict[str, list[Remote]] = {home: [] for home in sorted(homes)}
-            for task in tasks:
-                held[task.worker].append(task.future)
+        def combine(group: Any, worker: str) -> _Held:
+            call = _Parcel((steps, group))
+            picked = [self._submit(home, _pick, call, *own).future for home, own in held.items()]
+            return self._submit(worker, _combine, call, *picked)
 
-            def combine(group: Any, worker: str) -> _Held:
-                call = _Parcel((steps, group))
-                picked = [self._submit(home, _pick, call, *own).future for home, own in held.items()]
-                return self._submit(worker, _combine, call, *picked)
-
-            return homes, map(combine, groups[done:], cycle(held))
-
-        return self._in_order(plan, len(groups), traffic)
+        return self._in_order(map(combine, groups, cycle(held)), workers, traffic)
 
     @property
     def workers(self) -> Workers:
         return self._run_jobs
 
     def _run_jobs(self, jobs: Iterable[Job]) -> Iterator[Any]:
-        """A job needs no shard, so Dask itself gives it to another worker if its own dies."""
-        workers = self._workers()
-        self.traffic.append(traffic := Traffic("jobs"))
-        futures = (self.client.submit(_run, _Parcel(job), pure=False) for job in jobs)
-        for future in _ahead(futures, 2 * sum(workers.values())):
-            parcel = None
-            while parcel is None:
-                try:
-                    parcel = future.result(timeout=2)
-                except TimeoutError:
-                    pass
-                except _FAILURES as error:
-                    self._note_loss(error, MAX_LOSSES)  # Dask has tried several times already
-                self._workers()  # all may have gone, or a new one may have done this job
-            traffic.results += parcel.n_bytes
-            yield parcel.value
+        workers, traffic = self._begin("jobs")
+        turns = cycle(worker for worker, n_threads in workers.items() for _ in range(n_threads))
+        return self._in_order(
+            (self._submit(next(turns), _run, _Parcel(job)) for job in jobs), workers, traffic
+        )
 
-    def _reduce(self, call: tuple[Any, ...], parts: Sequence[Part], traffic: Traffic) -> Any:
-        workers = self._workers()
+    def partial_sums(
+        self, task: Callable[..., Result], parts: Sequence[Part], arguments: tuple[Any, ...], start: Start
+    ) -> Iterator[Result]:
+        """Each thread adds up its shards, the workers add those sums in a tree, and one total comes back."""
+        workers, traffic = self._begin(task.__name__)
         settled = self._settle(parts, workers, traffic)
         homes = list(dict.fromkeys(home for home, _, _ in settled))
-        shared = self._share(call, homes, traffic)
+        shared = self._submit(homes[0], _keep, _Parcel((task, arguments, start))).future
 
         def tree(sums: list[_Held]) -> _Held:
             if len(sums) == 1:
@@ -314,22 +290,7 @@ class Dask:
             inputs = [[future for pair in lane for future in pair] for lane in lanes]
             return tree([self._submit(worker, _add_up, shared, *each) for each in inputs])
 
-        parcel = self._fetch(tree([at_home(worker) for worker in homes]).future, set(homes))
-        traffic.between_workers += parcel.n_bytes * (len(homes) - 1)
-        traffic.results += parcel.n_bytes
-        return parcel.value
-
-    def partial_sums(
-        self, task: Callable[..., Result], parts: Sequence[Part], arguments: tuple[Any, ...], start: Start
-    ) -> Iterator[Result]:
-        """Each thread adds up its shards, the workers add those sums in a tree, and one total comes back."""
-        self.traffic.append(traffic := Traffic(task.__name__))
-        losses = 0
-        while True:
-            try:
-                return iter([self._reduce((task, arguments, start), parts, traffic)])
-            except _FAILURES as error:
-                self._note_loss(error, losses := losses + 1)
+        return iter([self._fetch(tree([at_home(worker) for worker in homes]).future, traffic)])
 
     def put(self, array: Floats) -> Floats:
         return array
