@@ -238,20 +238,24 @@ thesis:
 
 benchmarks:
   # Each is a job of its own.
-  cases: [wait, trends, sotu, decades, topics, short, large, cores, documents, periods, startup]
+  cases: [coded, wait, sotu, large, growth]
   # Those that are not installed are passed over.
-  peers: [tomotopy_lda, sklearn_lda, gensim_lda, tomotopy_dtm, gensim_dtm, blei_dtm, detm, bertopic, bertopic_kmeans]
+  peers: [stm, bertopic, bertopic_kmeans, tomotopy_lda]
   # Every solver gets this many.
   cores: 2
-  # Seconds of fitting for each peer.
-  cap: 120
-  # The same for the dynamic peers, and on the large corpus.
-  long_cap: 300
-  # The share of its cap for each trial of a peer's settings.
-  tuning: 0.08
-  # Multiplies the sizes of the corpora.
+  # CPU seconds of fitting for tomotopy.
+  cap: 600
+  # The same for stm, and on the large corpus.
+  long_cap: 1800
+  # The share of its cap for each trial of tomotopy's prior.
+  tuning: 0.02
+  # Multiplies the sizes of the corpora, except a coded file.
   scale: 1.0
   # For `wait`: sotu, or a CSV with a date and a column called text.
   speeches: sotu
-  # For `trends`: planted, a CSV with label and text, or a copy of 20 Newsgroups.
+  # For `coded`: planted, or a table with a date, text and label.
   labelled: planted
+  # A .npy file with a sentence vector for each row of that table.
+  embeddings: null
+  # For `coded`.
+  topics: 20

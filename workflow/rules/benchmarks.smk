@@ -2,13 +2,12 @@
 
 
 rule benchmarks:
-    """The table of targets, every run, and the plot of quality against time."""
+    """A page and a table of every run."""
     input:
-        cases=expand(f"{BENCHMARKS}/cases/{{case}}.json", case=OPTIONS.benchmarks.cases),
+        cases=benchmark_cases,
     output:
         out=f"{BENCHMARKS}/index.md",
-        plot=f"{BENCHMARKS}/quality.png",
-        tables=expand(f"{BENCHMARKS}/{{name}}.csv", name=["targets", "runs", "checkpoints", "tuning"]),
+        table=f"{BENCHMARKS}/runs.csv",
     log:
         f"{BENCHMARKS}/logs/summary.log",
     conda:
@@ -24,7 +23,7 @@ rule benchmarks:
 
 
 rule benchmark_corpus:
-    """Draw or read a corpus, and hold out its test documents."""
+    """Draw or read a corpus, with its codes or its test documents."""
     input:
         source=benchmark_source,
     output:
@@ -40,7 +39,7 @@ rule benchmark_corpus:
         mem_mb=doubling(6000),
         runtime=doubling(20),
     params:
-        settings=lambda wildcards: OPTIONS.benchmarks.model_dump_json(include={"scale"}),
+        settings=lambda wildcards: OPTIONS.benchmarks.model_dump_json(include={"scale", "topics"}),
         code=code_fingerprint("benchmark_corpus"),
     shell:
         "step benchmark_corpus {params.settings:q} {log:q} {threads} --name {wildcards.name:q}"
@@ -62,10 +61,10 @@ rule benchmark_case:
     threads: max(workflow.resource_settings.cores or 0, OPTIONS.benchmarks.cores)
     resources:
         mem_mb=doubling(12000),
-        runtime=doubling(30 + int(max(OPTIONS.benchmarks.cap, OPTIONS.benchmarks.long_cap) / 4)),
+        runtime=doubling(30 + int((OPTIONS.benchmarks.cap + OPTIONS.benchmarks.long_cap) / 15)),
     params:
         settings=lambda wildcards: OPTIONS.benchmarks.model_dump_json(
-            exclude={"cases", "speeches", "labelled"}
+            exclude={"cases", "speeches", "labelled", "embeddings", "topics"}
         ),
         code=code_fingerprint("benchmark_case"),
     shell:

@@ -100,9 +100,14 @@ def thesis_corpus_contents(wildcards):
     return " ".join(map(source_fingerprint, given_paths(OPTIONS.thesis, wildcards.corpus)))
 
 
+def benchmark_cases(wildcards):
+    OPTIONS.benchmarks.check_names()
+    return [f"{BENCHMARKS}/cases/{case}.json" for case in OPTIONS.benchmarks.cases]
+
+
 def benchmark_source(wildcards):
     if given := OPTIONS.benchmarks.given(wildcards.name):
-        return [local(given)]
+        return [local(path) for path in given]
     return ["data/sotu.parquet"] if wildcards.name in ("sotu", "speeches") else []
 
 

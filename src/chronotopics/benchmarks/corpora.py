@@ -1,4 +1,4 @@
-"""The corpora of the benchmarks, split once so that every solver sees the same documents."""
+"""The corpora of the benchmarks, made once so that every solver sees the same documents."""
 
 import json
 import tempfile
@@ -10,19 +10,22 @@ import numpy as np
 import scipy.sparse as sp
 
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
-from chronotopics.corpus.planted import Planted, plant
-from chronotopics.storage.atomic import atomic_file
+from chronotopics.corpus.planted import plant
 
 HELD_SHARE, MAX_HELD = 0.1, 3000
 TUNING_TOKENS = 3_000_000
-DAYS_AN_ERA = 73  # the topics of the daily corpus move in 50 steps
-TEXTS, SPEECHES = "texts.json", "speeches.csv"  # in a corpus's folder
+# In a corpus's folder.
+TRAIN, TEST, TEXTS, EMBEDDINGS, SPEECHES = (
+    "train.npz",
+    "test.npz",
+    "texts.json",
+    "embeddings.npy",
+    "speeches.csv",
+)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """What a solver may see."""
-
     counts: Sparse
     periods: Ints
     sources: Ints  # empty where documents have no sources in common
@@ -33,9 +36,7 @@ class Sample:
 
     def save(self, path: Path) -> None:
         counts = self.counts
-        with atomic_file(path) as scratch, scratch.open("wb") as file:
-            arrays = counts.data, counts.indices, counts.indptr, counts.shape, self.periods, self.sources
-            np.savez(file, *arrays)
+        np.savez(path, counts.data, counts.indices, counts.indptr, counts.shape, self.periods, self.sources)
 
     @classmethod
     def open(cls, path: Path) -> "Sample":
@@ -46,28 +47,26 @@ class Sample:
 
 @dataclass(frozen=True)
 class Split:
+    """Solvers are scored by perplexity if there are `test` documents, and by agreement if there are `codes`."""
+
     train: Sample
-    test: Sample
     n_topics: int
-    truth: Floats | None = None  # (n_periods, n_topics, n_words)
-    subjects: Floats | None = None  # the training documents' true shares, (n_docs, n_subjects)
-    texts: list[str] | None = None  # theirs too
+    test: Sample | None = None
+    codes: Floats | None = None  # (n_docs, n_codes): shares, and NaN where nobody coded
+    texts: list[str] | None = None
+    embeddings: Floats | None = None
 
     @classmethod
-    def of(cls, whole: Sample, n_topics: int, n_held: int | None = None) -> "Split":
-        n_docs = len(whole.periods)
-        order = np.random.default_rng(0).permutation(n_docs)
-        n_held = n_held or min(max(int(HELD_SHARE * n_docs), 1), MAX_HELD)
-        return cls(whole[order[n_held:]], whole[order[:n_held]], n_topics)
+    def of(cls, whole: Sample, n_topics: int) -> "Split":
+        order = np.random.default_rng(0).permutation(len(whole.periods))
+        n_held = min(max(int(HELD_SHARE * len(order)), 1), MAX_HELD)
+        return cls(whole[order[n_held:]], n_topics, whole[order[:n_held]])
 
     def for_tuning(self) -> "Split":
         """A split of the training documents alone; of a sample of them, if they are many."""
-        n_docs = len(self.train.periods)
-        return Split.of(self.train[: int(n_docs * TUNING_TOKENS / self.train.counts.sum())], self.n_topics)
-
-    def coarser(self, width: int) -> "Split":
-        train, test = (replace(part, periods=part.periods // width) for part in (self.train, self.test))
-        return Split(train, test, self.n_topics)
+        order = np.random.default_rng(1).permutation(len(self.train.periods))
+        n_docs = int(len(order) * TUNING_TOKENS / self.train.counts.sum())
+        return Split.of(self.train[order[:n_docs]], self.n_topics)
 
     def describe(self) -> dict[str, int]:
         counts = self.train.counts
@@ -77,21 +76,26 @@ class Split:
             "tokens": int(counts.sum()),
             "periods": len(np.unique(self.train.periods)),
             "topics": self.n_topics,
-        }
+        } | ({} if self.codes is None else {"codes": self.codes.shape[1]})
 
     def save(self, folder: Path) -> None:
-        self.train.save(folder / "train.npz")
-        self.test.save(folder / "test.npz")
-        facts: dict[str, Any] = {"n_topics": self.n_topics, "truth": self.truth, "subjects": self.subjects}
+        folder.mkdir(parents=True, exist_ok=True)
+        self.train.save(folder / TRAIN)
+        if self.test:
+            self.test.save(folder / TEST)
+        facts: dict[str, Any] = {"n_topics": self.n_topics, "codes": self.codes}
         np.savez(folder / "facts.npz", **{name: fact for name, fact in facts.items() if fact is not None})
         (folder / TEXTS).write_text(json.dumps(self.texts), encoding="utf-8")
+        if self.embeddings is not None:
+            np.save(folder / EMBEDDINGS, self.embeddings)
 
     @classmethod
     def open(cls, folder: Path) -> "Split":
+        """Without the texts and embeddings, which only solvers read."""
         with np.load(folder / "facts.npz") as facts:
-            n_topics, truth, subjects = int(facts["n_topics"]), facts.get("truth"), facts.get("subjects")
-        train, test = (Sample.open(folder / f"{name}.npz") for name in ("train", "test"))
-        return cls(train, test, n_topics, truth, subjects, json.loads((folder / TEXTS).read_text("utf-8")))
+            n_topics, codes = int(facts["n_topics"]), facts.get("codes")
+        test = Sample.open(folder / TEST) if (folder / TEST).exists() else None
+        return cls(Sample.open(folder / TRAIN), n_topics, test, codes)
 
 
 def addresses(table: Path, scale: float) -> Split:
@@ -108,25 +112,23 @@ def addresses(table: Path, scale: float) -> Split:
     return Split.of(whole, 20)
 
 
-def _planted(
-    n_docs: int, n_words: int, n_topics: int, n_periods: int, length: int, scale: float
-) -> tuple[Planted, Split]:
-    n_docs, n_words = max(int(scale * n_docs), 1000), max(int(min(scale, 1) * n_words), 500)
-    n_held = min(int(HELD_SHARE * n_docs), MAX_HELD)
-    planted = plant(n_docs + n_held, n_words, n_topics, n_periods, length=length)
-    return planted, Split.of(Sample(planted.counts, planted.times, np.zeros(0, np.int64)), n_topics, n_held)
+def planted_sample(n_docs: int, n_words: int, n_topics: int, n_periods: int, length: int) -> Sample:
+    planted = plant(n_docs, n_words, n_topics, n_periods, length=length)
+    return Sample(planted.counts, planted.times, np.zeros(0, np.int64))
 
 
-def planted_split(name: str, scale: float) -> Split:
-    """`large` is the size of the New York Times corpus, `short` has posts, and `daily` covers ten years."""
-    if name == "large":
-        return _planted(300_000, 102_660, 50, 20, 333, scale)[1]
-    if name == "short":
-        planted, split = _planted(30_000, 3000, 10, 50, 12, scale)
-        return replace(split, truth=planted.topics.astype(np.float32))
-    split, rng = _planted(50_000, 20_000, 20, 50, 100, scale)[1], np.random.default_rng(2)
-    train, test = (
-        replace(part, periods=part.periods * DAYS_AN_ERA + rng.integers(DAYS_AN_ERA, size=len(part.periods)))
-        for part in (split.train, split.test)
+def scaled(n_docs: int, n_words: int, scale: float) -> tuple[int, int]:
+    return max(int(scale * n_docs), 600), max(int(min(scale, 1) * n_words), 500)
+
+
+def large(scale: float) -> Split:
+    """The size of the New York Times corpus."""
+    return Split.of(planted_sample(*scaled(300_000 + MAX_HELD, 102_660, scale), 50, 20, 333), 50)
+
+
+def planted_codes(n_topics: int, scale: float) -> Split:
+    """The codes are the true mixtures."""
+    planted = plant(*scaled(6000, 2000, scale), 12, 24, sway=1.2)
+    return Split(
+        Sample(planted.counts, planted.times, np.zeros(0, np.int64)), n_topics, codes=planted.mixtures
     )
-    return Split(train, test, split.n_topics)

@@ -1,68 +1,30 @@
 """The `benchmarks` section of the configuration."""
 
 from pathlib import Path
-from typing import Literal, get_args
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from chronotopics.errors import ChronotopicsError
 from chronotopics.settings import Section
 
-Case = Literal[
-    "wait",
-    "trends",
-    "sotu",
-    "decades",
-    "topics",
-    "short",
-    "large",
-    "cores",
-    "documents",
-    "periods",
-    "startup",
-]
-Peer = Literal[
-    "tomotopy_lda",
-    "sklearn_lda",
-    "gensim_lda",
-    "tomotopy_dtm",
-    "gensim_dtm",
-    "blei_dtm",
-    "detm",
-    "bertopic",
-    "bertopic_kmeans",
-]
-
-CORPUS_OF_CASE: dict[str, str | None] = {
-    "wait": "speeches",
-    "trends": "lives",
-    "sotu": "sotu",
-    "decades": "sotu",
-    "topics": "sotu",
-    "short": "short",
-    "large": "large",
-    "cores": "large",
-    "documents": "large",
-    "periods": "daily",
-    "startup": None,
-}
+CORPUS_OF_CASE = {"coded": "coded", "wait": "speeches", "sotu": "sotu", "large": "large", "growth": None}
+PEERS = ("stm", "bertopic", "bertopic_kmeans", "tomotopy_lda")
 
 
 class BenchmarkSettings(Section):
-    cases: tuple[Case, ...] = Field(
-        default=get_args(Case), min_length=1, description="Each is a job of its own."
+    cases: tuple[str, ...] = Field(
+        default=tuple(CORPUS_OF_CASE), min_length=1, description="Each is a job of its own."
     )
-    peers: tuple[Peer, ...] = Field(
-        default=get_args(Peer), description="Those that are not installed are passed over."
-    )
+    peers: tuple[str, ...] = Field(default=PEERS, description="Those that are not installed are passed over.")
     cores: PositiveInt = Field(default=2, description="Every solver gets this many.")
-    cap: PositiveFloat = Field(default=120, description="Seconds of fitting for each peer.")
-    long_cap: PositiveFloat = Field(
-        default=300, description="The same for the dynamic peers, and on the large corpus."
-    )
+    cap: PositiveFloat = Field(default=600, description="CPU seconds of fitting for tomotopy.")
+    long_cap: PositiveFloat = Field(default=1800, description="The same for stm, and on the large corpus.")
     tuning: float = Field(
-        default=0.08, ge=0, le=1, description="The share of its cap for each trial of a peer's settings."
+        default=0.02, ge=0, le=1, description="The share of its cap for each trial of tomotopy's prior."
     )
-    scale: float = Field(default=1.0, ge=0.001, le=10, description="Multiplies the sizes of the corpora.")
+    scale: float = Field(
+        default=1.0, ge=0.001, le=10, description="Multiplies the sizes of the corpora, except a coded file."
+    )
     speeches: str = Field(
         default="sotu",
         min_length=1,
@@ -71,10 +33,24 @@ class BenchmarkSettings(Section):
     labelled: str = Field(
         default="planted",
         min_length=1,
-        description="For `trends`: planted, a CSV with label and text, or a copy of 20 Newsgroups.",
+        description="For `coded`: planted, or a table with a date, text and label.",
     )
+    embeddings: str | None = Field(
+        default=None, description="A .npy file with a sentence vector for each row of that table."
+    )
+    topics: int = Field(default=20, ge=2, description="For `coded`.")
 
-    def given(self, corpus: str) -> str | None:
-        """The user's file for a corpus, if there is one."""
-        path = {"speeches": self.speeches, "lives": self.labelled}.get(corpus, "planted")
-        return None if path in ("sotu", "planted") else str(Path(path).expanduser())
+    def check_names(self) -> None:
+        """Only when the benchmarks are asked for, so that a name that has gone stops no other target."""
+        for key, given, known in (("cases", self.cases, CORPUS_OF_CASE), ("peers", self.peers, PEERS)):
+            if unknown := [name for name in given if name not in known]:
+                raise ChronotopicsError(
+                    f"benchmarks.{key} has {', '.join(unknown)}. Choose from {', '.join(known)}."
+                )
+        if self.embeddings and self.labelled == "planted":
+            raise ChronotopicsError("benchmarks.embeddings needs a table in benchmarks.labelled.")
+
+    def given(self, corpus: str) -> list[str]:
+        """The user's files for a corpus."""
+        paths = {"speeches": [self.speeches], "coded": [self.labelled, self.embeddings]}.get(corpus, [])
+        return [str(Path(path).expanduser()) for path in paths if path and path not in ("sotu", "planted")]

@@ -7,7 +7,7 @@ import numpy as np
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.inference.completion import completion_log_likelihood
-from chronotopics.inference.estep import Mixing, TopicTable, infer_gamma
+from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.knots import interpolate
 from chronotopics.model.lives import dormant
 from chronotopics.model.topics import TopicModel
@@ -20,11 +20,6 @@ ALPHA = 0.1  # the same symmetric prior for every model
 
 def common_mixing(knots: Ints, n_topics: int) -> Mixing:
     return Mixing(knots[:1], np.full((1, n_topics), ALPHA), discount=0)
-
-
-def common_mixtures(corpus: Corpus, knots: Ints, topics: Floats) -> Floats:
-    gamma = infer_gamma(corpus, TopicTable.of(knots, topics), common_mixing(knots, topics.shape[2]))
-    return np.asarray(gamma / gamma.sum(1, keepdims=True))
 
 
 def perplexity(held_out: Corpus, knots: Ints, topics: Floats) -> float:

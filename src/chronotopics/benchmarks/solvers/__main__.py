@@ -1,23 +1,22 @@
-"""Run the solver that FOLDER/task.json describes."""
+"""Run the task that the runner left in FOLDER."""
 
-import json
 import os
+import pickle
 import sys
 from importlib import import_module
 from pathlib import Path
 
-from chronotopics.benchmarks.clock import Clock
-from chronotopics.benchmarks.solvers import Task
+from chronotopics.benchmarks.solvers import RESULT, TASK, Task
 
 
 def main(folder: Path) -> None:
-    given = json.loads((folder / "task.json").read_text("utf-8"))
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: given["cores"]])
-    module, name = given["function"].split(".")
-    solve = getattr(import_module(f"chronotopics.benchmarks.solvers.{module}"), name)
-    task = Task(folder, Path(given["data"]), given["n_topics"], given["cores"], given["options"])
-    solve(task, Clock(folder, given["cap"], given["limit"], given["keeps_mixtures"]))
+    task: Task = pickle.loads((folder / TASK).read_bytes())
+    if hasattr(os, "sched_setaffinity") and len(cores := sorted(os.sched_getaffinity(0))) > task.cores:
+        os.sched_setaffinity(0, cores[-task.cores :])
+    module, name = task.function.split(".")
+    result = getattr(import_module(f"chronotopics.benchmarks.solvers.{module}"), name)(task)
+    with (folder / RESULT).open("wb") as file:
+        pickle.dump(result, file, protocol=5)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from chronotopics.benchmarks.cases import run_case
 from chronotopics.benchmarks.settings import BenchmarkSettings
-from chronotopics.benchmarks.targets import targets
-from chronotopics.progress import log
 from chronotopics.settings import validate
 from chronotopics.workflow.job import Job
 
@@ -21,5 +19,3 @@ def run(job: Job) -> None:
     with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=out.parent) as scratch:
         record = run_case(job.text("case"), corpus, settings, job.threads, Path(scratch))
     out.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
-    for target in targets(record):
-        log.info("%s: %.3g, %s. %s", target.measure, target.value, target.verdict, target.note)

@@ -1,4 +1,4 @@
-"""The benchmarks' tables, plot and page."""
+"""The benchmarks' table and page."""
 
 import json
 
