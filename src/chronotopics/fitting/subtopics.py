@@ -10,7 +10,7 @@ from chronotopics.compute import SAMPLE_TOKENS, Corpus, Documents, Shard
 from chronotopics.compute.backends import one_blas_thread
 from chronotopics.compute.corpus import kernel_ready
 from chronotopics.errors import warn
-from chronotopics.fitting.subtopic_start import N_PROPOSALS, Proposals, propose
+from chronotopics.fitting.subtopic_start import N_BURSTS, N_PROPOSALS, Proposals, propose
 from chronotopics.fitting.update import weighted
 from chronotopics.inference.em import QUICK_ITERATIONS
 from chronotopics.inference.estep import Mixing, TopicTable
@@ -24,6 +24,7 @@ from chronotopics.model.subtopics import (
     STILL,
     Subtopics,
     prior_of,
+    summing,
     topic_counts,
     wording_of,
 )
@@ -72,10 +73,6 @@ def period_sums(tokens: Sparse, documents: Documents, periods: Ints) -> tuple[Fl
     """From each document's tokens by subtopic: each period's, and the sum of the squares of its sources'."""
     pairs = np.column_stack([np.searchsorted(periods, documents.periods), documents.sources.view(np.int64)])
     sources, which = np.unique(pairs, axis=0, return_inverse=True)
-
-    def summing(labels: Ints, size: int) -> Sparse:
-        return sp.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))), (size, len(labels)))
-
     by_source, by_period = summing(which.ravel(), len(sources)) @ tokens, summing(sources[:, 0], len(periods))
     return (by_period @ by_source).toarray(), (by_period @ (by_source * by_source)).toarray()
 
@@ -90,7 +87,7 @@ def _allotted(proposals: Sequence[Proposals], wanted: int | str) -> Ints:
     if len(proposals) + len(best) != wanted:
         warn(
             f"The model has {len(proposals) + len(best):,} subtopics, not {wanted:,}. A topic has at least one, "
-            f"and no more than {N_PROPOSALS} or than it has words."
+            f"and no more than {N_PROPOSALS + N_BURSTS} or than it has words."
         )
     return np.asarray(1 + np.bincount(topics[best], minlength=len(proposals)))
 

@@ -83,6 +83,10 @@ def _most_typical(
     return best[0].assign(rank=best[0].groupby(["topic", "cell"]).cumcount() + 1)
 
 
+def shortened(texts: list[str]) -> list[str]:
+    return [text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…" for text in texts]
+
+
 def document_tables(
     documents: pd.DataFrame,
     periods: Ints,
@@ -113,9 +117,5 @@ def document_tables(
     eras = np.searchsorted(choose_knots(periods, gamma.sum(1), n_eras), periods)
     best = _most_typical(gamma, background, eras, PASSAGES_PER_ERA * (1 if eras.any() else 3), quotable)
     if (found := texts(best.index)) is not None:
-        cut = [
-            text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…"
-            for text in found
-        ]
-        tables["passages"] = describe(best).assign(text=cut)
+        tables["passages"] = describe(best).assign(text=shortened(found))
     return tables

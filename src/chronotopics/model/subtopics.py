@@ -23,10 +23,15 @@ from chronotopics.model.topics import TopicModel
 from chronotopics.temporal.prevalence import smooth_prevalence
 
 ALPHA0 = 0.3  # a document's text on one topic is mostly about one of its subtopics
-DISCOUNT = 0.3  # δ of the E-step, in tokens
+DISCOUNT = 0.0  # δ of the E-step, in tokens
 BASE_TOKENS = 50.0  # of its topic's wording, in each subtopic's
 LEAST_COUNT, LEAST_TOKENS = 0.05, 0.3  # less of a count, or of a document, is not followed into the subtopics
 STILL = np.zeros(1, np.int64)  # the knots of a subtopic's wording
+
+
+def summing(labels: Ints, size: int, weights: Floats | float = 1.0) -> Sparse:
+    """The matrix that adds up the rows with each label."""
+    return sp.csr_array((np.ones(len(labels)) * weights, (labels, np.arange(len(labels)))), (size, len(labels)))
 
 
 def topic_counts(shard: Shard, table: TopicTable, mixing: Mixing, n_topics: int) -> list[Sparse]:
