@@ -31,7 +31,7 @@ backend: local
 # How many topics to learn; auto chooses.
 n_topics: 20
 # How many subtopics in all; auto chooses, and 0 fits none.
-subtopics: 0
+subtopics: auto
 # How mixed documents are; 0 gives each a single topic.
 alpha0: 1.0
 # When a topic's wording may change: once its subject has settled, never, or from the start.

@@ -6,13 +6,14 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, field_validator
 
+from chronotopics import defaults
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.benchmarks.settings import BenchmarkSettings
 from chronotopics.corpus.readers.titles import corpus_title
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.papers.settings import ThesisSettings
 from chronotopics.publish.settings import ReleaseConfig
-from chronotopics.settings import BACKENDS, RequestedSettings, check_backend
+from chronotopics.settings import BACKENDS, NSubtopics, RequestedSettings, check_backend
 
 ADDRESS_SOURCES = ("sotu", "gutenberg")
 _TAKEN_NAMES = {"name": ("thesis", "benchmarks", "logs"), "run": ("dataset", "release", "logs")}
@@ -31,6 +32,9 @@ class WorkflowConfig(RequestedSettings, CorpusSettings):
     gutenberg: str = Field(
         "https://gutenberg.pglaf.org/",
         description="Where corpus=gutenberg is: ebooks in a file, folder or archive, or a mirror's URL.",
+    )
+    subtopics: NSubtopics = Field(
+        defaults.SUBTOPICS, description=RequestedSettings.model_fields["subtopics"].description
     )
     edits: str = Field("none", description="A YAML file of edits to replay on the fitted topics, or none.")
     evaluate: bool = Field(True, description="Compare the model with its baselines on held-out documents.")

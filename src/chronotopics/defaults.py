@@ -3,6 +3,7 @@
 from typing import Final
 
 N_TOPICS: Final = 20
+SUBTOPICS: Final = "auto"  # in the command and the workflow
 ALPHA0: Final = 1.0
 DRIFT: Final = "auto"
 BACKGROUND: Final = True

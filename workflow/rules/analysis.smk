@@ -75,7 +75,7 @@ rule choose_n_topics:
         mem_mb=doubling(6000),
         runtime=doubling(60),
     params:
-        settings=settings(*ModelSettings.model_fields.keys() - {"n_topics"}),
+        settings=settings(*ModelSettings.model_fields.keys() - {"n_topics", "subtopics"}),
         code=lambda wildcards: code_fingerprint("n_topics"),
     shell:
         "step n_topics {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"

@@ -24,6 +24,9 @@ def fit(
     topics: Annotated[
         str, typer.Option("--topics", metavar="K|auto", help="How many topics to learn.")
     ] = str(defaults.N_TOPICS),
+    subtopics: Annotated[
+        str, typer.Option(metavar="N|auto", help="How many narrower subjects in all; 0 fits none.")
+    ] = defaults.SUBTOPICS,
     alpha0: Annotated[
         float, typer.Option(help="How mixed documents are; 0 gives each a single topic.")
     ] = defaults.ALPHA0,
@@ -79,6 +82,7 @@ def fit(
     from chronotopics.settings import RequestedSettings, validate
 
     given = {"n_topics": topics, "alpha0": alpha0, "method": method, "kernel": kernel, "refine": refine}
+    given |= {"subtopics": subtopics}
     model_settings = validate(
         RequestedSettings,
         given

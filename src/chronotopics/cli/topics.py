@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from chronotopics.errors import ChronotopicsError
+
 if TYPE_CHECKING:
     from chronotopics.model.fitted import Fitted
 
@@ -33,6 +35,25 @@ def print_overview(fitted: "Fitted", n_words: int = 10, relevance: float = 1.0) 
         )
         print(f"Shares leave out the background, which has {fitted.model.background_share:.0%} of the text:")
         print(_printable(f"  {common}"))
+    if fitted.subtopics is not None:
+        print(f"The topics have {len(fitted.subtopics):,} subtopics. `topics --subtopics` lists them.")
+
+
+def _print_subtopics(
+    fitted: "Fitted", chosen: list[int], n_words: int, relevance: float, as_json: bool
+) -> None:
+    from chronotopics.model import subtopic_tables, tables
+
+    words = subtopic_tables.top_words(fitted, n_words, relevance).groupby("subtopic")["word"].agg(" ".join)
+    table = subtopic_tables.subtopics(fitted).assign(words=words)
+    if as_json:
+        return print(table[table["topic"].isin(chosen)].to_json(orient="records", indent=1))
+    titles = tables.titles(fitted)
+    for topic in chosen:
+        print(_printable(f"Topic {topic}: {titles[topic]}"))
+        for row in table[table["topic"] == topic].sort_values("share", ascending=False).to_dict("records"):
+            print(_printable("{subtopic:5}  {share:5.2%}  peak {peak}  [{label}] {words}".format_map(row)))
+    return None
 
 
 def topics(
@@ -44,6 +65,9 @@ def topics(
     period: Annotated[
         list[str] | None, typer.Option("--period", metavar="TIME", help="A year, date or `all`; may repeat.")
     ] = None,
+    subtopics: Annotated[
+        bool, typer.Option("--subtopics", help="List each topic's subtopics, with their names.")
+    ] = False,
     n_words: Annotated[int, typer.Option("--words", metavar="N", min=1, help="Words for each topic.")] = 10,
     relevance: Annotated[
         float, typer.Option(metavar="λ", help="1 ranks by probability; about 0.6 favours distinctive words.")
@@ -57,6 +81,7 @@ def topics(
       chronotopics topics model/
       chronotopics topics model/ --period 1863 --period 1942 --relevance 0.6
       chronotopics topics model/ --topic 3
+      chronotopics topics model/ --subtopics
       chronotopics topics model/ --period all --json
     """
     import numpy as np
@@ -68,6 +93,10 @@ def topics(
     fitted = Fitted.open(model)
     names, span = fitted.names, fitted.model.span
     chosen = [fitted.check_topic(each) for each in topic or range(fitted.model.n_topics)]
+    if subtopics:
+        if period:
+            raise ChronotopicsError("A subtopic has one wording for all time. Leave --period out.")
+        return _print_subtopics(fitted, chosen, n_words, relevance, as_json)
     if period:
         periods = np.concatenate([span if each == "all" else fitted.periods_of(each) for each in period])
     elif topic:

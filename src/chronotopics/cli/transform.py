@@ -21,6 +21,7 @@ def transform(
         Path | None,
         typer.Option("--out", metavar="FILE", help="A .csv or .parquet file; by default CSV is printed."),
     ] = None,
+    subtopics: Annotated[bool, typer.Option("--subtopics", help="Add a column for each subtopic.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     force: ForceFile = False,
     *,
@@ -42,7 +43,9 @@ def transform(
     listing = out and out.with_name(f"{out.stem}.set_aside.csv")
     if source.resolve() in (path.resolve() for path in (out, listing) if path):
         raise ChronotopicsError(f"--out would overwrite the input, {source}. Choose another file.")
-    table, set_aside = transform_text(Fitted.open(model), source, **reading)
+    table, set_aside = transform_text(
+        Fitted.open(model), source, level="subtopics" if subtopics else "topics", **reading
+    )
     if out and listing:
         # An earlier run's list must not pass for this one's.
         replace_tables(

@@ -27,7 +27,7 @@ from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.model import saving, subtopic_tables, tables
 from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.new_documents import mixtures_of, transform_text
+from chronotopics.model.new_documents import by_subtopic, mixtures_of, transform_text
 from chronotopics.settings import ModelSettings, RequestedSettings, validate
 
 
@@ -98,10 +98,8 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         periods, narrow = self._periods(times, counts), subtopic_tables.is_subtopics(level)
         gamma = mixtures_of(fitted, counts, periods, self._backend()).gamma.astype(float)
         if narrow:
-            subtopics = fitted.need_subtopics()
             corpus = Corpus.from_counts(counts, periods, backend=self._backend())
-            gamma = gamma[:, subtopics.parents]
-            gamma *= subtopics.of_documents(fitted.model, corpus, timed=periods is not None)
+            gamma = by_subtopic(fitted, gamma, corpus, timed=periods is not None)
         return gamma / gamma.sum(1, keepdims=True) if normalize else gamma
 
     def _score(self, X: Any, times: Any, sample_weight: Any) -> float:

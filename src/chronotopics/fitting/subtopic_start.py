@@ -19,7 +19,7 @@ from chronotopics.model.subtopics import summing
 N_PROPOSALS, N_WORDS = 200, 1500  # of the topic's commonest words: those that propose, and those that judge
 N_BURSTS, N_ERAS = 60, 32  # rarer words that propose too, since they crowd into a few eras
 BASE_TOKENS = 200.0  # of the topic's wording, in each proposal
-PRICE = 1.0  # in nats, for each document that takes up a proposal, so that noise gains nothing
+PRICE = 0.5  # in nats, for each document that takes up a proposal, so that noise gains nothing
 SHORT = 5  # tokens: a word is no larger a part of a shorter text
 
 

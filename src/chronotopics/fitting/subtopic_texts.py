@@ -17,13 +17,17 @@ from chronotopics.model.tables import LABEL_RELEVANCE
 
 Texts = Callable[[Iterable[int]], list[str] | None]
 PASSAGES = "subtopic_passages"
-N_READ, READ_OF_A_SOURCE, N_WORDS = 40, 6, 40  # for a name: a subtopic's most typical documents, and best words
+N_READ, READ_OF_A_SOURCE, N_WORDS = (
+    30,
+    5,
+    40,
+)  # for a name: a subtopic's most typical documents, and best words
 MOST_ERAS, MOST_PASSAGES, N_LATEST = 6, 1200, 2
 LEAST_TYPICAL = 0.3  # of the subtopic's most typical document
 
 
 def _uses(fitted: Fitted, corpus: Corpus) -> pd.DataFrame:
-    """A row for each subtopic and document that is fairly typical of it, the most typical first."""
+    """A row for each document and subtopic that it has, the most typical first."""
     sample = corpus.sample(SAMPLE_TOKENS)
     tokens = fitted.need_subtopics().document_tokens(fitted.model, sample).tocoo()
     documents = sample.documents[tokens.row]
@@ -42,12 +46,14 @@ def _uses(fitted: Fitted, corpus: Corpus) -> pd.DataFrame:
 def _names(fitted: Fitted, uses: pd.DataFrame, texts: Texts) -> list[list[str]]:
     """Those that subtopics have already stay."""
     subtopics, words = fitted.need_subtopics(), fitted.words
-    phrases = [*subtopics.phrases, *[[]] * (len(subtopics) - len(subtopics.phrases))]
+    phrases = list(subtopics.phrases)
     uses = uses[uses["subtopic"].isin([each for each, own in enumerate(phrases) if not own])]
     read = uses.groupby(["subtopic", "source"]).head(READ_OF_A_SOURCE).groupby("subtopic").head(N_READ)
     read = read.assign(text=texts(read["row"]))
     ids, probabilities = top_word_ids(fitted, N_WORDS, LABEL_RELEVANCE)
-    weights = probabilities * np.log1p(probabilities / (fitted.model.frequencies[ids] + 1e-12))
+    # A name must tell the subtopic from the whole text, and from the rest of its topic.
+    weights = probabilities * np.log(probabilities / (fitted.model.frequencies[ids] + 1e-12)).clip(0.1) ** 2
+    weights *= np.log1p(probabilities / (fitted.model.average_topics[subtopics.parents[:, None], ids] + 1e-9))
     stop_words = frozenset((fitted.preprocessing or {}).get("stop_words", ()))
     for subtopic in read["subtopic"].unique():
         own = zip(ids[subtopic][::-1], weights[subtopic][::-1], strict=True)
@@ -70,7 +76,9 @@ def _spread(fitted: Fitted, passages: pd.DataFrame) -> pd.DataFrame:
     each = np.where(latest, N_LATEST if len(subtopics.periods) > 1 else n_eras, 1)
     kept = passages[(places < each) & (passages["typicality"] >= LEAST_TYPICAL * best)]
     kept = kept.sort_values("subtopic", kind="stable", ignore_index=True)
-    return kept.assign(topic=subtopics.parents[kept["subtopic"]], rank=kept.groupby("subtopic").cumcount() + 1)
+    return kept.assign(
+        topic=subtopics.parents[kept["subtopic"]], rank=kept.groupby("subtopic").cumcount() + 1
+    )
 
 
 def with_texts(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame, texts: Texts | None) -> Fitted:

@@ -23,6 +23,7 @@ from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.n_topics import settle
 from chronotopics.fitting.seed_words import seeded_names, with_seed_columns, with_seed_words
+from chronotopics.fitting.subtopic_texts import with_texts
 from chronotopics.fitting.subtopics import subtopics_if_asked
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.model.documents import document_tables
@@ -132,13 +133,14 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
         "n_tokens": dataset.n_tokens,
         "period": dataset.preprocessing.settings.period,
     }
-    return replace(
+    fitted = replace(
         fitted,
         vocabulary=dataset.vocabulary,
         preprocessing=dataset.preprocessing.to_dict(),
         tables=tables,
         details=fitted.details | details,
     )
+    return with_texts(fitted, corpus, dataset.documents, dataset.texts)
 
 
 def fit_dataset(

@@ -84,7 +84,10 @@ def _most_typical(
 
 
 def shortened(texts: list[str]) -> list[str]:
-    return [text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…" for text in texts]
+    return [
+        text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…"
+        for text in texts
+    ]
 
 
 def document_tables(

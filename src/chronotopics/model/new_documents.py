@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from chronotopics.arrays import Bools, Ints, Sparse
+from chronotopics.arrays import Bools, Floats, Ints, Sparse
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
 from chronotopics.corpus.options import READING_OPTIONS
@@ -16,6 +16,8 @@ from chronotopics.errors import ChronotopicsError, ChronotopicsWarning, warn
 from chronotopics.model.documents import make_room, mixture_table, model_columns
 from chronotopics.model.fingerprints import held_rows
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.regrouping import normalised
+from chronotopics.model.subtopic_tables import is_subtopics
 from chronotopics.model.topics import Mixtures
 
 if TYPE_CHECKING:
@@ -106,8 +108,14 @@ def mixtures_of(
     )
 
 
+def by_subtopic(fitted: Fitted, gamma: Floats, corpus: Corpus, timed: bool) -> Floats:
+    """The topics' `gamma`, each divided among its subtopics."""
+    subtopics = fitted.need_subtopics()
+    return np.asarray(gamma[:, subtopics.parents] * subtopics.of_documents(fitted.model, corpus, timed))
+
+
 def transform_text(
-    fitted: Fitted, source: str | Path | pd.DataFrame | list[str], **reading: Any
+    fitted: Fitted, source: str | Path | pd.DataFrame | list[str], level: str = "topics", **reading: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Mixtures of new text, with a `note` on each assumption; and the rows that were set aside."""
     if fitted.preprocessing is None:
@@ -119,6 +127,10 @@ def transform_text(
     periods = fitted.periods_of(new.documents["time"]) if timed else None
     gamma, background = mixtures_of(fitted, new.counts, periods)
     table = mixture_table(make_room(new.documents, ["note"]), gamma, background=background)
+    if is_subtopics(level):
+        shares = normalised(by_subtopic(fitted, gamma, Corpus.from_counts(new.counts, periods), timed))
+        narrow = pd.DataFrame(shares.astype(np.float32)).add_prefix("subtopic_")
+        table = make_room(table, narrow.columns).join(narrow)
     notes = pd.Series(
         "" if timed or fitted.axis is None else "; no time, so the time-averaged topics were used",
         table.index,

@@ -7,6 +7,7 @@ from chronotopics.arrays import Floats, Ints
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.lives import births, deaths
+from chronotopics.model.phrases import distinct_labels
 from chronotopics.model.tables import (
     LABEL_RELEVANCE,
     LABEL_WORDS,
@@ -56,10 +57,11 @@ def top_words(fitted: Fitted, n_words: int = 10, relevance: float = 1.0) -> pd.D
 
 
 def labels(fitted: Fitted) -> list[str]:
-    """A phrase of the text, or where there is none the most relevant words."""
-    words, phrases = np.array(fitted.words, object), dict(enumerate(fitted.need_subtopics().phrases))
+    """The name that an edit gave, or phrases of the text, or where there are none the most relevant words."""
+    found, words = fitted.need_subtopics(), np.array(fitted.words, object)
     ids = top_word_ids(fitted, LABEL_WORDS, LABEL_RELEVANCE)[0]
-    return [(phrases.get(place) or [", ".join(words[own])])[0] for place, own in enumerate(ids)]
+    choices = zip(found.names, distinct_labels(found.phrases), ids, strict=True)
+    return [name or label or ", ".join(words[own]) for name, label, own in choices]
 
 
 def subtopics(fitted: Fitted) -> pd.DataFrame:
@@ -70,7 +72,6 @@ def subtopics(fitted: Fitted) -> pd.DataFrame:
     usual = np.average(curves, axis=0, weights=curves) * len(found)
     lives = (("born", births(curves / usual).at, 0), ("died", deaths(curves / usual).at, len(curves) - 1))
     born, died = ({name: periods.iloc[at].reset_index(drop=True).where(at != end)} for name, at, end in lives)
-    phrases = dict(enumerate(found.phrases))
     return pd.DataFrame(
         {
             "subtopic": np.arange(len(found)),
@@ -81,7 +82,7 @@ def subtopics(fitted: Fitted) -> pd.DataFrame:
             "peak": fitted.describe_periods(peak_periods(model, curves))["period"],
             **died,
             "words": [" ".join(words[ids]) for ids in top_word_ids(fitted, 10)[0]],
-            "phrases": ["; ".join(phrases.get(place, [])) for place in range(len(found))],
+            "phrases": ["; ".join(own) for own in found.phrases],
         }
     )
 

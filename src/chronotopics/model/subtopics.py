@@ -4,7 +4,7 @@ A topic's tokens in a document are a small document of their own, which mixes th
 topics do not depend on their subtopics, and the E-step visits only the few topics that a document has.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -20,10 +20,9 @@ from chronotopics.inference.prior import alpha_of, smooth_rates
 from chronotopics.knots import interpolate
 from chronotopics.model.regrouping import normalised
 from chronotopics.model.topics import TopicModel
-from chronotopics.temporal.prevalence import smooth_prevalence
 
 ALPHA0 = 0.3  # a document's text on one topic is mostly about one of its subtopics
-DISCOUNT = 0.0  # δ of the E-step, in tokens
+DISCOUNT = 0.0  # δ of the E-step: any more silences the subjects of short documents
 BASE_TOKENS = 50.0  # of its topic's wording, in each subtopic's
 LEAST_COUNT, LEAST_TOKENS = 0.05, 0.3  # less of a count, or of a document, is not followed into the subtopics
 STILL = np.zeros(1, np.int64)  # the knots of a subtopic's wording
@@ -31,7 +30,9 @@ STILL = np.zeros(1, np.int64)  # the knots of a subtopic's wording
 
 def summing(labels: Ints, size: int, weights: Floats | float = 1.0) -> Sparse:
     """The matrix that adds up the rows with each label."""
-    return sp.csr_array((np.ones(len(labels)) * weights, (labels, np.arange(len(labels)))), (size, len(labels)))
+    return sp.csr_array(
+        (np.ones(len(labels)) * weights, (labels, np.arange(len(labels)))), (size, len(labels))
+    )
 
 
 def topic_counts(shard: Shard, table: TopicTable, mixing: Mixing, n_topics: int) -> list[Sparse]:
@@ -68,7 +69,8 @@ class Subtopics:
     tokens: Floats  # they add up to the topic's
     squares: Floats  # of each source's tokens, summed: it says how many sources stand behind a count
     division: Floats  # the drawn curves, as shares of the topic
-    phrases: list[list[str]] = field(default_factory=list)  # from the text, the best first
+    phrases: list[list[str]]  # from the text, the best first
+    names: list[str]  # those that edits gave, or blanks
 
     @classmethod
     def of(cls, model: TopicModel, parents: Ints, counts: Sparse, draws: Floats, kernel: str) -> Self:
@@ -78,20 +80,25 @@ class Subtopics:
             alpha[:, own] = prior_of(model.periods, draws[:, own], kernel)
         entries = {name: getattr(counts, name) for name in ("data", "indices", "indptr")}
         entries["n_words"] = counts.shape[1]
-        return cls(parents, entries, model.periods, alpha, draws, nothing, nothing, nothing)
+        unnamed: Any = [[] for _ in parents], [""] * len(parents)
+        return cls(parents, entries, model.periods, alpha, draws, nothing, nothing, nothing, *unnamed)
 
     def with_tokens(self, model: TopicModel, tokens: Floats, squares: Floats, kernel: str) -> Self:
-        """A curve is smoothed as a share of its topic, so that of a thin subtopic keeps close to the topic's."""
+        """A curve is smoothed as a share of its topic, so that of a thin subtopic keeps close to the topic's.
+
+        It is not drawn before the subtopic's first text.
+        """
         whole, division = np.ones((2, *tokens.shape))
         for topic, own in enumerate(map(self.under, range(model.n_topics))):
             # The prior stands in where no tokens were followed.
             shares = normalised(tokens[:, own] + 1e-3 * self.alpha[:, own])
             whole[:, own] = shares * model.period_counts[:, [topic]]
-            if len(own) > 1:
-                n_documents = np.maximum(self.draws[:, own].sum(1), 1)
-                division[:, own] = smooth_prevalence(
-                    self.periods, whole[:, own], n_documents, self.periods, kernel
-                )
+            # Tokens come in documents, and are as much evidence as those are.
+            evidence = whole[:, own] * self.draws[:, own].sum() / max(whole[:, own].sum(), 1e-9)
+            begun = tokens[:, own].cumsum(0) > 0
+            division[:, own] = normalised(
+                smooth_rates(self.periods, evidence + 1e-9, kernel) * (begun + 1e-6)
+            )
         return replace(self, tokens=whole, squares=squares, division=division)
 
     def __len__(self) -> int:

@@ -13,13 +13,32 @@ from chronotopics.model.fitted import Fitted, Tables
 
 # In a formula, a column is a name that is neither inside a string, nor a function, nor an argument's.
 _FORMULA_NAME = re.compile(r"""`([^`]*)`|'[^']*'|"[^"]*"|\b([^\W\d]\w*)\b(?!\s*(?:\(|=(?!=)))""")
-_QUOTING = ("passages", "event_passages", "subject_passages", "set_aside")
+_QUOTING = (
+    "passages",
+    "event_passages",
+    "subject_passages",
+    "subtopic_passages",
+    "emerging_passages",
+    "set_aside",
+)
 _ABOUT_A_COLUMN = (
     *("groups", "wording", "agreement", "group_curves", "adoption", "leaders", "subject_groups"),
     *("interruption", "interrupted_series"),  # if there is a control group
 )
 _OF_A_FORMULA = ("regression", "regression_curves")
-_OF_EXCERPTS = ("topic", "rank", "share", "typicality", "event", "side", "subject", "kind", "text")
+_OF_EXCERPTS = (
+    "topic",
+    "rank",
+    "share",
+    "typicality",
+    "event",
+    "side",
+    "subject",
+    "subtopic",
+    "label",
+    "kind",
+    "text",
+)
 
 
 def _formula_names(formula: str) -> set[str]:
