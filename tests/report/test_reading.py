@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import chronotopics
 from chronotopics.report import write_report
 
 expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the explorer").expect
@@ -191,3 +192,25 @@ def test_no_word_is_listed_before_its_first_use(reader, fitted, tmp_path):
         assert [fitted.words[word] in each for each in (listed, reader.bars("words-topic-2")[0])] == [
             expected
         ] * 2
+
+
+def test_a_phrase_and_a_joined_word_have_the_texts_own_counts(reader, tmp_path):
+    rng, years = np.random.default_rng(0), np.repeat(np.arange(1930, 1940), 20)
+    words = ["social", "united", "tariff", "wheat", "harbour", "railway", "treaty", "navy", "united states"]
+    texts = [", ".join(rng.choice([*words, *["Social Security"] * int(year > 1935)], 20)) for year in years]
+    table = pd.DataFrame({"text": texts, "year": years})
+    fitted = chronotopics.fit(table, 2, n_jobs=1, phrases=True, keep_repeated=True, max_df=1.0)._state
+    assert "united_states" in fitted.words
+    write_report(fitted, path := tmp_path / "a.html")
+    for asked, first in [("social security", 1936), ("united", 1930)]:
+        truth = table["text"].str.lower().str.count(asked).groupby(years).sum()
+        usage = reader.open(f"view=word&word={asked}", path).locator(".usage")
+        expect(usage).to_have_text(f"It is used {truth.sum():,} times, first in {first}.")
+        assert reader.csv("word-counts")["count"].tolist() == truth.tolist()
+    page = reader.open("view=word&word=tariff navy", path)
+    assert page.locator(".usage, .count").count() == 0
+    expect(page.locator(".uncounted code")).to_contain_text('--match "tariff navy"')
+    write_report(replace(fitted, phrase_counts=None), path)
+    expect(reader.open("view=word&word=united", path).locator(".usage")).to_contain_text(
+        "Apart from any pairs"
+    )

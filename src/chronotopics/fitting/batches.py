@@ -14,6 +14,7 @@ from chronotopics.arrays import Bools, Ints, Sparse
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
 from chronotopics.corpus.periods import MAX_PERIODS
+from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.fitting.breaks import stored_breaks
 from chronotopics.fitting.novelty import find_novelty
@@ -25,6 +26,7 @@ from chronotopics.model.fingerprints import distinct_ids, fingerprints_of, has_o
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.new_documents import EARLIER_REPEATED, read_beside
+from chronotopics.model.phrase_counts import count_phrases
 from chronotopics.model.stacking import stacked
 from chronotopics.model.topics import TopicModel
 from chronotopics.model.word_counts import count_words
@@ -121,6 +123,16 @@ def _grown_tables(fitted: Fitted, model: TopicModel, new: dict[str, pd.DataFrame
     return _ranked_again(replace(fitted, model=model), grown)
 
 
+def _with_phrases(fitted: Fitted, batch: Corpus, texts: list[str] | None) -> pd.DataFrame | None:
+    """After a batch with no text, the counts of phrases would be too low, so none are kept."""
+    if fitted.phrase_counts is None or fitted.preprocessing is None or texts is None:
+        return None
+    recipe = Preprocessing.from_dict(fitted.preprocessing)
+    return count_phrases(
+        batch.documents, lambda rows: [texts[row] for row in rows], recipe, fitted.words, fitted.phrase_counts
+    )
+
+
 def update_fitted(
     fitted: Fitted,
     counts: Sparse,
@@ -152,6 +164,7 @@ def update_fitted(
         model=model,
         settings=settings.model_copy(update={"n_topics": model.n_topics}),
         word_counts=None if fitted.word_counts is None else count_words(batch, fitted.word_counts),
+        phrase_counts=_with_phrases(fitted, batch, None if texts is None else [texts[row] for row in rows]),
     )
     theme = " ".join(updated.words[word] for word in novelty.words) if novelty.calls_for_topic else ""
     if theme:

@@ -18,7 +18,7 @@ from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.breaks import break_if_asked
 from chronotopics.fitting.cautions import caution
-from chronotopics.fitting.datasets import dataset_corpus, is_streamed
+from chronotopics.fitting.datasets import MAX_TOKENS_IN_MEMORY, dataset_corpus, is_streamed
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.n_topics import settle
@@ -29,6 +29,7 @@ from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
 from chronotopics.model.fitted import Fitted, Tables, library_versions
+from chronotopics.model.phrase_counts import count_phrases
 from chronotopics.model.topics import TopicModel
 from chronotopics.model.word_counts import count_words
 from chronotopics.progress import log
@@ -140,6 +141,9 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
         tables=tables,
         details=fitted.details | details,
     )
+    if dataset.has_texts and dataset.n_tokens <= MAX_TOKENS_IN_MEMORY:
+        counts = count_phrases(corpus.documents, dataset.texts, dataset.preprocessing, dataset.vocabulary)
+        fitted = replace(fitted, phrase_counts=counts)
     return with_texts(fitted, corpus, dataset.documents, dataset.texts)
 
 

@@ -48,6 +48,7 @@ class Fitted:
     fingerprints: pd.DataFrame | None = None  # by which its documents are known again
     word_counts: pd.DataFrame | None = None  # from `count_words`; the first release kept none
     subtopics: Subtopics | None = None
+    phrase_counts: pd.DataFrame | None = None  # from `count_phrases`, where all the text was at hand
     # The folder that this was opened from, and its revision, so that saving there undoes nobody's work.
     origin: dict[Path, str | None] = field(default_factory=dict, compare=False, repr=False)
 
@@ -158,6 +159,7 @@ class Fitted:
         manifest = read_manifest(folder, KIND, FORMAT_VERSION)
         vocabulary, preprocessing = folder / "vocabulary.parquet", folder / "preprocessing.json"
         fingerprints, word_counts = folder / "fingerprints.parquet", folder / "word_counts.parquet"
+        phrase_counts = folder / "phrase_counts.parquet"
         with reading(preprocessing):
             text_settings = json.loads(preprocessing.read_text("utf-8")) if preprocessing.exists() else None
         with reading(vocabulary):
@@ -173,6 +175,7 @@ class Fitted:
             read_parquet(fingerprints) if fingerprints.exists() else None,
             read_parquet(word_counts) if word_counts.exists() else None,
             read_record(Subtopics, folder / "subtopics.parquet") if manifest.get("subtopics") else None,
+            read_parquet(phrase_counts) if phrase_counts.exists() else None,
         )
         if words is not None and len(words) != fitted.model.n_words:
             raise ChronotopicsError(

@@ -78,10 +78,9 @@ def _write(fitted: Fitted, folder: str | Path, work: dict[str, str], spared: lis
             write_parquet(words, out / "vocabulary.parquet")
         if fitted.preprocessing is not None:
             (out / "preprocessing.json").write_text(json.dumps(fitted.preprocessing), encoding="utf-8")
-        if fitted.fingerprints is not None:
-            write_parquet(fitted.fingerprints, out / "fingerprints.parquet")
-        if fitted.word_counts is not None:
-            write_parquet(fitted.word_counts, out / "word_counts.parquet")
+        for name in ("fingerprints", "word_counts", "phrase_counts"):
+            if (table := getattr(fitted, name)) is not None:
+                write_parquet(table, out / f"{name}.parquet")
         if fitted.subtopics is not None:
             write_record(fitted.subtopics, out / "subtopics.parquet")
         write_tables(fitted, out / "tables")

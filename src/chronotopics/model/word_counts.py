@@ -16,7 +16,7 @@ def block_width(periods: Ints, max_blocks: int = MAX_BLOCKS) -> int:
     return 1 << (int(np.ptp(periods)) // max_blocks).bit_length()
 
 
-def _pooled(parts: list[pd.DataFrame], width: int) -> pd.DataFrame:
+def pooled(parts: list[pd.DataFrame], width: int) -> pd.DataFrame:
     """In order of word and period. It empties `parts`, to make room."""
     words, periods, counts = (np.concatenate([part.pop(name) for part in parts]) for name in _COLUMNS)
     first = int(periods.min()) if len(periods) else 0
@@ -44,7 +44,7 @@ def _shard_counts(shard: Shard, width: int) -> pd.DataFrame:
     members = sparse.csr_array((ones, tuple(layout)), (len(periods), len(which)))
     sums = (members @ shard.counts).tocoo()
     rows = pd.DataFrame({"word_id": sums.col, "period": periods[sums.row], "count": sums.data.astype(float)})
-    return rows if width == 1 else _pooled([rows], width)
+    return rows if width == 1 else pooled([rows], width)
 
 
 def count_words(corpus: Corpus, earlier: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -59,5 +59,5 @@ def count_words(corpus: Corpus, earlier: pd.DataFrame | None = None) -> pd.DataF
         parts.append(counted)
         # So a row is pooled again only a few times.
         if sum(map(len, parts[1:])) > max(len(parts[0]), FEW_ROWS):
-            parts = [_pooled(parts, width)]
-    return _pooled(parts, width)
+            parts = [pooled(parts, width)]
+    return pooled(parts, width)

@@ -1,8 +1,9 @@
-"""The page's data on how often each word stands in the text."""
+"""The page's data on how often each word, and each common phrase, stands in the text."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from chronotopics.arrays import Ints
 from chronotopics.model.fitted import Fitted
@@ -10,6 +11,17 @@ from chronotopics.model.word_counts import MAX_BLOCKS, block_width
 from chronotopics.report.packing import pack_floats, pack_json
 
 MAX_COUNTS = 4_000_000  # words × blocks of time
+
+
+def _phrases(table: pd.DataFrame, origin: int, starts: Ints) -> dict[str, Any]:
+    (row, texts), period = pd.factorize(table["phrase"]), table["period"].to_numpy() - origin
+    counts = np.zeros((len(texts), len(starts)))
+    np.add.at(counts, (row, np.searchsorted(starts, period, "right") - 1), table["count"].to_numpy())
+    return {
+        "texts": pack_json(texts.tolist()),
+        "firstUse": pack_json(pd.Series(period).groupby(row).min().tolist()),
+        "counts": pack_floats(counts),
+    }
 
 
 def counts_payload(fitted: Fitted, searchable: Ints) -> dict[str, Any] | None:
@@ -28,7 +40,11 @@ def counts_payload(fitted: Fitted, searchable: Ints) -> dict[str, Any] | None:
     row[searchable] = np.arange(len(searchable))
     kept, counts = row[word] >= 0, np.zeros((len(searchable), len(starts)))
     np.add.at(counts, (row[word[kept]], block[kept]), count[kept])
+    recipe = fitted.preprocessing or {"settings": {}}
     return {
+        "phrases": None if fitted.phrase_counts is None else _phrases(fitted.phrase_counts, origin, starts),
+        "joinsForms": any(recipe["settings"].get(name) for name in ("stem", "lemmas")),
+        "joinsPairs": bool(recipe.get("phrases")),
         "totals": pack_json(np.rint(np.bincount(word, count, model.n_words)).astype(int).tolist()),
         "edges": [*starts.tolist(), n_periods],
         "tokens": np.bincount(block, count, len(starts)).tolist(),

@@ -12,28 +12,23 @@ from chronotopics.model import tables
 from chronotopics.model.documents import BACKGROUND, topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.identity import topics_fingerprint
-from chronotopics.model.sources import sources_table
 from chronotopics.model.topics import TopicModel
+from chronotopics.report.answers import CURVE_GROUPS, tables_payload
 from chronotopics.report.certainty import certainty_payload
 from chronotopics.report.counts import counts_payload
 from chronotopics.report.disclosure import disclosure_of, shareable
 from chronotopics.report.eras import dormancy, eras, first_uses
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.report.packing import pack_floats, pack_json, records
+from chronotopics.report.subtopics import subtopics_payload
 from chronotopics.report.wordings import Wording, wordings
 from chronotopics.report.words import word_payload
 from chronotopics.temporal.prevalence import smooth_prevalence
 
-# Of `Fitted.tables`; each reaches the page as model.tables[name].
-SHIPPED_TABLES = ("evaluation", "events", "forecast", "backtest", "topic_quality", "era_quality", "intrusion")
-# These have documents' text or columns, and are sent as far as `shareable` leaves them.
-QUOTING_TABLES = ("event_passages", "groups", "regression", "regression_curves", "wording", "agreement")
 TOP_WORDS = 10
 MAX_ITERATE_VALUES = 500_000  # for each method
 FIELD_CHARACTERS = 80
-CURVE_GROUPS, WORDING_WORDS = 30, 10
 MAX_TYPICAL_SOURCES = 30_000
-MAX_SOURCE_CELLS = 200_000
 _NOT_ABOUT_THE_SOURCE = {"doc_id", "source_id", "time", "period", "main_topic", "n_tokens", BACKGROUND}
 
 
@@ -163,27 +158,6 @@ def _quality(fitted: Fitted) -> dict[str, Any]:
     }
 
 
-def _excerpts(fitted: Fitted, passages: bool) -> dict[str, Any]:
-    """Tables that the page gets only in part, or that tell of the documents."""
-    chosen = {name: fitted.tables[name] for name in QUOTING_TABLES if name in fitted.tables}
-    if "forecast_words" in fitted.tables:
-        chosen["forecast_words"] = fitted.tables["forecast_words"].query("ahead == 1")[["topic", "word"]]
-    if (curves := chosen.get("regression_curves")) is not None:
-        # A column's groups are listed from the commonest down.
-        columns = curves.groupby(["formula", "cluster", "column"], dropna=False)["group"]
-        places = columns.transform(lambda groups: pd.factorize(groups)[0])
-        chosen["regression_curves"] = curves[places < CURVE_GROUPS].round(6)
-    if passages and "regression" in chosen and "documents" in fitted.tables:
-        sources = sources_table(fitted.tables["documents"], fitted.model.n_topics)
-        if sources.size <= MAX_SOURCE_CELLS:
-            chosen["sources"] = sources.round(dict.fromkeys(topic_columns(fitted.model.n_topics), 6))
-    if (wording := chosen.get("wording")) is not None:
-        groups = wording[wording["low"] > 0].groupby(["column", "group", "topic"])
-        shown = ["column", "group", "topic", "word", "p_adjusted", "cluster"]
-        chosen["wording"] = groups.head(WORDING_WORDS).filter(shown)
-    return {name: pack_json(records(table)) for name, table in chosen.items()}
-
-
 def _wording(era: Wording) -> dict[str, Any]:
     place = {"start": era.start, "stop": era.stop, "label": era.label}
     return place | {"name": era.name, "isMain": era.is_main, "isOtherSubject": era.is_other_subject}
@@ -216,12 +190,19 @@ def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
                 "share": float(model.weights[topic]),
                 "life": lives[topic],
                 "wordIds": ids.tolist(),
+                "seeds": [
+                    word
+                    for each in fitted.subjects.values()
+                    if each["topic"] == topic
+                    for word in each["words"]
+                ],
                 "wordings": [_wording(era) for era in named_eras[topic]],
             }
             for topic, ids in enumerate(top_ids)
         ],
         "time": time,
         "background": _background(fitted),
+        "subtopics": subtopics_payload(fitted),
         "eras": [
             {
                 "start": era.start,
@@ -243,6 +224,5 @@ def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
         "passages": _passages(shown, time["labels"]),
         "quality": _quality(replace(fitted, preprocessing=shown.preprocessing)),
         "certainty": certainty_payload(fitted, summary),
-        "tables": {name: records(fitted.tables[name]) for name in SHIPPED_TABLES if name in fitted.tables}
-        | _excerpts(shown, passages),
+        "tables": tables_payload(shown, passages),
     }

@@ -61,7 +61,7 @@ function labelTopic(parent, model, band, topic) {
 }
 
 /**
- * `layers` are {topic, values}, from the bottom up; one with no topic needs a `title`.
+ * `layers` are {topic, values}, from the bottom up; one with no topic needs a `title`, and may have a `link`.
  * `describe(layer, period)` is the tooltip. Returns the value scale,
  * and the height at which each band ends.
  */
@@ -76,15 +76,15 @@ export function drawStream(svg, model, box, layers, { centred = false, describe 
   const group = add(svg, "g", { class: "stream" });
   const labels = add(svg, "g");
   bands.forEach((band, index) => {
-    const { topic, title = model.titleOf(topic), colour = areaColour(index, layers.length) } = band.key;
-    const holder = topic === undefined ? group : add(group, "a", { href: address({ view: "topic", topic }), "aria-label": title });
+    const { topic, title = model.titleOf(topic), colour = areaColour(index, layers.length), link = topic >= 0 && { view: "topic", topic } } = band.key;
+    const holder = link ? add(group, "a", { href: address(link), "aria-label": title }) : group;
     add(holder, "path", { class: "band", d: area(band), fill: colour, "stroke-width": layers.length > 40 ? 0.3 : 0.8 })
       .on("pointermove", (event) => {
         const period = periodAt(x, event, svg.node());
         showTooltip(event, title, `${model.time.labels[period]}: ${describe(band.key, period)}`);
       })
       .on("pointerleave", hideTooltip)
-      .on("click", onClick((event) => topic === undefined || goToPassages(model, topic, periodAt(x, event, svg.node()))));
+      .on("click", topic === undefined ? null : onClick((event) => goToPassages(model, topic, periodAt(x, event, svg.node()))));
     const edges = [0, 1].map((side) => d3.scaleLinear(places.map(({ at }) => x(at)), band.map((pair) => pair[side])).clamp(true));
     const points = xs.map((at) => ({ x: at, period: Math.max(Math.round(x.invert(at)), 0), floor: y(edges[0](at)), roof: y(edges[1](at)) }));
     if (topic === undefined) label(labels, points.map((point) => ({ ...point, isAlive: true })), [{ text: title }]);

@@ -26,9 +26,9 @@ export function bandKey({ certainty: { shareBands } }) {
     "again at random. A rise or fall that is small beside the band may be chance." + unitText(shareBands);
 }
 
-/** {low, high} for each period. */
+/** {low, high} for each period, and their `level`. */
 export function shareBand({ certainty: { shareBands } }, topic) {
-  return shareBands && { low: shareBands.low.row(topic), high: shareBands.high.row(topic) };
+  return shareBands && { low: shareBands.low.row(topic), high: shareBands.high.row(topic), level: shareBands.level };
 }
 
 export function shareBandText(model, topic, period) {

@@ -5,6 +5,15 @@ export const tickPercent = d3.format(".4~p");
 /** A word's probability, which may be tiny, to a number of significant digits. */
 export const probability = (value, digits = 3) => (value < 1e-6 ? "<0.0001%" : d3.format(`.${digits}p`)(value));
 
+/** A share, with more places where it is small. */
+export const share = (value) => d3.format(value < 0.01 ? ".2%" : ".1%")(value);
+
+// Differences of shares, in percentage points.
+export const points = (value) => d3.format("+.1f")(100 * value);
+export const finePoints = (value) => d3.format("+.2f")(100 * value);
+export const pointsWithin = (value, low, high, format = points) =>
+  (value === null ? "–" : `${format(value)}${Number.isFinite(low) ? ` (${format(low)} to ${format(high)})` : ""}`);
+
 export const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 /** An id that is a bare number would be read as a year. */
 export const sourceName = (id) => (/^\d+$/.test(id) ? `source no. ${id}` : id);

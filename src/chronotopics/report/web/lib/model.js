@@ -15,6 +15,7 @@ export function runs(length, test) {
 
 export class Model {
   #leading = new Map();
+  #periods;
   #searchable;
 
   constructor(payload) {
@@ -25,6 +26,7 @@ export class Model {
     this.isStatic = this.nPeriods === 1;
     this.textName = this.background ? "the text outside the background" : "the text";
     this.wordIds = new Map(this.vocabulary.map((word, id) => [word, id]));
+    this.#periods = new Map(this.time.labels.map((label, period) => [label, period]));
     this.#searchable = new Map(this.words.searchable.ids.map((id, row) => [id, row]));
     this.passagesByTopic = d3.group(this.passages?.items ?? [], (passage) => passage.topic);
   }
@@ -67,8 +69,13 @@ export class Model {
   }
 
   periodOf(label, fallback) {
-    const period = this.time.labels.indexOf(label);
-    return period < 0 ? fallback : period;
+    return this.#periods.get(label) ?? fallback;
+  }
+
+  /** One column of a table's rows, with NaN in the periods that they lack. */
+  byPeriod(rows, key) {
+    const values = new Map(rows.map((row) => [row.period, row[key]]));
+    return this.time.labels.map((label) => values.get(label) ?? NaN);
   }
 
   /** A function that reads a path at this period, between its two knots. */

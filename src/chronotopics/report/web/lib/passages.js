@@ -1,20 +1,22 @@
 // Passages with their sources.
+import { button } from "./controls.js";
 import { h } from "./dom.js";
 import { percent, sourceName } from "./format.js";
 import { go, link } from "./router.js";
-import { WORD } from "./search.js";
+import { patternOf } from "./search.js";
 
 const MARKED_WORDS = 40;
 const BEFORE_MATCH = 100; // characters
+const LONG_EXCERPT = 600;
 
 /** A file's lines are run together, and its paragraphs kept. */
 const reflowed = (text) => text.replace(/\s+/g, (space) => (/\n[^]*\n/.test(space) ? "\n\n" : " "));
 
+export const withMarks = (text, words) => reflowed(text).split(patternOf(words)).map((piece, index) => (index % 2 ? h("mark", {}, piece) : piece));
+
 /** The text, with the words that lead its topic at its time marked. */
-export function markedText(model, passage) {
-  const leading = model.topWords(passage.topic, passage.period, 1, MARKED_WORDS);
-  const words = new Set(leading.map(({ word }) => word));
-  return reflowed(passage.text).split(WORD).map((piece) => (words.has(piece.toLowerCase()) ? h("mark", {}, piece) : piece));
+export function markedText(model, { topic, period, text }) {
+  return withMarks(text, model.topWords(topic, period, 1, MARKED_WORDS).map(({ word }) => word));
 }
 
 /** The text from a little before a search's match, which is marked. */
@@ -46,6 +48,19 @@ export function passageCard(model, passage, { marked = false } = {}) {
       ` · ${percent(passage.share)} ${passage.match ? `topic ${passage.topic}` : "this topic"}`,
     ),
   );
+}
+
+/** Rows of a table of passages, from early to late. They have no view of their own, so a long one opens in place. */
+export function excerptCards(model, rows, words) {
+  const more = () => button("Read all", ({ target }) => target.setAttribute("aria-expanded", target.closest(".passage").classList.toggle("whole")), { "aria-expanded": "false" });
+  const card = (row) => h(
+    "div",
+    { class: row.text.length > LONG_EXCERPT ? "passage excerpt" : "passage whole" },
+    !model.isStatic && h("p", { class: "byline" }, row.period),
+    h("blockquote", { dir: "auto" }, withMarks(row.text, words)),
+    h("p", { class: "source" }, sourceName(row.source_id), row.share > 0 && ` · ${percent(row.share)} of the passage`, row.text.length > LONG_EXCERPT && more()),
+  );
+  return h("div", { class: "passages" }, d3.sort(rows, (row) => model.periodOf(row.period)).map(card));
 }
 
 const passagesOf = (model, topic) => model.passagesByTopic.get(topic) ?? [];

@@ -1,5 +1,5 @@
 // From what a reader types to words of the vocabulary, and to passages.
-export const WORD = /([\p{L}\p{M}\p{N}]+)/u;
+const WORD = /([\p{L}\p{M}\p{N}]+)/u;
 
 export const folded = (text) => text.trim().normalize("NFKC").toLowerCase();
 export const unquoted = (text) => folded(text).replace(/^[\p{P}`\s]+|[\p{P}`\s]+$/gu, "");
@@ -19,12 +19,16 @@ export function termsOf(model, query) {
   return terms;
 }
 
+/** Finds any of these words or phrases, whole. A closing * stands for any ending. */
+export function patternOf(phrases) {
+  const letter = String.raw`\p{L}\p{M}\p{N}`;
+  const each = phrases.filter((phrase) => tokensOf(phrase).length).map((phrase) => tokensOf(phrase).join(`[^${letter}]+`) + (phrase.endsWith("*") ? `[${letter}]*` : ""));
+  return new RegExp(`(?<![${letter}])(${each.join("|") || "(?!)"})(?![${letter}])`, "iu");
+}
+
 /** The kept passages that have the query's words in a row, from early to late; each with its first `match`. */
 export function passagesWith(model, query) {
-  const tokens = tokensOf(query);
-  if (!tokens.length) return [];
-  const letter = String.raw`\p{L}\p{M}\p{N}`;
-  const pattern = new RegExp(`(?<![${letter}])${tokens.join(`[^${letter}]+`)}(?![${letter}])`, "iu");
+  const pattern = patternOf([query]);
   const found = model.passages.items.map((passage) => ({ ...passage, match: pattern.exec(passage.text) }));
   return d3.sort(found.filter(({ match }) => match), ({ period }) => period);
 }

@@ -1,31 +1,18 @@
 // The common language of each time, which the model keeps apart from the topics.
-import { add, outline, periodScale, thinned, timeAxis, valueGrid } from "../charts/axes.js";
-import { drawPoints } from "../charts/prevalence.js";
+import { thinned } from "../charts/axes.js";
+import { curveFigure } from "../charts/curve.js";
 import { heading } from "../lib/dom.js";
-import { figure } from "../lib/figure.js";
-import { capitalise, percent, tickPercent } from "../lib/format.js";
+import { capitalise, percent } from "../lib/format.js";
 import { table } from "../lib/table.js";
 
 const LISTED_PERIODS = 16;
 
 function shareFigure(model) {
-  const [smooth, { labels, unit }] = [model.background.smooth.values, model.time];
-  const shares = new Map(model.background.rows.map(({ period, share }) => [period, share]));
-  const raw = labels.map((label) => shares.get(label));
-  return figure({
+  const { smooth, rows } = model.background;
+  return curveFigure(model, { smooth: smooth.values, raw: model.byPeriod(rows, "share") }, {
     name: "background",
     title: "Its share of all the text",
-    caption: `Each dot is one ${unit}’s share of the tokens, and the curve is the smoothed share.`,
-    rows: () => labels.map((period, index) => ({ period, raw: raw[index], smooth: smooth[index] })),
-    draw(svg, width) {
-      const box = { left: 42, right: width, top: 8, bottom: 190 };
-      const [x, y] = [periodScale(model, box), d3.scaleLinear([0, d3.max([...raw, ...smooth])], [box.bottom, box.top]).nice(4)];
-      valueGrid(svg, y, box, y.ticks(4), tickPercent);
-      drawPoints(svg, raw, x, y);
-      add(svg, "path", { class: "smooth", d: d3.line(({ at }) => x(at), ({ period }) => y(smooth[period])).digits(1)(outline([smooth], width)) });
-      timeAxis(svg, model, x, box);
-      return box.bottom + 22;
-    },
+    caption: `Each dot is one ${model.time.unit}’s share of the tokens, and the curve is the smoothed share.`,
   });
 }
 

@@ -1,13 +1,14 @@
 // When things changed: a line of marks for each topic, and the chosen event's words and passages.
 import { add, periodScale, timeAxis } from "../charts/axes.js";
-import { ceilingOf, drawPrevalence, prevalenceRows } from "../charts/prevalence.js";
+import { ceilingOf } from "../charts/curve.js";
+import { drawPrevalence, prevalenceRows, topicCurve } from "../charts/prevalence.js";
 import { choice, toolbar } from "../lib/controls.js";
 import { unitText } from "../lib/certainty.js";
 import { fill, h, heading, notice } from "../lib/dom.js";
 import { figure, redraw } from "../lib/figure.js";
 import { capitalise, count, percent, shorten, sourceName } from "../lib/format.js";
+import { withMarks } from "../lib/passages.js";
 import { link } from "../lib/router.js";
-import { WORD } from "../lib/search.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 
 const ROW = 24;
@@ -85,8 +86,6 @@ function timeline(model, events, chosen, pick) {
 
 function side(model, event, name, title, words) {
   const passage = model.tables.event_passages?.find((each) => each.event === event.event && each.side === name);
-  const marked = new Set(words.flatMap((word) => word.split("_")));
-  const mark = (piece) => (marked.has(piece.toLowerCase()) ? h("mark", {}, piece) : piece);
   return (
     (words.length > 0 || passage) &&
     h(
@@ -94,7 +93,7 @@ function side(model, event, name, title, words) {
       { class: "passage", "data-side": name },
       h("p", { class: "byline" }, capitalise(name), words.length > 0 && `: ${title}`),
       words.length > 0 && h("p", { class: "moved", dir: "auto" }, words.join(", ")),
-      passage && h("blockquote", { dir: "auto" }, passage.text.split(WORD).map(mark)),
+      passage && h("blockquote", { dir: "auto" }, withMarks(passage.text, words)),
       passage && h("p", { class: "source" }, `${sourceName(passage.source_id)} · ${passage.period}`),
     )
   );
@@ -113,7 +112,7 @@ function details(model, event) {
       rows: () => prevalenceRows(model, [event.topic]),
       draw(svg, width) {
         const box = { left: 0, right: width, top: 8, bottom: 130 };
-        const ceiling = Math.max(ceilingOf(model, event.topic), d3.max(model.raw(event.topic)));
+        const ceiling = Math.max(ceilingOf(topicCurve(model, event.topic)), d3.max(model.raw(event.topic)));
         const { x } = drawPrevalence(svg, model, event.topic, box, { ceiling });
         add(svg, "path", { class: "cursor", d: `M${x(period - 0.5)},${box.top}V${box.bottom}` });
         return box.bottom + 24;

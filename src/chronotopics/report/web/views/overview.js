@@ -11,6 +11,7 @@ import { figure, redraw } from "../lib/figure.js";
 import { count, percent, whole } from "../lib/format.js";
 import { passageCard, passagesAcrossTime } from "../lib/passages.js";
 import { link } from "../lib/router.js";
+import { subtopicSearch, subtopicsLine } from "./subtopics.js";
 
 const ERA_WORDS = 8;
 
@@ -161,6 +162,7 @@ function entry(model, { id, share }) {
     eraNames(model, id),
     !model.isStatic && entryChart(model, id),
     eraColumns(model, id),
+    subtopicsLine(model, id),
     h("div", { class: "passages" }, passagesAcrossTime(model, id, 3).map((passage) => passageCard(model, passage))),
   );
 }
@@ -176,9 +178,11 @@ export default {
         `Where its wording really differs from one time to another, those eras are named above the curve. ${bandKey(model)}`;
     return [
       heading(model.isStatic ? "Topics" : "Topics over time", model.title, summary(model)),
+      subtopicSearch(model),
+      model.isStatic ? sharesFigure(model) : streamFigure(model, state),
       backgroundNote(model),
+      !model.isStatic && multiplesFigure(model, state),
       unasked(model),
-      model.isStatic ? sharesFigure(model) : [streamFigure(model, state), multiplesFigure(model, state)],
       section(
         "The topics, one by one",
         guide + (model.passages ? " The passages are among those most typical of the topic." : ""),

@@ -7,10 +7,19 @@ import edits from "./edits.js";
 import events from "./events.js";
 import forecast from "./forecast.js";
 import groups from "./groups.js";
+import interruption from "./interruption.js";
+import leaders from "./leaders.js";
 import overview from "./overview.js";
 import quality from "./quality.js";
 import regression from "./regression.js";
+import robustness from "./robustness.js";
+import subjects from "./subjects.js";
+import subtopics from "./subtopics.js";
 import topic from "./topic.js";
 import word from "./word.js";
 
-export const VIEWS = [overview, topic, word, background, documentView, events, groups, regression, forecast, convergence, certainty, quality, edits];
+export const VIEWS = [
+  overview, topic, subtopics, subjects, word, background, documentView,
+  events, groups, leaders, interruption, regression, robustness, forecast,
+  convergence, certainty, quality, edits,
+];

@@ -1,18 +1,13 @@
 // A regression of the topics' shares on the sources' columns: one topic's predicted curves, and its coefficients.
-import { add, lineColour, periodScale, timeAxis, valueGrid } from "../charts/axes.js";
-import { drawLines } from "../charts/lines.js";
 import { shadeDormant } from "../charts/prevalence.js";
+import { DRAWN_GROUPS, seriesFigure } from "../charts/series.js";
 import { pText, unitName, unitText } from "../lib/certainty.js";
-import { button, choice, toolbar, topicOptions } from "../lib/controls.js";
+import { button, choice, named, toolbar, topicOptions } from "../lib/controls.js";
 import { heading, notice } from "../lib/dom.js";
 import { saveCsv } from "../lib/export.js";
-import { figure } from "../lib/figure.js";
-import { capitalise, count, percent, tickPercent } from "../lib/format.js";
+import { capitalise, count, finePoints, percent, tickPercent } from "../lib/format.js";
 import { go } from "../lib/router.js";
 import { table } from "../lib/table.js";
-
-const DRAWN_GROUPS = 7;
-const points = (share) => d3.format("+.2f")(100 * share);
 
 /** The `key` of each of `groups` (pairs of a name and its rows) within `low` and `high`: through time, or else as a table. */
 function estimates(model, topic, groups, { key, format, ...about }) {
@@ -21,25 +16,8 @@ function estimates(model, topic, groups, { key, format, ...about }) {
     const numbers = [[key, capitalise(key)], ["low", "From"], ["high", "To"]].map(([each, title]) => ({ key: each, title, format }));
     return table({ ...about, columns: [{ key: "group", title: "Group" }, ...numbers], rows });
   }
-  return figure({
-    ...about,
-    subject: () => model.titleOf(topic),
-    rows: () => rows,
-    draw(svg, width) {
-      const box = { left: 52, right: width - Math.min(width * 0.25, 160), top: 8, bottom: 290 };
-      const x = periodScale(model, box);
-      const y = d3.scaleLinear(d3.extent([0, ...rows.flatMap((row) => [row.low, row[key], row.high])]), [box.bottom, box.top]).nice(5);
-      const at = (row) => x(model.periodOf(row.period));
-      shadeDormant(svg, model, topic, x, box);
-      valueGrid(svg, y, box, y.ticks(5), tickPercent);
-      add(svg, "path", { d: `M${box.left},${y(0)}H${box.right}`, stroke: "#8d9299" });
-      timeAxis(svg, model, x, box);
-      const band = d3.area(at, (row) => y(row.low), (row) => y(row.high)).defined((row) => row.low !== null).digits(1);
-      groups.forEach(([, own], index) => add(svg, "path", { class: "interval", d: band(own) }).style("fill", lineColour(index)));
-      drawLines(svg, box, groups.map(([label, own]) => ({ label, points: own.map((row) => [at(row), y(row[key])]) })), width - box.right);
-      return 312;
-    },
-  });
+  const mark = (svg, x, y, box) => shadeDormant(svg, model, topic, x, box);
+  return seriesFigure(model, groups, { ...about, key, mark, subject: () => model.titleOf(topic) });
 }
 
 /**
@@ -64,7 +42,7 @@ function comparison(model, topic, rows, [group, against]) {
   if (!gaps.length) return notice(`“${group}” and “${against}” have no time in common.`);
   const isExact = [group, against].includes(commonest);
   return estimates(model, topic, [["gap", gaps]], {
-    key: "difference", format: points, name: `regression-gap-topic-${topic}`,
+    key: "difference", format: finePoints, name: `regression-gap-topic-${topic}`,
     title: `“${group}” less “${against}”, in percentage points`,
     caption: `With its ${tickPercent(level)} interval${isExact ? "" : `, which is wider than it need be: only gaps from “${commonest}” have their own`}.` +
       (gaps.some((row) => row.low === null) ? " There is no interval where one cluster decides the gap." : ""),
@@ -96,7 +74,7 @@ function references(terms, curves) {
 }
 
 function coefficients(topic, rows, curves) {
-  const numbers = [["estimate", "Estimate"], ["low", "From"], ["high", "To"]].map(([key, title]) => ({ key, title, format: points }));
+  const numbers = [["estimate", "Estimate"], ["low", "From"], ["high", "To"]].map(([key, title]) => ({ key, title, format: finePoints }));
   return table({
     name: `regression-topic-${topic}`,
     title: "Coefficients, in percentage points",
@@ -124,7 +102,6 @@ export default {
     const others = groups.filter((name) => name !== group);
     const against = others.find((name) => name === state.get("against")) ?? others[0];
     const open = (changes) => go({ view: "regression", formula, topic, ...changes });
-    const named = (names) => names.map((name) => [name, name]);
     const pair = against === undefined ? {} : { column, group, against };
     return [
       heading("Regression", model.titleOf(topic), `Share ~ ${formula}, on ${count(terms[0].n_sources, "source")}.`),

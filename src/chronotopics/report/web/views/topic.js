@@ -4,6 +4,7 @@ import { drawBars, drawMessage, ROW_HEIGHT } from "../charts/bars.js";
 import { drawPrevalence, prevalenceKey, prevalenceRows } from "../charts/prevalence.js";
 import { drawRanks } from "../charts/ranks.js";
 import { wordBandsFigure } from "../charts/word-bands.js";
+import { wordChoiceFigure } from "../charts/word-counts.js";
 import { shareBandText, verdicts, unitName } from "../lib/certainty.js";
 import { button, choice, markChoice, nameField, slider, toolbar, topicOptions } from "../lib/controls.js";
 import { fill, h, heading, notice, section } from "../lib/dom.js";
@@ -13,6 +14,7 @@ import { capitalise, count, percent, probability, sourceName } from "../lib/form
 import { passageCard, passagesNear } from "../lib/passages.js";
 import { go, link } from "../lib/router.js";
 import { table } from "../lib/table.js";
+import { subtopicsSection } from "./subtopics.js";
 
 const RANK_DEPTH = 10;
 const RANK_COLUMN_WIDTH = 135;
@@ -219,7 +221,7 @@ function render(model, state) {
     },
   });
   const typical = model.passages && h("div", { class: "typical", "data-arrival": state.get("show") === "passages" }, passageSection(model, now));
-  if (model.isStatic) return [header(model, topic), toolbar(relevance), words, typical, wordingTable(model, topic)];
+  if (model.isStatic) return [header(model, topic), toolbar(relevance), words, subtopicsSection(model, topic), typical, wordingTable(model, topic)];
 
   const starts = d3.sort(new Set([now.since, first, last, ...thinned(model.nPeriods, 300)]));
   const changed = changesFigure(model, now, choice("Compared with", starts.map((period) => [period, labels[period]]), now.since, (since) => {
@@ -248,7 +250,13 @@ function render(model, state) {
     setPeriod(period);
     typical?.scrollIntoView({ block: "nearest" });
   });
-  return [header(model, topic), subjectNotice(model, topic), share, h("div", { class: "toolbar sliders" }, time, relevance), faint, h("div", { class: "pair" }, words, changed), typical, ranks, wordBandsFigure(model, topic, state), wordingTable(model, topic)];
+  const { seeds, wordIds } = model.topics[topic];
+  const counts = wordChoiceFigure(model, wordIds.map((id) => model.vocabulary[id]), seeds);
+  return [
+    header(model, topic), subjectNotice(model, topic), share, seeds.length > 0 && counts, subtopicsSection(model, topic),
+    h("div", { class: "toolbar sliders" }, time, relevance), faint, h("div", { class: "pair" }, words, changed), typical,
+    !seeds.length && counts, ranks, wordBandsFigure(model, topic, state), wordingTable(model, topic),
+  ];
 }
 
 export default { id: "topic", title: "Topic", render };

@@ -12,6 +12,7 @@ import { passageCard } from "../lib/passages.js";
 import { address, go, link } from "../lib/router.js";
 import { passagesWith, termsOf, tokensOf, unquoted } from "../lib/search.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
+import { foundLine } from "./subtopics.js";
 
 const SHOWN_TOPICS = 6;
 const SUGGESTIONS = 10;
@@ -153,7 +154,7 @@ function charts(model, wordId, period) {
 /** The text's own counts of all that was asked, and never of a part of it. */
 function counted(model, asked, terms, period) {
   const text = tokensOf(asked).join(" ");
-  const uses = model.wordCounts && usesInText(model, text, terms.length === 1 ? terms[0].id : undefined);
+  const uses = usesInText(model, asked);
   return [
     uses && h("p", { class: "summary usage" }, usage(model, uses)),
     text && (!uses || uses.isPartial) && h(
@@ -163,7 +164,7 @@ function counted(model, asked, terms, period) {
       terms.length > 1 && model.wordCounts?.phrases && "It has those of the commonest phrases of two or three words. ",
       "To find its uses, from the first: ", h("code", {}, `chronotopics documents MODEL INPUT --match "${text}"`),
     ),
-    uses?.own && !model.isStatic && countsFigure(model, uses, boxOf, period),
+    uses?.own && !model.isStatic && countsFigure(model, () => uses, { title: `Uses of “${uses.word}” in 10,000 tokens`, box: boxOf, period }),
   ];
 }
 
@@ -200,6 +201,6 @@ export default {
   title: "Word",
   render(model, state) {
     const word = state.get("word") || model.vocabulary[model.topics[0].wordIds[0]];
-    return [heading("Word", word), search(model, word), result(model, state, word), model.passages && quotations(model, word)];
+    return [heading("Word", word), search(model, word), foundLine(model, word), result(model, state, word), model.passages && quotations(model, word)];
   },
 };

@@ -1,0 +1,165 @@
+"""The views of subtopics, tracked subjects and a referee's questions, on text whose themes are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import chronotopics
+from chronotopics import analysis
+from chronotopics.model import subtopic_tables
+from chronotopics.report import write_report
+from chronotopics.report.page import render_report
+
+expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the explorer").expect
+
+FAMILIES = {
+    "wheat": "farm",
+    "cattle": "farm",
+    "navy": "war",
+    "siege": "war",
+    "plague": "sick",
+    "fever": "sick",
+}
+ENDINGS = [first + second for first in "abc" for second in "abcde"]
+BORN = {"east": 2010, "north": 2014, "west": 2018}  # when each side takes up the plague
+YEARS = range(2000, 2030)
+
+
+@pytest.fixture(scope="module")
+def texts():
+    rng, n = np.random.default_rng(0), 2400
+    table = pd.DataFrame({"year": rng.choice(YEARS, n), "side": rng.choice(list(BORN), n)})
+    odds = np.ones((n, 6))
+    odds[:, 4] = 4 * (table["year"] >= table["side"].map(BORN))
+    table["theme"] = [rng.choice(list(FAMILIES), p=each / each.sum()) for each in odds]
+    stems = (rng.choice([theme, FAMILIES[theme]], 30) for theme in table["theme"])
+    return table.assign(text=[" ".join(np.char.add(each, rng.choice(ENDINGS, 30))) for each in stems])
+
+
+@pytest.fixture(scope="module")
+def answered(texts, awkward, tmp_path_factory):
+    data, subjects = texts.drop(columns="theme"), {awkward: ["plaguea*"], "ships": ["navyaa", "navyab"]}
+    model = chronotopics.fit(data, 3, subtopics=6, n_jobs=1, language="english")
+    sheet = tmp_path_factory.mktemp("sheet") / "codes.csv"
+    analysis.track(model, {"ships": subjects["ships"]}, data, sheet=sheet, sheet_size=200)
+    coded = pd.read_csv(sheet)
+    coded.assign(ships=1 * coded["passage"].str.contains("navy")).to_csv(sheet, index=False)
+    tables = analysis.ask(model, "track", data, subjects=subjects, by=["side"], codes=sheet)
+    tables |= analysis.ask(model, "leaders", data, subjects=subjects, by=["side"])
+    tables |= analysis.ask(model, "interruption", data, date="2014")
+    return replace(model._state, tables=model._state.tables | tables)
+
+
+@pytest.fixture(scope="module")
+def report(answered, tmp_path_factory):
+    write_report(answered, path := tmp_path_factory.mktemp("answers") / "index.html")
+    return path
+
+
+@pytest.fixture(scope="module")
+def plague(answered):
+    """The row of that subtopic."""
+    table = subtopic_tables.subtopics(answered)
+    (row,) = table[table["words"].str.count("plague") > 2].itertuples()
+    return row
+
+
+def test_a_topics_rise_leads_to_the_subtopic_that_made_it(reader, answered, plague):
+    page = reader.open(f"view=topic&topic={plague.topic}")
+    bands = reader.csv(f"subtopics-topic-{plague.topic}").groupby("period")["smooth"].sum()
+    np.testing.assert_allclose(bands, answered.model.prevalence[:, plague.topic], rtol=2e-3)
+    (rise,) = reader.csv(f"rises-topic-{plague.topic}").to_dict("records")
+    assert rise["subtopic"] == plague.subtopic
+    assert 2005 <= rise["from"] < min(BORN.values()) < max(BORN.values()) - 1 <= rise["to"] <= 2024
+    reader.figure(f"rises-topic-{plague.topic}").locator("a").click()
+    expect(page.locator("h1")).to_have_text(plague.label)
+    truth = subtopic_tables.prevalence(answered).query("subtopic == @plague.subtopic")
+    saved = reader.csv(f"prevalence-subtopic-{plague.subtopic}")
+    np.testing.assert_allclose(saved["smooth"], truth["smooth"], rtol=1.1e-3, atol=1e-8)
+    np.testing.assert_allclose(saved["raw"], truth["raw"], rtol=0.016, atol=1e-8)
+
+
+def test_a_search_finds_subtopics_from_the_overview_and_from_a_word(reader, plague):
+    page, word = reader.open(), next(each for each in plague.words.split() if "plague" in each)
+    reader.control("Search the 6 subtopics").fill("unheard of")
+    expect(page.locator(".finder")).to_contain_text("No subtopic has “unheard of”")
+    reader.control("Search the 6 subtopics").fill(word[:-2].upper())
+    expect(page.locator(".finder a")).to_have_text([plague.label])
+    page.keyboard.press("Enter")
+    assert reader.csv("subtopics")["subtopic"].tolist() == [plague.subtopic]
+    reader.control("Find a subtopic").fill("")
+    expect(page.locator("tbody tr")).to_have_count(6)
+    expect(reader.open(f"view=word&word={word}").locator(".subtopics a")).to_have_text([plague.label])
+
+
+def test_a_subject_stands_beside_its_word_counts_and_its_codes(reader, answered, texts, awkward):
+    page, table = reader.open("view=subjects"), answered.tables["subjects"].set_index("subject")
+    expect(page.locator("h1")).to_have_text(awkward)
+    assert page.locator(".coded").count() == 0
+    uses = texts["text"].str.count("plaguea").groupby(texts["year"]).mean()
+    np.testing.assert_allclose(reader.csv("subject-word-counts")["word_rate"], 1000 * uses / 30, atol=1e-4)
+    assert page.locator(".count").count() == (uses > 0).sum()
+    assert {mark[:7] for mark in page.locator("mark").all_text_contents()} == {"plaguea"}
+    reader.control("Subject").select_option("ships")
+    path = page.locator(".smooth").get_attribute("d")
+    heights = np.array([point.split(",") for point in path[1:].split("L")], float)[[0, -1], 1]
+    ends = table.loc["ships", "share"].to_numpy()[[0, -1]]
+    assert (190 - heights[0]) / (190 - heights[1]) == pytest.approx(ends[0] / ends[1], rel=0.01)
+    assert page.locator(".coded").count() == table.loc["ships", "coded_share"].nunique()
+    expect(page.locator(".summary")).to_contain_text("By 200 coded passages")
+    assert sorted(reader.figure("subject-groups").locator(".label").all_text_contents()) == list(BORN)
+
+
+def test_who_led_is_in_the_order_that_was_planted(reader, awkward):
+    page = reader.open("view=leaders")
+    expect(page.locator("h1")).to_have_text(awkward)
+    rows = reader.figure("adoption").locator(".difference").all()
+    for row, (side, year) in zip(rows, BORN.items(), strict=True):
+        assert row.get_attribute("aria-label").startswith(f"{side}: {year} (")
+    places = [float(row.locator("circle").get_attribute("cx")) for row in rows]
+    assert 0 < places[2] - places[1] == pytest.approx(places[1] - places[0])
+    reader.control("Era").select_option(label="2010–2014")
+    expect(reader.figure("leaders").locator(".label")).to_have_text(["east"])
+    reader.control("Subject or topic").select_option("ships")
+    assert set(reader.csv("group-curves")["measure"]) == {"ships"}
+
+
+def test_a_date_has_its_lines_and_its_test(reader, answered, plague):
+    page = reader.open(f"view=date&topic={plague.topic}")
+    level, slope = answered.tables["interruption"].query("topic == @plague.topic").itertuples()
+    cells = page.locator("tbody td").all_text_contents()
+    assert [cells[0], cells[5]] == [
+        f"{100 * each.estimate:+.2f}".replace("-", "−") for each in (level, slope)
+    ]
+    assert ("No change" in page.locator(".summary").inner_text()) == (
+        min(level.p_adjusted, slope.p_adjusted) > 0.05
+    )
+    lines = [each.get_attribute("d").count(",") for each in page.locator(".line").all()]
+    assert lines == [level.n_before, level.n_after, level.n_after]
+
+
+def test_a_seeded_topic_stands_beside_its_seeds_counts(reader, answered, texts, plague, tmp_path):
+    seeds = {"plague": {"words": ["plaguea*", "plagueba"], "topic": plague.topic}}
+    write_report(replace(answered, details=answered.details | {"seeds": seeds}), path := tmp_path / "a.html")
+    reader.open(f"view=topic&topic={plague.topic}", path)
+    for word, pattern in [(None, "plaguea|plagueba"), ("plagueba", "plagueba")]:
+        if word:
+            reader.control("Word").select_option(word)
+        truth = texts["text"].str.count(pattern).groupby(texts["year"]).sum()
+        assert reader.csv("word-counts")["count"].tolist() == truth.tolist()
+
+
+def test_every_view_fits_a_phone_and_shows_nothing_private(reader, answered, tmp_path):
+    (private := tmp_path / "private.html").write_text(render_report(answered, passages=False), "utf-8")
+    reader.page.set_viewport_size({"width": 360, "height": 700})
+    for path in (reader.report, private):
+        page = reader.open(path=path)
+        tabs = [tab.get_attribute("href") for tab in page.locator("nav a").all()]
+        assert ("#view=leaders" in tabs) == (path != private)
+        for address in [*tabs, "#view=subtopics&subtopic=0"]:
+            page.evaluate("address => { location.hash = address }", address)
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
+            assert page.locator("[d*=NaN], [x=NaN], [cx=NaN]").count() == 0, address
+            assert path != private or page.locator("blockquote, .count").count() == 0, address
