@@ -49,6 +49,21 @@ def test_seeded_topics_are_their_subjects_in_the_order_given(drift, tmp_path):
     assert clone(model).seeds == seeds
 
 
+def test_a_seeded_topic_does_not_live_on_a_neighbour_before_its_subject():
+    rng, times = np.random.default_rng(0), np.arange(3000) % 20
+    wording = np.kron(np.eye(5), np.full(20, 0.05))
+    wording[4] = 0.8 * wording[4] + 0.2 * wording[3]  # the newcomer has some of an old subject's words
+    subjects = np.where((times >= 18) & (rng.random(3000) < 0.3), 4, rng.integers(4, size=3000))
+    counts, words = rng.multinomial(40, wording[subjects]), [f"w{column}" for column in range(100)]
+    # With too few topics, it is tempted to take the old subject too.
+    model = TemporalLDA(4, seeds={"new": ["w80", "w81"]}, n_jobs=1).fit(counts, times=times, vocabulary=words)
+    curve = np.asarray(model.prevalence_at(np.arange(20)))[:, 0]
+    assert curve[:18].max() < 0.05 * curve[18:].max()
+    (crosses,) = chronotopics.plot_prevalence(model, [0]).axes[1].lines
+    rates = 1000 * np.bincount(times, counts[:, 80:82].sum(1)) / np.bincount(times, counts.sum(1))
+    np.testing.assert_allclose(crosses.get_ydata(), rates)
+
+
 def test_seeds_that_never_go_together_are_reported():
     with pytest.warns(ChronotopicsWarning, match="may not support 'medley'"):
         fit({"medley": [telling(topic)[0] for topic in range(4)]})

@@ -98,7 +98,11 @@ def seeded_names(model: TopicModel, seeds: dict[str, list[int]]) -> dict[str, st
     for topic, (name, columns) in enumerate(seeds.items()):
         rates = model.average_topics[topic]
         names[str(topic)] = name
-        if (ahead := int((rates > rates[columns].sum()).sum())) >= LEADING_WORDS:
+        # Its wording overstates rare seeds, since it learns only from their company. So their uses are counted.
+        counted = model.frequencies[columns].sum() / max(
+            model.weights[topic] * (1 - model.background_share), 1e-9
+        )
+        if (ahead := int((rates > min(rates[columns].sum(), counted)).sum())) >= LEADING_WORDS:
             names[str(topic)] = f"{name} (unsupported)"
             warn(
                 f"The corpus does not support {name!r} as a topic: {ahead:,} words of topic {topic} are each likelier "

@@ -9,11 +9,12 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Corpus, simd
-from chronotopics.compute.resident import beside, constant_beside, dot, namespace, on_host, to_host
+from chronotopics.compute.resident import constant_beside, dot, namespace, on_host, to_host
 from chronotopics.inference.background import mix_in_frequencies
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.expected import ExpectedCounts
 from chronotopics.inference.prior import alpha_of, smooth_rates
+from chronotopics.inference.seeded import allot_seeds, hold_to_seeds, seeded_limits
 from chronotopics.knots import interpolate, shares
 from chronotopics.settings import ModelSettings
 from chronotopics.temporal.smoother import NO_VARIANCE, Smoother, WordPrior
@@ -22,7 +23,6 @@ from chronotopics.temporal.steps import Break, with_steps
 from chronotopics.threads import all_in_threads
 
 FULL_EVIDENCE = 0.3  # of a topic's usual share
-SEED_SHARE = 0.98  # of a seed word's tokens; the rest go where the documents send them
 
 
 class Carried(NamedTuple):
@@ -44,6 +44,7 @@ class MStep:
     n_threads: int = 1
     still: bool = False  # the topics have one wording for all time; the background always follows time
     carried: Carried | None = None
+    seeded_limits: Floats | None = None
 
     @classmethod
     def of(
@@ -59,7 +60,8 @@ class MStep:
         periods, tokens = text or (corpus.documents.periods, corpus.documents.tokens)
         smoother = Smoother.on(knots, periods, tokens, settings.kernel, settings.shortest_scale)
         stepped, n_threads = with_steps(smoother, knots, breaks), corpus.backend.n_threads
-        return cls(settings, knots, stepped, frequencies, n_threads, settings.drift == "none")
+        limits = seeded_limits(corpus, settings.seed_columns) if any(settings.seed_columns) else None
+        return cls(settings, knots, stepped, frequencies, n_threads, settings.drift == "none", None, limits)
 
     @cached_property
     def word_prior(self) -> WordPrior:
@@ -72,8 +74,10 @@ class MStep:
     def wording(self, sums: ExpectedCounts, variances: Floats, strength: float) -> TopicTable:
         """The counts in `sums` gain what the priors add and what is carried, so that an update can go on from them."""
         counts, n_topics, n_components = sums.counts, self.settings.n_topics, sums.period_counts.shape[1]
+        if self.seeded_limits is not None:
+            hold_to_seeds(counts, self.seeded_limits)
         if any(self.settings.seed_columns):
-            _allot_seeds(counts, self.settings.seed_columns)
+            allot_seeds(counts, self.settings.seed_columns)
         if n_components > n_topics and strength < 1:
             mix_in_frequencies(counts, n_topics, strength)
         if self.carried is not None:
@@ -143,18 +147,3 @@ def evidence_of(totals: Floats, n_topics: int) -> Floats:
     usual = np.average(share, axis=0, weights=tokens)  # while it is in use, however briefly
     evidence[:, :n_topics] = np.minimum(share / (FULL_EVIDENCE * usual), 1) ** 2
     return evidence
-
-
-def _allot_seeds(counts: Floats, seeds: Sequence[Sequence[int]]) -> None:
-    """In place. `seeds` are the words of the first topics, and subjects may share one."""
-    words = sorted({word for own in seeds for word in own})
-    owners = np.zeros((len(words), counts.shape[2]), np.float32)
-    for topic, own in enumerate(seeds):
-        owners[np.searchsorted(words, own), topic] = 1
-    xp = namespace(counts)
-    found = xp.take(counts, beside(counts, np.array(words, np.int64)), axis=1)
-    allotted = xp.sum(found, axis=2, keepdims=True) * beside(counts, owners)
-    allotted /= beside(counts, owners.sum(1, keepdims=True))
-    mixed = (1 - SEED_SHARE) * found + SEED_SHARE * allotted
-    for position, word in enumerate(words):  # the standard cannot assign by an array of indices
-        counts[:, int(word), :] = mixed[:, position, :]

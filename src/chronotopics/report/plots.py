@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model import tables
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.word_counts import block_width
 from chronotopics.report.eras import eras
 from chronotopics.report.opening import Names, open_model
 from chronotopics.report.wordings import Wording, wordings
@@ -100,6 +101,11 @@ def _draw_band(axes: Axes, rows: pd.DataFrame, places: "pd.Series[Any]", colour:
     return times
 
 
+def _times(fitted: Fitted, rows: Any) -> Any:
+    in_dates = fitted.axis is not None and fitted.axis.unit in ("day", "week", "month", "quarter")
+    return rows["start" if in_dates else "position"].to_numpy()
+
+
 def _draw_prevalence(
     axes: Axes,
     fitted: Fitted,
@@ -110,8 +116,7 @@ def _draw_prevalence(
     extra: _Extra = _PLAIN,
 ) -> None:
     """`rows` are one topic's in the prevalence table, and `named` its eras."""
-    in_dates = fitted.axis is not None and fitted.axis.unit in ("day", "week", "month", "quarter")
-    times = rows["start" if in_dates else "position"].to_numpy()
+    times = _times(fitted, rows)
     half = (times[-1] - times[0]) / (2 * (len(times) - 1))
     edges = np.append(times - half, times[-1] + half)
     changes = np.flatnonzero(np.diff(rows["dormant"].to_numpy(int), prepend=0, append=0))
@@ -143,13 +148,27 @@ def _draw_prevalence(
     axes.set_xlim(edges[0], edges[-1])
     axes.yaxis.set_major_formatter(_percent)
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    if in_dates:
+    if np.asarray(times).dtype.kind in "MO":
         locator = AutoDateLocator(minticks=2, maxticks=n_ticks + 2)  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     else:
         axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10], integer=True))
         axes.ticklabel_format(axis="x", useOffset=False)
+
+
+def _draw_seed_counts(axes: Axes, fitted: Fitted, rows: Any, columns: list[int]) -> None:
+    """The seeds' uses per 1,000 counted words, on a scale of their own."""
+    assert fitted.word_counts is not None
+    counts, span = fitted.word_counts, fitted.model.span
+    blocks = counts["period"] // (width := block_width(span))
+    uses = counts["count"].where(counts["word_id"].isin(columns), 0).groupby(blocks).sum()
+    rates = (1000 * uses / counts["count"].groupby(blocks).sum()).reindex(span // width)
+    beside, times = axes.twinx(), _times(fitted, rows)
+    beside.plot(times, rates, "x", color=RUST, markersize=2, markeredgewidth=0.5, label="seeds")
+    beside.set_ylim(bottom=0)
+    beside.tick_params(colors=RUST, labelsize=6)
+    beside.yaxis.set_major_locator(MaxNLocator(3))
 
 
 def _bars(labels: list[str], values: Any, meaning: str) -> Figure:
@@ -174,7 +193,8 @@ def plot_prevalence(
     """Each topic's share of the tokens over time, a panel each; for a static model, a bar each.
 
     `model` is a fitted estimator or a model folder. With `raw`, each period's own share is drawn under the smooth
-    curve. Dormant stretches are grey, periods with no documents are marked on the axis, and a dashed line marks an
+    curve, and a seeded topic has the plain counts of its seeds beside it.
+    Dormant stretches are grey, periods with no documents are marked on the axis, and a dashed line marks an
     era in which the topic is about another subject.
 
     `bands` is True for those that `analyze` stored, or a table from `analysis.prevalence_bands`. `groups` draws a curve
@@ -196,10 +216,14 @@ def plot_prevalence(
         figure = _figure(0.2 + n_rows * (0.8 + 1.6 / n_columns))
         panels = figure.subplots(n_rows, n_columns, sharey=sharey, squeeze=False).ravel()
         room, named = TITLE_CHARACTERS * 4 // n_columns, wordings(fitted)
+        counted = raw and fitted.word_counts is not None
+        seeds = {topic: own for topic, own in enumerate(fitted.settings.seed_columns) if own and counted}
         for axes, topic in zip(panels, ids, strict=False):
             _draw_prevalence(
                 axes, fitted, table[table["topic"] == topic], named[topic], raw, 12 // n_columns, extra
             )
+            if topic in seeds:
+                _draw_seed_counts(axes, fitted, table[table["topic"] == topic], seeds[topic])
             title = titles[topic] if len(titles[topic]) <= room else titles[topic][: room - 1] + "…"
             axes.set_title(title, loc="left", fontsize=7)
         for axes in panels[: len(ids)]:
@@ -211,6 +235,10 @@ def plot_prevalence(
             place: Any = {"loc": "outside upper right", "ncols": min(len(labels), 6), "frameon": False}
             drawn = [line for line in panels[0].lines if line.get_label() in labels]
             figure.legend(drawn[: len(labels)], labels, **place)
+        if seeds.keys() & ids:
+            figure.supxlabel(
+                "Crosses, at the right: the seeds' uses per 1,000 counted words", fontsize=7, color=RUST
+            )
         figure.supylabel("Share of tokens" if extra.curves is None else "Share of a source", fontsize=8)
         return figure
 
