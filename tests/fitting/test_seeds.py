@@ -130,7 +130,7 @@ def test_the_command_reads_seeds_from_a_file(tmp_path):
     first = chronotopics.load(paths[1]).table("topics").iloc[0]
     assert (first["name"], set(first["label"].split(", "))) == ("No", set(words.split(", ")))
     asked = CliRunner().invoke(app, ["analyze", paths[1], "--ask", "forecast"], catch_exceptions=False)
-    assert "  No\n" in asked.stdout
+    assert "topic 0 (No)\n" in asked.stdout
 
 
 @pytest.fixture(scope="module")

@@ -92,16 +92,15 @@ def with_seed_columns(
     return settings.model_copy(update={"seeds": found})
 
 
-def seeded_names(model: TopicModel, seeds: dict[str, list[int]]) -> dict[str, str]:
+def seeded_names(model: TopicModel, seeds: dict[str, list[int]], word_counts: pd.DataFrame) -> dict[str, str]:
     """By topic id. A subject with too little text leaves its topic to another, and the name must not hide that."""
     names = {}
     for topic, (name, columns) in enumerate(seeds.items()):
         rates = model.average_topics[topic]
         names[str(topic)] = name
         # Its wording overstates rare seeds, since it learns only from their company. So their uses are counted.
-        counted = model.frequencies[columns].sum() / max(
-            model.weights[topic] * (1 - model.background_share), 1e-9
-        )
+        uses = word_counts["count"][word_counts["word_id"].isin(columns)].sum() / word_counts["count"].sum()
+        counted = uses / max(model.weights[topic] * (1 - model.background_share), 1e-9)
         if (ahead := int((rates > min(rates[columns].sum(), counted)).sum())) >= LEADING_WORDS:
             names[str(topic)] = f"{name} (unsupported)"
             warn(

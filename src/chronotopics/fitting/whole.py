@@ -88,8 +88,9 @@ def complete(
     warn_if_idle(settings, len(model.periods))
     model, breaks = break_if_asked(corpus, model, settings, axis)
     details: dict[str, Any] = {"n_docs": len(corpus.documents), "versions": library_versions()}
+    word_counts = count_words(corpus)
     if settings.seeds:
-        details["names"] = seeded_names(model, settings.seeds)
+        details["names"] = seeded_names(model, settings.seeds, word_counts)
     return Fitted(
         model,
         settings,
@@ -99,7 +100,7 @@ def complete(
         breaks | tables,
         details,
         fingerprints_of(corpus),
-        count_words(corpus),
+        word_counts,
         subtopics_if_asked(corpus, model, settings),
     )
 
