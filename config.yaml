@@ -191,6 +191,10 @@ analysis:
   treated: {}
   # The periods on each side of the date; by default, up to 10.
   window: null
+  # The numbers of topics that `robustness` tries; by default, a quarter fewer and half more.
+  topic_counts: []
+  # How many other random seeds it tries.
+  random_seeds: 2
 
 # ---- The `dataset` target (docs/dataset.md) ----
 

@@ -1,6 +1,7 @@
 rule write_report:
     """One page that opens from disk, with tidy tables beside it."""
     input:
+        dataset=DATASET,
         model=f"{RUN}/model",
     output:
         out=report(f"{RUN}/report/index.html", caption="../report/explorer.rst", category="Topics"),
@@ -20,5 +21,5 @@ rule write_report:
         names=asked_names(),
         code=code_fingerprint("report"),
     shell:
-        "step report {params.settings:q} {log:q} {threads} --model {input.model:q} --out {output.out:q}"
-        " --tables {output.tables:q}"
+        "step report {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
+        " --model {input.model:q} --out {output.out:q} --tables {output.tables:q}"

@@ -44,7 +44,7 @@ def ask(
     columns : a dict or DataFrame
         More columns for the documents, with a value for each.
     measure : names, or a Series, dict or DataFrame with a share from 0 to 1 for each document
-        What to ask about in the topics' place. A name is a column of the documents, or a topic, as in "topic_3".
+        What to ask about in the topics' place. A name is a column of the documents, or "topic_3", or "subtopic_12".
         The tables then have `measure` where they would have `topic`.
     subjects : as in `track`
         Ask about these in the topics' place. With `codes`, a filled sheet corrects groups and regressions.
@@ -169,14 +169,22 @@ def interrupted_series(model: Any, date: Any, data: Any = None, **about: Any) ->
     return ask(model, "interruption", data, date=date, **about)
 
 
+def robustness(model: Any, data: Any, **about: Any) -> pd.DataFrame:
+    """Each curve, its rise and its peak, with other `topic_counts`, more `random_seeds`, and without each word.
+
+    A `formula` adds a regression's coefficients, and a `date` those of an interrupted series.
+    """
+    return ask(model, "robustness", data, **about)["robustness"]
+
+
 def plot_answer(model: Any, tables: Tables | pd.DataFrame) -> "Figure":
     """The Matplotlib figure of what `track`, `who_led`, `interrupted_series` or `robustness` returned."""
     from chronotopics.analysis.figures import figures
 
     if isinstance(tables, pd.DataFrame):
-        tables = (
-            {"subject_groups" if "group" in tables else "subjects": tables} if "word_rate" in tables else {}
-        )
+        of_subjects = "subject_groups" if "group" in tables else "subjects"
+        marks = {"word_rate": of_subjects, "variant": "robustness"}
+        tables = {name: tables for column, name in marks.items() if column in tables}
     for figure in figures(Study.of(model).fitted, tables).values():
         return figure
     raise ChronotopicsError("Give all that track, who_led, interrupted_series or robustness returned.")

@@ -6,6 +6,7 @@ whole. A half's curve is smoothed more than that, and its words less, so the dis
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,13 @@ from scipy import stats
 
 from chronotopics.analysis.measure import Measure, titled
 from chronotopics.analysis.study import Study, Tables
-from chronotopics.analysis.units import UnitFinder, about, describe_units, regrouped
+from chronotopics.analysis.units import UnitFinder, Units, about, describe_units, regrouped
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.compute import Corpus, simd
 from chronotopics.errors import warn
 from chronotopics.fitting.breaks import stored_breaks
 from chronotopics.fitting.refits import topic_tokens
-from chronotopics.fitting.resampling import halves
+from chronotopics.fitting.resampling import dated_halves, halves
 from chronotopics.fitting.update import weighted
 from chronotopics.inference.em import EM, Pass
 from chronotopics.inference.expected import period_topic_counts
@@ -105,19 +106,60 @@ def _word_bands(fitted: Fitted, words: Ints, variance: Floats, multiplier: float
     return pd.DataFrame(table).sort_values(["topic", "word"], kind="stable", ignore_index=True)
 
 
-def bands(study: Study, *, cluster: Sequence[str] = (), level: float = 0.9, refits: int = 20) -> Tables:
-    fitted, corpus, units = study.fitted, study.need_corpus(), UnitFinder(study, cluster).of_dates()
-    if study.is_of_model:  # its curves are of the tokens, without the prior that is in a mixture
-        tokens = corpus.in_callers_order(topic_tokens(corpus, fitted.model)).astype(float) + 1e-12
-        measure = Measure(tokens / tokens.sum(1, keepdims=True), tokens.sum(1))
+def _counted(study: Study) -> Measure:
+    """The model's own curves are of the tokens, without the prior that is in a mixture."""
+    if not study.is_of_model:
+        return study.measure
+    model = study.fitted.model
+    if study.corpus is not None:
+        tokens = study.corpus.in_callers_order(topic_tokens(study.corpus, model)).astype(float)
     else:
-        measure = study.measure
-    roots, found, variance = np.sqrt(study.curves), {}, np.zeros(study.curves.shape)
-    # Of two units that cross, each share and word takes the one that leaves it less sure.
-    for way in regrouped(corpus, units):
-        drawn = map(way.in_callers_order, halves(way.documents, N_HALVES, fitted.settings.generator("bands")))
+        gamma = study.shares * (study.topics.weights + model.alpha0)[:, None]
+        tokens = gamma - model.alpha_at(study.periods)[:, : model.n_topics]
+    tokens = tokens.clip(1e-12)
+    return Measure(tokens / tokens.sum(1, keepdims=True), tokens.sum(1))
+
+
+def _halves(study: Study, units: Units) -> Iterator[Iterator[Bools]]:
+    """For each of the units."""
+    generator = partial(study.fitted.settings.generator, "bands")
+    if study.corpus is None:
+        return (dated_halves(each, study.periods, N_HALVES, generator()) for each in units.values())
+    ways = regrouped(study.corpus, units)
+    return (map(way.in_callers_order, halves(way.documents, N_HALVES, generator())) for way in ways)
+
+
+def _held_variance(study: Study, measure: Measure, units: Units) -> Floats:
+    """Of two units that cross, each share takes the one that leaves it less sure."""
+    roots, variance = np.sqrt(study.curves), np.zeros(study.curves.shape)
+    for drawn in _halves(study, units):
         squares = ((_held_roots(study, measure, half) - roots) ** 2 for half in drawn)
         variance = np.maximum(variance, sum(track(squares, "Resampling", N_HALVES)) / N_HALVES)
+    return variance
+
+
+def _share_bands(study: Study, variance: Floats, level: float) -> pd.DataFrame:
+    period, topic = np.indices(variance.shape).reshape(2, -1)
+    table = {
+        "topic": topic,
+        "period": study.fitted.describe_periods(study.timeline.span)["period"].to_numpy()[period],
+        "share": study.curves.ravel(),
+        **_limits(np.sqrt(study.curves), variance, stats.t.ppf((1 + level) / 2, N_HALVES // 2)),
+    }
+    return pd.DataFrame(table)
+
+
+def held_bands(study: Study, level: float) -> Tables:
+    """With the topics taken as known, which needs no refit and no words."""
+    units = UnitFinder(study, ()).of_dates()
+    table = _share_bands(study, _held_variance(study, _counted(study), units), level)
+    return {"prevalence_bands": table.assign(level=level, **about(units), refits=0)}
+
+
+def bands(study: Study, *, cluster: Sequence[str] = (), level: float = 0.9, refits: int = 20) -> Tables:
+    fitted, corpus, units = study.fitted, study.need_corpus(), UnitFinder(study, cluster).of_dates()
+    measure, found = _counted(study), {}
+    variance = _held_variance(study, measure, units)
     if study.is_of_model and fitted.settings.refine:
         words, ways = _listed_words(fitted.model), regrouped(weighted(corpus, fitted.settings), units)
         spreads = [_refit_spreads(study, measure, way, words, refits) for way in ways]
@@ -129,15 +171,9 @@ def bands(study: Study, *, cluster: Sequence[str] = (), level: float = 0.9, refi
         warn(
             "This model was not refined, so its words get no bands, and its shares' bands take the topics as known."
         )
-    period, topic = np.indices(roots.shape).reshape(2, -1)
-    table = {
-        "topic": topic,
-        "period": fitted.describe_periods(study.timeline.span)["period"].to_numpy()[period],
-        "share": study.curves.ravel(),
-        **_limits(roots, variance, stats.t.ppf((1 + level) / 2, N_HALVES // 2)),
-    }
-    found = {"prevalence_bands": pd.DataFrame(table)} | found
-    return {name: each.assign(level=level, **about(units)) for name, each in found.items()}
+    asked = {"level": level, **about(units), "refits": refits if found else 0}
+    found = {"prevalence_bands": _share_bands(study, variance, level)} | found
+    return {name: each.assign(**asked) for name, each in found.items()}
 
 
 def describe(fitted: Fitted, tables: Tables) -> str:

@@ -6,6 +6,7 @@ probability, masked so that it does not show the measure's guess. So the sheet o
 
 import hashlib
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -101,26 +102,34 @@ def _code(cell: str, place: str) -> float:
     )
 
 
+def _read(path: Path) -> pd.DataFrame:
+    if not path.is_file():
+        raise ChronotopicsError(f"There is no file of codes at {path}.")
+    batches = list(table_batches(File(PurePosixPath(path.name), path), [ITEM, PASSAGE]))
+    given = pd.concat(batches) if batches else pd.DataFrame()
+    table = given.astype(object).map(lambda cell: "" if pd.isna(cell) else as_text(cell).strip())
+    if PROBLEM in table and len(broken := table[table[PROBLEM] != ""]):
+        raise ChronotopicsError(f"Row {broken.index[0]} of {path} cannot be read: {broken[PROBLEM].iloc[0]}.")
+    table = table.rename(columns=_heading)
+    if ITEM not in table or table.columns.has_duplicates:
+        raise ChronotopicsError(
+            f"{path} needs the column `{ITEM}`, and each column once, as --sheet wrote them."
+        )
+    return table
+
+
+def codes_alone(path: Path, subjects: Collection[str]) -> pd.DataFrame:
+    """A sheet without its passages, and without any column that the coders added."""
+    table = _read(path)
+    return table.loc[:, table.columns.isin([ITEM, *map(_heading, subjects)])]
+
+
 class _Sheet:
     """A sheet as people saved it: in any format of table, sorted, or with rows left blank or deleted."""
 
     def __init__(self, study: Study, path: Path) -> None:
         self._name = str(path)
-        if not path.is_file():
-            raise ChronotopicsError(f"There is no file of codes at {path}.")
-        batches = list(table_batches(File(PurePosixPath(path.name), path), [ITEM, PASSAGE]))
-        given = pd.concat(batches) if batches else pd.DataFrame()
-        table = given.astype(object).map(lambda cell: "" if pd.isna(cell) else as_text(cell).strip())
-        if PROBLEM in table and len(broken := table[table[PROBLEM] != ""]):
-            raise ChronotopicsError(
-                f"Row {broken.index[0]} of {self._name} cannot be read: {broken[PROBLEM].iloc[0]}."
-            )
-        table = table.rename(columns=_heading)
-        if ITEM not in table or table.columns.has_duplicates:
-            raise ChronotopicsError(
-                f"{self._name} needs the column `{ITEM}`, and each column once, as --sheet wrote them."
-            )
-        self._table, self._study, self._keys = table, study, pd.Index(_keys(study))
+        self._table, self._study, self._keys = _read(path), study, pd.Index(_keys(study))
 
     def _rows_and_chances(self, items: "pd.Series[str]") -> tuple[Ints, Floats]:
         """The chances are for each row of the sheet that is coded."""

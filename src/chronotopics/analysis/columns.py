@@ -55,7 +55,7 @@ def _is_the_period(study: Study, column: "pd.Series[Any]") -> bool:
     return pairs["value"].is_unique and pairs["period"].is_unique
 
 
-def grouping_columns(study: Study, by: Sequence[str]) -> list[str]:
+def grouping_columns(study: Study, by: Sequence[str], most: int = MAX_UNASKED_GROUPS) -> list[str]:
     """Those that were asked for, or else all with a few values."""
     for name in by:
         if _holds_dates(need_column(study, name, "to group by")):
@@ -64,14 +64,12 @@ def grouping_columns(study: Study, by: Sequence[str]) -> list[str]:
     chosen = list(dict.fromkeys(by)) or [
         name
         for name in own_columns(study)
-        if 2 <= documents[name].nunique() <= MAX_UNASKED_GROUPS
+        if 2 <= documents[name].nunique() <= most
         and not _holds_dates(documents[name])
         and not _is_the_period(study, documents[name])
     ]
     if not chosen:
-        raise UnanswerableError(
-            f"No column has from 2 to {MAX_UNASKED_GROUPS} values; name one with `by`. {_known(study)}"
-        )
+        raise UnanswerableError(f"No column has from 2 to {most} values; name one with `by`. {_known(study)}")
     return chosen
 
 

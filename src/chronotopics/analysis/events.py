@@ -72,11 +72,9 @@ def _ends_of_lives(history: History, prevalence: Floats) -> Iterator[tuple[Chang
     for dates, is_birth in ((np.array(births(prevalence)), True), (np.array(deaths(prevalence)) + 1, False)):
         for topic, (at, earliest, latest) in enumerate(dates.T.tolist()):
             if 0 < at < n_bins:
-                sides = np.arange(max(at - NEARBY, 0), at), np.arange(at, min(at + NEARBY, n_bins))
-                yield (
-                    Change(topic, False, at, max(earliest, 1), min(latest, n_bins - 1), np.nan, *sides),
-                    is_birth,
-                )
+                first, last = max(earliest, 1), min(latest, n_bins - 1)
+                sides = np.arange(max(first - NEARBY, 0), first), np.arange(last, min(last + NEARBY, n_bins))
+                yield Change(topic, False, at, first, last, np.nan, *sides), is_birth
 
 
 def _p_value(values: Floats, bins: Ints, before: Ints, after: Ints, units: Units) -> float:
@@ -132,7 +130,12 @@ def _in_step(history: History, found: list[Change], ends: list[tuple[Change, boo
     found = found.copy()
     for end, is_birth in ends:
         for place, each in enumerate(found):
-            if each.topic == end.topic and each.earliest - MIN_STRETCH <= end.at <= each.latest + MIN_STRETCH:
+            first, last = (end.earliest, end.latest) if np.isnan(each.evidence) else (end.at, end.at)
+            if (
+                each.topic == end.topic
+                and each.earliest - MIN_STRETCH <= last
+                and first <= each.latest + MIN_STRETCH
+            ):
                 old, new = (shares[end.topic] for shares in changes.shares_around(history, each))
                 if (new > old) == is_birth:
                     earliest, latest = min(each.earliest, end.at), max(each.latest, end.at)
@@ -148,6 +151,16 @@ def _kind(change: Change, old: float, new: float, even: float) -> str:
         return "wording"
     whole = np.isnan(change.evidence) or min(old, new) < min(max(old, new) / BIRTH_RATIO, ACTIVE_SHARE * even)
     return ("birth" if whole else "rise") if new > old else ("death" if whole else "fall")
+
+
+def _alternating(events: pd.DataFrame) -> "pd.Series[str]":
+    """The kinds. What is alive already can only rise, and what is yet to die has only fallen."""
+    kinds = events["kind"][events["kind"].isin(["birth", "death"])]
+    earlier, later = (kinds.groupby(events["topic"]).shift(step) for step in (1, -1))
+    kinds = kinds.mask((kinds == earlier) & (kinds == "birth"), "rise").mask(
+        (kinds == later) & (kinds == "death"), "fall"
+    )
+    return kinds.reindex(events.index).fillna(events["kind"])
 
 
 def _moved_words(history: History, change: Change) -> tuple[Ints, Ints]:
@@ -255,6 +268,7 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
     for end, is_birth in ends:
         same = [each[:3] == end[:3] for each in found]
         events.loc[same, "kind"] = "birth" if is_birth else "death"
+    events["kind"] = _alternating(events)
     answers = {"events": events.reset_index(names="event").assign(**about(units))}
     if study.texts is not None and study.texts([]) is not None:
         answers["event_passages"] = _passages(study, history, found, events)

@@ -13,9 +13,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from chronotopics.analysis.measure import titled
 from chronotopics.analysis.n_topics_plot import BLUE, RUST, WIDTH
 from chronotopics.analysis.study import Tables
+from chronotopics.analysis.variants import DATES
 from chronotopics.model.fitted import Fitted
 
 GREY, MAX_COLUMNS, TITLE_CHARACTERS = "#5d666f", 3, 40
+VARIED = {"nothing": "black", "n_topics": BLUE, "seed": GREY, "word": RUST}
 # Names are text, even between dollar signs.
 _STYLE: Any = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
@@ -105,12 +107,51 @@ def _subject_groups(fitted: Fitted, tables: Tables) -> Axes:
     return axes
 
 
+def _robustness(fitted: Fitted, tables: Tables) -> Axes:
+    """A row for each measure: its curves, and beside them each variant's coefficients, or else its dates."""
+    table = titled(fitted, tables["robustness"])
+    shown = [each for each in table["quantity"].unique() if each != "share"]
+    shown = ([each for each in shown if each not in DATES] or shown)[:MAX_COLUMNS]
+    heights = (0.7 + 0.13 * table.groupby("title", sort=False)["variant"].nunique()).clip(lower=1.6)
+    figure = plt.figure(figsize=(WIDTH, 0.5 + heights.sum()), layout="constrained")
+    plt.close(figure)
+    grid = figure.add_gridspec(
+        len(heights), 1 + len(shown), height_ratios=heights, width_ratios=[2] + [1] * len(shown)
+    )
+    for row, (title, rows) in enumerate(table.groupby("title", sort=False)):
+        axes, labels = figure.add_subplot(grid[row, 0]), rows["variant"].unique()
+        for _, own in rows[rows["quantity"] == "share"].groupby("variant", sort=False):
+            kind = own["varied"].iloc[0]
+            line = {"linewidth": 1.2, "zorder": 3} if kind == "nothing" else {"linewidth": 0.6}
+            axes.plot(own["position"], own["estimate"], color=VARIED[kind], **line)
+        axes.set_title(str(title)[:TITLE_CHARACTERS], fontsize=8, loc="left")
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        for column, name in enumerate(shown, 1):
+            axes, own = figure.add_subplot(grid[row, column]), rows[rows["quantity"] == name]
+            ranks, colours = np.arange(len(own)), own["varied"].map(VARIED).tolist()
+            axes.hlines(ranks, own["low"], own["high"], colors=colours, linewidth=0.8)
+            axes.scatter(own["estimate"], ranks, 10, colours)
+            axes.set_title(name[: TITLE_CHARACTERS // 2], fontsize=8, loc="left")
+            axes.set_yticks(ranks, labels if column == 1 else [""] * len(labels))
+            axes.set_ylim(len(labels) - 0.5, -0.5)
+            axes.xaxis.set_major_locator(MaxNLocator(2, integer=name in DATES))
+            if name in DATES:
+                axes.ticklabel_format(axis="x", useOffset=False)
+            else:
+                axes.axvline(0, color=GREY, linewidth=0.5)
+                axes.xaxis.set_major_formatter(lambda value, _: f"{100 * value:.3g}")
+    figure.suptitle("Each variant's curve, and its dates or its coefficients in points.", fontsize=8)
+    return axes
+
+
 # By the table that is drawn.
 FIGURES: dict[str, Callable[[Fitted, Tables], Axes]] = {
     "subjects": _subjects,
     "subject_groups": _subject_groups,
     "adoption": _adoption,
     "interrupted_series": _interruption,
+    "robustness": _robustness,
 }
 
 

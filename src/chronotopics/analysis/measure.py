@@ -97,7 +97,7 @@ def curve_table(fitted: Fitted, periods: Ints, /, **columns: Floats) -> pd.DataF
 
 def titled(fitted: Fitted, table: pd.DataFrame) -> Any:
     """An answer's table with a `title` that says what each row is about."""
-    if "measure" in table:
+    if "topic" not in table:
         return table.assign(title=table["measure"])
-    titles = [f"topic {topic} ({label})" for topic, label in enumerate(tables.titles(fitted))]
-    return table.assign(title=np.array(titles, object)[table["topic"]])
+    titles = {topic: f"topic {topic} ({label})" for topic, label in enumerate(tables.titles(fitted))}
+    return table.assign(title=table["topic"].map(titles).fillna(table.get("measure", "")))

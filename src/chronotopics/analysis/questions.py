@@ -2,8 +2,9 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from chronotopics.analysis import (
     regression,
     stability,
     tracking,
+    variants,
     wording,
 )
 from chronotopics.analysis.scope import in_words, scoped, with_subjects
@@ -32,6 +34,7 @@ from chronotopics.analysis.study import Study, Tables
 from chronotopics.compute.backends import one_blas_thread
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.work import TRACKED
 from chronotopics.progress import log
 from chronotopics.storage.atomic import atomic_folder
@@ -60,30 +63,59 @@ QUESTIONS: dict[str, Question] = {
     "leaders": Question(leaders.leaders, leaders.describe),
     "interruption": Question(interruption.interruption, interruption.describe),
     "track": Question(tracking.track, tracking.describe),
+    "robustness": Question(variants.robustness, variants.describe),
 }
 # These tables hold several answers, which the named columns tell apart.
 _ANSWER_KEYS = {
-    **{name: ["column"] for name in ("groups", "group_curves", "adoption", "leaders", "agreement")},
+    **{name: ["column"] for name in ("groups", "agreement")},
+    **{name: ["column", "measure"] for name in ("group_curves", "adoption", "leaders")},
+    **{name: ["measure"] for name in ("interruption", "interrupted_series", "robustness")},
     "wording": ["column", "topic"],
     "regression": ["formula"],
     "regression_curves": ["formula"],
 }
 
 
+def _given_words(tables: Tables) -> dict[Any, set[str]]:
+    if "subject_words" not in tables:
+        return {}
+    given = tables["subject_words"].query("role != 'suggested'")
+    return {name: set(rows["role"] + rows["word"]) for name, rows in given.groupby("subject")}
+
+
 def with_answers(stored: Tables, answers: Tables) -> Tables:
-    """An answer replaces only the stored answer about the same column or formula."""
+    """An answer replaces only the stored answer about the same column, formula or measure."""
     if "subjects" in answers:  # nothing is kept of subjects that had other words
-        stored = {name: table for name, table in stored.items() if name not in TRACKED}
+        old, new = (_given_words(each) for each in (stored, answers))
+        changed = [name for name in old if new.get(name, old[name]) != old[name]]
+        kept = {name: table for name, table in stored.items() if name not in TRACKED}
+        kept |= {
+            name: each[~each["measure"].isin(changed)] for name, each in kept.items() if "measure" in each
+        }
+        stored = {name: table for name, table in kept.items() if len(table) or "measure" not in table}
     merged = stored | answers
     for name in _ANSWER_KEYS.keys() & stored.keys() & answers.keys():
-        old, new = (pd.MultiIndex.from_frame(each[name][_ANSWER_KEYS[name]]) for each in (stored, answers))
-        merged[name] = pd.concat([stored[name][~old.isin(new)], answers[name]], ignore_index=True)
+        keys = (each[name].reindex(columns=_ANSWER_KEYS[name]).astype(object) for each in (stored, answers))
+        held, given = (pd.MultiIndex.from_frame(each.where(each.notna(), "")) for each in keys)
+        if not held.isin(given).all():
+            table = pd.concat([stored[name][~held.isin(given)], answers[name]], ignore_index=True)
+            merged[name] = table.astype({"topic": "Int64"}) if {"topic", "measure"} <= {*table} else table
     return merged
 
 
-def is_of_model(table: pd.DataFrame) -> bool:
-    """Only an answer about the topics in all of the text is kept with the model, and shown by the explorer."""
-    return "measure" not in table and "where" not in table
+def with_asked(fitted: Fitted, settings: AnalysisSettings) -> Fitted:
+    """With a record of one question, and of the topics that it was about, from which a bundle asks it again."""
+    options = settings.model_dump(mode="json", exclude_defaults=True)
+    if settings.coded_sheet:
+        options["coded_sheet"] = str(settings.coded_sheet.resolve())
+    asked = {"model": topics_fingerprint(fitted.model), "options": options}
+    earlier = [each for each in fitted.details.get("questions", []) if each != asked]
+    return replace(fitted, details=fitted.details | {"questions": [*earlier, asked]})
+
+
+def is_kept(name: str, table: pd.DataFrame) -> bool:
+    """Whether the model keeps it, and the explorer shows it: an answer about all the text, and as a rule the topics."""
+    return "where" not in table and ("measure" not in table or "measure" in _ANSWER_KEYS.get(name, ()))
 
 
 def _named(table: pd.DataFrame, names: tuple[str, ...]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What a question is about: which measure, and which of the documents."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -82,13 +83,16 @@ def _shares_in(study: Study, name: str) -> Floats:
 
 
 def measure_of(study: Study, names: tuple[str, ...]) -> Measure:
-    """`names` are topics, as in "topic_3", or columns of the documents."""
+    """`names` are topics, as in "topic_3", subtopics, as in "subtopic_12", or columns of the documents."""
+    numbers = [re.fullmatch(r"subtopic_(\d+)", name) for name in names if name not in study.need_documents()]
+    if len(numbers) == len(names) and all(numbers):
+        ids = [study.fitted.check_subtopic(int(each[1])) for each in numbers if each]
+        assert study.subtopic_shares is not None
+        return replace(study.topics, shares=study.subtopic_shares[:, ids], names=names)
     if set(names) <= set(topics := topic_columns(study.fitted.model.n_topics)):
         return replace(study.topics, names=tuple(topics)).only(names)
-    if mixed := set(names) & set(topics):
-        raise ChronotopicsError(
-            f"Ask about {min(mixed)} by itself: it is a share of other text than a column."
-        )
+    if mixed := set(names) & set(topics) | {each[0] for each in numbers if each}:
+        raise ChronotopicsError(f"Ask about {min(mixed)} by itself, or with others of its kind.")
     return Measure(np.column_stack([_shares_in(study, name) for name in names]), study.lengths, names)
 
 

@@ -2,40 +2,40 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
 from chronotopics.errors import ChronotopicsError
-from chronotopics.settings import Section, validate
+from chronotopics.settings import MAX_TOPICS, Section, validate
 from chronotopics.storage.small_files import read_mapping
 
 QuestionName = Literal[
     "bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest",
     "regression", "wording", "quality", "agreement", "intrusion", "leaders", "interruption", "track",
+    "robustness",
 ]  # fmt: skip
 QUESTION_NAMES: tuple[QuestionName, ...] = get_args(QuestionName)
 USUAL_QUESTIONS = QUESTION_NAMES[: QUESTION_NAMES.index("regression")]
-OF_A_MEASURE = ("bands", "events", "groups", "forecast", "regression", "leaders", "interruption")
-CORRECTED = (
+OF_A_MEASURE = (
+    "bands",
+    "events",
     "groups",
+    "forecast",
     "regression",
-)  # of those, the ones that are linear in the shares, as a correction needs
+    "leaders",
+    "interruption",
+    "robustness",
+)
+CORRECTED = ("groups", "regression")  # those that are linear in the shares, as a correction needs
 MAX_SUBJECTS, MAX_WORDS = 100, 200
 FILLED = "filled"  # within `sheets`, the folder of the readers' copies
 # The options that only the other questions read.
 _READ_BY = {
-    "formula": ("regression",),
+    "formula": ("regression", "robustness"),
     "cluster": (
-        "bands",
-        "stability",
-        "drift",
-        "events",
-        "groups",
-        "regression",
-        "wording",
-        "leaders",
-        "track",
+        *("bands", "stability", "drift", "events", "groups", "regression", "wording", "leaders"),
+        *("track", "robustness"),
     ),
     "measure": OF_A_MEASURE,
     "subjects": ("track", *OF_A_MEASURE),
@@ -45,10 +45,9 @@ _READ_BY = {
     "codes": ("agreement",),
     "sheets": ("intrusion",),
     "eras": ("leaders",),
-    "threshold": ("leaders",),
-    "date": ("interruption",),
-    "treated": ("interruption",),
-    "window": ("interruption",),
+    "threshold": ("leaders", "robustness"),
+    **dict.fromkeys(("date", "treated", "window"), ("interruption", "robustness")),
+    **dict.fromkeys(("topic_counts", "random_seeds"), ("robustness",)),
 }
 
 
@@ -186,6 +185,11 @@ class AnalysisSettings(Section):
     window: int | None = Field(
         None, ge=3, le=1000, description="The periods on each side of the date; by default, up to 10."
     )
+    topic_counts: tuple[Annotated[int, Field(ge=1, le=MAX_TOPICS)], ...] = Field(
+        (),
+        description="The numbers of topics that `robustness` tries; by default, a quarter fewer and half more.",
+    )
+    random_seeds: int = Field(2, ge=0, le=100, description="How many other random seeds it tries.")
 
     def for_question(self, name: str) -> "AnalysisSettings":
         """Without the options of other questions, so that a new formula does not make every answer stale."""
@@ -222,6 +226,11 @@ class AnalysisSettings(Section):
     @classmethod
     def _one_column(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else () if value is None else value
+
+    @field_validator("topic_counts", mode="before")
+    @classmethod
+    def _one_count(cls, value: Any) -> Any:
+        return [value] if isinstance(value, int) else value
 
     @field_validator("date", mode="before")
     @classmethod

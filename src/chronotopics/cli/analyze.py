@@ -32,7 +32,7 @@ def analyze(
         typer.Option(
             "--measure",
             metavar="NAME",
-            help="A column of shares, or topic_3, in the topics' place; may repeat.",
+            help="A column of shares, topic_3 or subtopic_12, in the topics' place; may repeat.",
         ),
     ] = None,
     subjects: Annotated[
@@ -96,6 +96,12 @@ def analyze(
     window: Annotated[
         int | None, typer.Option(metavar="N", help="Periods on each side of it; up to 10.")
     ] = None,
+    topic_counts: Annotated[
+        list[int] | None, typer.Option("--topics", metavar="K", help="For `robustness` to try; may repeat.")
+    ] = None,
+    random_seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="Other seeds for it to try; 2.")
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="DIR", help="Also write each answer's tables and figure there."),
@@ -126,6 +132,8 @@ def analyze(
       intrusion  Can readers spot a word or topic that does not belong? Needs --sheets.
       leaders    Which group took a topic up first, and which had most of it in each era?
       interruption  Did this date change anything? Needs --date.
+      track      How much is said of subjects that you name? Needs --subjects.
+      robustness  Do the curves, dates and coefficients survive other models, and the loss of a word?
 
     \b
     Examples:
@@ -161,6 +169,8 @@ def analyze(
         "date": date,
         "treated": by_column("--treated", treated),
         "window": window,
+        "topic_counts": topic_counts or None,
+        "random_seeds": random_seeds,
     }
     settings = validate(
         AnalysisSettings, about_subjects({name: value for name, value in given.items() if value is not None})
@@ -184,8 +194,9 @@ def put_questions(
         QUESTIONS,
         answer,
         answer_if_possible,
-        is_of_model,
+        is_kept,
         with_answers,
+        with_asked,
         write_answer,
     )
     from chronotopics.cli.topics import _printable
@@ -202,10 +213,13 @@ def put_questions(
         # Written after each question, so that a later failure loses nothing.
         if out is not None:
             write_answer(out / name, fitted, tables, text)
-        if study.has_fitted_documents and all(map(is_of_model, tables.values())):
-            fitted = replace(fitted, tables=with_answers(fitted.tables, tables))
+        if study.has_fitted_documents:
+            keep = {key: table for key, table in tables.items() if is_kept(key, table)}
+            fitted = replace(
+                with_asked(fitted, settings.for_question(name)), tables=with_answers(fitted.tables, keep)
+            )
             saving.save(fitted, model)
-            kept += tables
+            kept += keep
         answers |= tables
         if not as_json:
             print(*map(_printable, text.split("\n")), "", sep="\n")
@@ -218,9 +232,7 @@ def put_questions(
             f"These answers are about other documents, so {model} was left as it was. Use --out to keep them."
         )
     elif len(kept) < len(answers) and out is None and not as_json:
-        log.info(
-            "A model keeps only answers about its topics in all of the text. Use --out to keep the others."
-        )
+        log.info("A model keeps only the answers that its page can show. Use --out to keep the others.")
     if as_json:
         rows = {name: table.to_json(orient="records", date_format="iso") for name, table in answers.items()}
         print(json.dumps({name: json.loads(text) for name, text in rows.items()}, indent=1))

@@ -9,6 +9,7 @@ import typer
 from chronotopics import __version__
 from chronotopics.cli import TRACEBACK_VARIABLE
 from chronotopics.cli.analyze import analyze
+from chronotopics.cli.bundle import bundle
 from chronotopics.cli.dataset import dataset
 from chronotopics.cli.documents import documents
 from chronotopics.cli.edit import edit
@@ -34,6 +35,7 @@ app.command()(edit)
 app.command()(track)
 app.command()(analyze)
 app.command()(explore)
+app.command()(bundle)
 
 
 def _print_version(asked: bool) -> None:

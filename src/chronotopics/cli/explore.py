@@ -44,6 +44,8 @@ def explore(
       chronotopics explore model/ --columns author,newspaper
       chronotopics explore model/ --no-passages
     """
+    from chronotopics.analysis.quick import with_quick_answers
+    from chronotopics.analysis.study import Study
     from chronotopics.report import write_report
     from chronotopics.report.disclosure import disclosure_of
     from chronotopics.report.opening import open_model
@@ -51,8 +53,9 @@ def explore(
     fitted = open_model(model, names)
     folder = model.resolve() if model.name in ("", "..") else model
     path = out or folder.with_name(f"{folder.name}.html")
-    write_report(fitted, path, passages=not no_passages, columns=columns or (), force=force)
     disclosure = disclosure_of(fitted, not no_passages, columns or ())
+    fitted = with_quick_answers(Study.of(fitted), disclosure.columns)
+    write_report(fitted, path, passages=not no_passages, columns=columns or (), force=force)
     summary = {
         "path": str(path),
         "bytes": path.stat().st_size,

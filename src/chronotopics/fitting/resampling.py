@@ -18,8 +18,12 @@ MIN_SOURCES = 10
 
 def source_numbers(documents: Documents) -> Ints:
     """Each document's source, numbered in order of time."""
-    _, which = np.unique(documents.sources, return_inverse=True)
-    dates = np.bincount(which, documents.periods) / np.bincount(which)
+    return _in_order_of_time(documents.sources, documents.periods)
+
+
+def _in_order_of_time(sources: Ints, periods: Ints) -> Ints:
+    _, which = np.unique(sources, return_inverse=True)
+    dates = np.bincount(which, periods) / np.bincount(which)
     if len(dates) < MIN_SOURCES:
         raise UnanswerableError(
             f"The documents come from {len(dates)} source(s), and resampling needs {MIN_SOURCES}. "
@@ -30,7 +34,11 @@ def source_numbers(documents: Documents) -> Ints:
 
 def halves(documents: Documents, n_halves: int, rng: np.random.Generator) -> Iterator[Bools]:
     """Which documents are in each half. Every second half is the complement of the one before."""
-    sources = source_numbers(documents)
+    return dated_halves(documents.sources, documents.periods, n_halves, rng)
+
+
+def dated_halves(sources: Ints, periods: Ints, n_halves: int, rng: np.random.Generator) -> Iterator[Bools]:
+    sources = _in_order_of_time(sources, periods)
     for index in range(0, n_halves, 2):
         places = sources + index // 2 % 2  # so that a source is paired with each of its neighbours in turn
         half = rng.integers(2, size=places.max() // 2 + 1)[places // 2] == places % 2

@@ -24,7 +24,7 @@ ANSWERS = (
     *("prevalence_bands", "word_bands", "stability", "drift", "events", "event_passages", "groups"),
     *("forecast", "forecast_words", "backtest", "regression", "regression_curves", "wording"),
     *("topic_quality", "era_quality", "agreement", "intrusion"),
-    *("group_curves", "adoption", "leaders", "interruption", "interrupted_series", *TRACKED),
+    *("group_curves", "adoption", "leaders", "interruption", "interrupted_series", "robustness", *TRACKED),
 )
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import chain
+
+import pandas as pd
 
 from chronotopics.corpus.disclosure import IDS, PUBLIC_CREDITS, Disclosure, shareable_set_aside
 from chronotopics.corpus.rows import OUR_COLUMNS
@@ -23,9 +24,9 @@ _QUOTING = (
 )
 _ABOUT_A_COLUMN = (
     *("groups", "wording", "agreement", "group_curves", "adoption", "leaders", "subject_groups"),
-    *("interruption", "interrupted_series"),  # if there is a control group
+    *("interruption", "interrupted_series", "robustness"),  # if there is a control group
 )
-_OF_A_FORMULA = ("regression", "regression_curves")
+_OF_A_FORMULA = ("regression", "regression_curves", "robustness")
 _OF_EXCERPTS = (
     "topic",
     "rank",
@@ -51,8 +52,8 @@ def _named_in_questions(tables: Tables) -> set[str]:
     for table in (tables[name] for name in _ABOUT_A_COLUMN if name in tables):
         if "named" in table:
             named |= set(table["column"][table["named"].eq(True)])
-    if "regression" in tables:
-        named = named.union(*map(_formula_names, tables["regression"]["formula"].unique()))
+    for table in (tables[name] for name in _OF_A_FORMULA if name in tables and "formula" in tables[name]):
+        named = named.union(*map(_formula_names, table["formula"].dropna().unique()))
     return named
 
 
@@ -67,12 +68,27 @@ def disclosure_of(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
     own = [str(name) for name in fitted.tables.get("documents", ()) if name not in ours]
     # A question can be asked of a file with more columns than the one that was fitted.
     answered = [table.get("column", ()) for name, table in fitted.tables.items() if name in _ABOUT_A_COLUMN]
-    own += [name for name in dict.fromkeys(chain(*answered)) if name not in own]
+    own += [name for name in dict.fromkeys(chain(*answered)) if isinstance(name, str) and name not in own]
     is_public = fitted.details.get("credit") in PUBLIC_CREDITS and "updates" not in fitted.tables
     named = {IDS, *own} if is_public else _named_in_questions(fitted.tables)
     id_column = fitted.preprocessing["settings"]["id_column"] if fitted.preprocessing else "none"
     id_column = fitted.details.get("id_column", id_column)  # an update may have brought one
     return Disclosure.of(own, id_column, passages, columns, named if passages else ())
+
+
+def _allowed(name: str, table: pd.DataFrame, disclosure: Disclosure) -> "pd.Series[bool]":
+    """The rows of an answer whose column, formula and measure, where they have one, may be shown."""
+    about = table.reindex(columns=["column", "formula", "measure"])
+    formulas = [
+        each
+        for each in about["formula"].dropna().unique()
+        if _formula_names(each).isdisjoint(disclosure.withheld)
+    ]
+    has_formula = about["formula"].isin(formulas) & (disclosure.text or bool(disclosure.columns))
+    # The codes of `agreement` are always named, and it holds their labels alone.
+    has_column = about["column"].isin(disclosure.columns) | (name == "agreement" and disclosure.text)
+    has_measure = ~about["measure"].isin(disclosure.withheld) | disclosure.text
+    return (about["formula"].isna() | has_formula) & (about["column"].isna() | has_column) & has_measure
 
 
 def shareable(fitted: Fitted, disclosure: Disclosure) -> Fitted:
@@ -85,17 +101,8 @@ def shareable(fitted: Fitted, disclosure: Disclosure) -> Fitted:
             ours = [*_our_columns(fitted), *(() if name == "documents" else _OF_EXCERPTS)]
             tables[name] = disclosure.of_table(table, ours, fitted.tables.get("documents", table)[IDS])
     for name in tables.keys() & {*_ABOUT_A_COLUMN, *_OF_A_FORMULA}:
-        if name in _ABOUT_A_COLUMN and "column" not in tables[name]:
-            continue
         table = tables.pop(name)
-        if name in _OF_A_FORMULA:
-            allowed = table["formula"].map(
-                cache(lambda text: _formula_names(text).isdisjoint(disclosure.withheld))
-            )
-            allowed &= disclosure.text or bool(disclosure.columns)
-        else:
-            # The codes of `agreement` are always named, and it holds their labels alone.
-            allowed = table["column"].isin(disclosure.columns) | (name == "agreement" and disclosure.text)
+        allowed = _allowed(name, table, disclosure)
         if allowed.any():
             tables[name] = table[allowed].reset_index(drop=True)
     # The methods paragraph quotes the settings, and only counts the rest of the recipe.
