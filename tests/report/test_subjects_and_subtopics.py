@@ -10,6 +10,7 @@ import chronotopics
 from chronotopics import analysis
 from chronotopics.model import subtopic_tables
 from chronotopics.report import write_report
+from chronotopics.report.methods import methods_paragraph
 from chronotopics.report.page import render_report
 
 expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the explorer").expect
@@ -75,6 +76,8 @@ def test_a_topics_rise_leads_to_the_subtopic_that_made_it(reader, answered, plag
     assert 2005 <= rise["from"] < min(BORN.values()) < max(BORN.values()) - 1 <= rise["to"] <= 2024
     reader.figure(f"rises-topic-{plague.topic}").locator("a").click()
     expect(page.locator("h1")).to_have_text(plague.label)
+    quoted = answered.tables["subtopic_passages"].query("subtopic == @plague.subtopic")["text"]
+    assert sorted(page.locator("blockquote").all_text_contents()) == sorted(quoted) != []
     truth = subtopic_tables.prevalence(answered).query("subtopic == @plague.subtopic")
     saved = reader.csv(f"prevalence-subtopic-{plague.subtopic}")
     np.testing.assert_allclose(saved["smooth"], truth["smooth"], rtol=1.1e-3, atol=1e-8)
@@ -86,6 +89,8 @@ def test_a_search_finds_subtopics_from_the_overview_and_from_a_word(reader, plag
     reader.control("Search the 6 subtopics").fill("unheard of")
     expect(page.locator(".finder")).to_contain_text("No subtopic has “unheard of”")
     reader.control("Search the 6 subtopics").fill(word[:-2].upper())
+    expect(page.locator(".finder a")).to_have_text([plague.label])
+    reader.control("Search the 6 subtopics").fill(f"{word} unheard")
     expect(page.locator(".finder a")).to_have_text([plague.label])
     page.keyboard.press("Enter")
     assert reader.csv("subtopics")["subtopic"].tolist() == [plague.subtopic]
@@ -163,3 +168,11 @@ def test_every_view_fits_a_phone_and_shows_nothing_private(reader, answered, tmp
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
             assert page.locator("[d*=NaN], [x=NaN], [cx=NaN]").count() == 0, address
             assert path != private or page.locator("blockquote, .count").count() == 0, address
+
+
+def test_the_methods_paragraph_tells_of_what_was_asked(answered):
+    text = methods_paragraph(answered)
+    facts = ["subtopics, 6 in all", "“ships” (navyaa, navyab)", "200 passages for “ships”", "change at 2014"]
+    assert [fact for fact in facts if fact not in text] == []
+    bare = methods_paragraph(replace(answered, tables={}, subtopics=None))
+    assert [word for word in ("subtopic", "tracked", "placebo", "adoption") if word in bare] == []

@@ -7,6 +7,7 @@ from chronotopics.compute import SAMPLE_TOKENS
 from chronotopics.model.fitted import FITTED_AS, Fitted
 from chronotopics.model.lives import DORMANT_SHARE
 from chronotopics.report import methods_record as record
+from chronotopics.report.methods_answers import answers
 from chronotopics.report.methods_record import counted, series
 
 METHOD_NAMES = {
@@ -94,15 +95,33 @@ def _preprocessing(fitted: Fitted) -> str:
     return " ".join(sentences)
 
 
+def _model(fitted: Fitted) -> str:
+    model, settings = fitted.model, fitted.settings
+    if (n_topics := record.topics_fitted(fitted)) == 1:
+        return "We fitted a single topic, starting from the word frequencies."
+    text = f"We fitted latent Dirichlet allocation with {n_topics} topics (α₀ = {settings.alpha0:g})."
+    if FITTED_AS in fitted.details:
+        return f"{text} The method was that of an earlier release, whose manual describes it."
+    dated = len(model.periods) > 1
+    if model.has_background:
+        text += (
+            f" Besides the topics, each document drew on a background (α = {model.mixing.alpha[:, -1].mean():.3g}), the "
+            f"common language{' of its time' * dated}, which took {model.background_share:.0%} of the tokens."
+        )
+    if settings.refine:
+        timed = ", smoothed over time, so that no topic was ruled out at any date" * dated
+        text += f" The Dirichlet prior on mixtures was learned by Minka's fixed point{timed}."
+    return text
+
+
 def _moments(fitted: Fitted) -> str:
     settings = fitted.settings
-    n_topics = record.topics_fitted(fitted)
-    if n_topics == 1:
-        return "We fitted a single topic, starting from the word frequencies."
+    if record.topics_fitted(fitted) == 1:
+        return ""
     text = (
-        f"We fitted latent Dirichlet allocation with {n_topics} topics (α₀ = {settings.alpha0:g}) by the "
-        "method of moments: the third moment of the pooled corpus was whitened with the second, and decomposed by "
-        f"{METHOD_NAMES[settings.method]}" + (f" (θ = {settings.theta:g})." if settings.theta else ".")
+        "Estimation began with the method of moments: the third moment of the pooled corpus was whitened with the "
+        f"second, and decomposed by {METHOD_NAMES[settings.method]}"
+        + (f" (θ = {settings.theta:g})." if settings.theta else ".")
     )
     if settings.refine and fitted.details.get("n_tokens", 0) > SAMPLE_TOKENS / 2:
         text += f" The moments and the early passes below used at most about {SAMPLE_TOKENS:,} tokens, as a sample."
@@ -118,30 +137,26 @@ def _start(fitted: Fitted) -> str:
     return " ".join(filter(None, [*sentences, record.seeds(fitted)]))
 
 
-def _priors(fitted: Fitted) -> str:
-    model, settings = fitted.model, fitted.settings
-    dated = len(model.periods) > 1
-    if FITTED_AS in fitted.details:
-        return "The method was that of an earlier release, whose manual describes it."
-    if not settings.refine:
+def _drift(fitted: Fitted) -> str:
+    if FITTED_AS in fitted.details or not fitted.settings.refine or len(fitted.model.periods) == 1:
         return ""
-    sentences = [
-        "The Dirichlet prior on mixtures was learned by Minka's fixed point"
-        + ", smoothed over time" * dated
-        + ".",
-        {
-            "auto": "A topic's wording was held still until it had settled, and could then change.",
-            "none": "Each topic had one wording for all time.",
-            "free": "",
-        }[settings.drift]
-        * dated,
-    ]
-    if model.has_background:
-        sentences.append(
-            f"A background component (α = {model.mixing.alpha[:, -1].mean():.3g}) took the common language"
-            f"{' of each time' * dated}, which was {model.background_share:.0%} of the tokens."
-        )
-    return " ".join(filter(None, sentences))
+    return {
+        "auto": "A topic's wording was held still until it had settled, and could then change.",
+        "none": "Each topic had one wording for all time.",
+        "free": "",
+    }[fitted.settings.drift]
+
+
+def _subtopics(fitted: Fitted) -> str:
+    if fitted.subtopics is None:
+        return ""
+    return (
+        f"Each topic's tokens were then divided among subtopics, {len(fitted.subtopics):,} in all, each with one wording "
+        "for all time. They started from the company that single words keep, were chosen by held-out likelihood, and "
+        "were refined by expectation–maximisation."
+        + " Their labels are phrases of their most typical documents."
+        * any(fitted.subtopics.phrases)
+    )
 
 
 def _algorithm1(fitted: Fitted) -> str:
@@ -215,43 +230,6 @@ def _prevalence(fitted: Fitted) -> str:
     )
 
 
-_CHOICES = {
-    "spectrum": "a gap in the spectrum of the second moment, averaged over windows of time",
-    "held-out fit": "held-out likelihood, on two halves of the sources",
-    "compromise": "a compromise between held-out likelihood, coherence and stability, since no number stood out",
-}
-
-
-def _clusters(row: Any) -> str:
-    """An older answer does not name its unit, which was the source."""
-    name = row.get("cluster", "source_id")
-    return "sources" if name == "source_id" else f"clusters of sources (by {name})"
-
-
-def _certainty(fitted: Fitted) -> str:
-    first = {name: table.iloc[0] for name, table in fitted.tables.items() if len(table)}
-    sentences = []
-    if "n_topics" in first and first["n_topics"]["n_topics"] == fitted.model.n_topics:
-        sentences.append(f"The number of topics is that given by {_CHOICES[first['n_topics']['basis']]}.")
-    if "prevalence_bands" in first:
-        sentences.append(
-            f"Pointwise {100 * first['prevalence_bands']['level']:g}% bands come from half-samples of whole "
-            f"{_clusters(first['prevalence_bands'])}, balanced in time."
-        )
-    if "stability" in first:
-        sentences.append(
-            "A topic's stability is the mean Dice overlap of its held-out text with that of its match in "
-            f"{first['stability']['refits']} fits from scratch on half of the {_clusters(first['stability'])}."
-        )
-    if "drift" in first:
-        sentences.append(
-            "Change in each topic's wording was tested, net of prevalence, by a sign-flipping permutation test over "
-            f"whole {_clusters(first['drift'])}, "
-            f"with Holm's correction at the {100 * first['drift']['false_alarms']:g}% level."
-        )
-    return " ".join(sentences)
-
-
 def _software(fitted: Fitted) -> str:
     versions = {str(name).lower(): value for name, value in fitted.details.get("versions", {}).items()}
     text = f"We used chronotopics {versions.get('chronotopics', '')}".rstrip()
@@ -264,15 +242,17 @@ def methods_paragraph(fitted: Fitted) -> str:
     sentences = [
         _corpus(fitted),
         _preprocessing(fitted),
+        _model(fitted),
         _moments(fitted),
         _start(fitted),
         _algorithm1(fitted),
         _refinement(fitted),
-        _priors(fitted),
+        _drift(fitted),
         _breaks(fitted),
+        _subtopics(fitted),
         record.changes(fitted),
         _prevalence(fitted),
-        _certainty(fitted),
+        *answers(fitted),
         _software(fitted),
         record.options(fitted),
     ]

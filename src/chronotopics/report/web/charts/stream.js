@@ -1,5 +1,5 @@
 // Stacked bands over time, each labelled where it is thickest within its topic's life.
-import { textWidth } from "../lib/format.js";
+import { shorten, textWidth } from "../lib/format.js";
 import { goToPassages } from "../lib/passages.js";
 import { address, onClick } from "../lib/router.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
@@ -58,6 +58,21 @@ function labelTopic(parent, model, band, topic) {
     : own.some((era) => label(parent, within([era]), formsOf(model, topic, era.name), topic));
   if (!isNamed) label(parent, within(own), [{ text: String(topic) }], topic);
   for (const era of eras.filter((each) => each.isOtherSubject)) label(parent, within([era]), formsOf(model, topic, era.name), topic);
+}
+
+/** A key to linked `layers`, from the top band down, for bands too thin to be labelled. Returns the height at its foot. */
+export function drawKey(svg, width, top, layers) {
+  let [x, y] = [0, top];
+  layers.map((layer, index) => ({ ...layer, colour: areaColour(index, layers.length) })).reverse().forEach(({ title, link, colour }) => {
+    const text = shorten(title, width - 16);
+    const length = textWidth(text) + 28;
+    if (x && x + length > width + 12) [x, y] = [0, y + 20];
+    const item = add(svg, "a", { href: address(link) });
+    add(item, "rect", { x, y, width: 12, height: 12, fill: colour });
+    add(item, "text", { class: "word", x: x + 16, y: y + 11 }).style("font-size", "12px").text(text);
+    x += length;
+  });
+  return y + 18;
 }
 
 /**

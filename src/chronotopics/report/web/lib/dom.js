@@ -14,8 +14,8 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** Elements with commas between them. */
-export const listed = (items) => items.map((item, index) => [index > 0 && ", ", item]);
+/** Elements in a line. They may hold commas themselves. */
+export const listed = (items) => items.map((item, index) => [index > 0 && " · ", item]);
 
 export function section(title, introduction, ...children) {
   return h("section", {}, h("h2", {}, title), introduction && h("p", { class: "note" }, introduction), children);

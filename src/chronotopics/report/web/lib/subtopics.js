@@ -1,6 +1,6 @@
 // The subtopics of report/subtopics.py: their curves, a search among them, and their parts in a topic's rises.
 import { link } from "./router.js";
-import { tokensOf } from "./search.js";
+import { patternOf, tokensOf } from "./search.js";
 import { unpackPath } from "./unpack.js";
 
 const LEAST_RISE = 0.2; // of a curve's height
@@ -18,16 +18,22 @@ export function subtopicCurve({ subtopics, time }, subtopic) {
   return { smooth: unpackPath(subtopics.smooth, subtopic), raw };
 }
 
-/** Those with the query in their name come first, then in their phrases, then with all of its words among theirs. */
+/**
+ * Those that have the query whole come first, and among them those that have it in their name; then those with a word
+ * that starts so, or with its words apart. Only if there are none, those with any of its words.
+ */
 export function findSubtopics(model, query) {
   const asked = tokensOf(query);
-  const has = (text, words) => ` ${tokensOf(text).join(" ")}`.includes(` ${words}`);
-  function place({ label, phrases, words }) {
-    const found = [label, ...phrases.split("; ")].findIndex((text) => has(text, asked.join(" ")));
-    if (found >= 0) return found;
-    return asked.every((word) => has(`${label} ${phrases} ${words}`, word)) ? Infinity : NaN;
+  const texts = new Map(asked.length ? model.subtopics?.rows.map((row) => [row, [row.label, ...row.phrases.split("; "), ...row.words.split(" ")]]) : []);
+  function having(phrases, isWanted = () => true) {
+    const pattern = patternOf(phrases);
+    const places = [...texts].map(([row, own]) => ({ row, place: own.findIndex((text) => pattern.test(text)) }));
+    return d3.sort(places.filter(({ row, place }) => place >= 0 && isWanted(row)), ({ place }) => place).map(({ row }) => row);
   }
-  return asked.length ? d3.sort((model.subtopics?.rows ?? []).filter((row) => place(row) >= 0), place) : [];
+  const starts = asked.map((word) => `${word}*`);
+  const hasAll = (row) => starts.every((start) => patternOf([start]).test(texts.get(row).join(" ")));
+  const found = new Set([...having([asked.join(" ")]), ...having([`${asked.join(" ")}*`]), ...having(starts, hasAll)]);
+  return found.size ? [...found] : having(asked.filter((word) => model.wordIds.has(word)));
 }
 
 /** The [trough, peak] of each large climb. A small dip does not end one, and a slow start or end is no part of it. */

@@ -1,13 +1,15 @@
 // The second level: a search among all the subtopics, one of them in full, and the part of a topic's view that leads here.
+import { valueGrid } from "../charts/axes.js";
 import { curveFigure } from "../charts/curve.js";
-import { drawStream } from "../charts/stream.js";
+import { drawKey, drawStream } from "../charts/stream.js";
 import { wordChoiceFigure } from "../charts/word-counts.js";
 import { choice, field, toolbar } from "../lib/controls.js";
 import { fill, h, heading, listed, notice, section } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
-import { count, percent, points, share } from "../lib/format.js";
+import { count, percent, points, share, tickPercent } from "../lib/format.js";
 import { excerptCards } from "../lib/passages.js";
 import { go, link } from "../lib/router.js";
+import { folded } from "../lib/search.js";
 import { byPeak, findSubtopics, rises, subtopicAddress, subtopicCurve, subtopicLink, subtopicsOf } from "../lib/subtopics.js";
 import { table } from "../lib/table.js";
 
@@ -22,7 +24,7 @@ const noneFound = (query) =>
 /** A line with the largest subtopics of a topic, in the order of their peaks. */
 export function subtopicsLine(model, topic) {
   const own = model.subtopics ? d3.sort(subtopicsOf(model, topic), (row) => -row.share) : [];
-  const rest = own.length > NAMED_IN_OVERVIEW && [", and ", link({ view: "topic", topic }, {}, `${own.length - NAMED_IN_OVERVIEW} more`)];
+  const rest = own.length > NAMED_IN_OVERVIEW && [" · ", link({ view: "topic", topic }, {}, `${own.length - NAMED_IN_OVERVIEW} more`)];
   const named = byPeak(model, own.slice(0, NAMED_IN_OVERVIEW)).map((row) => linkWithPeak(model, row));
   return own.length > 1 && h("p", { class: "subtopics" }, h("span", {}, "Subtopics"), listed(named), rest);
 }
@@ -65,12 +67,14 @@ function streamFigure(model, topic, own) {
     name: `subtopics-topic-${topic}`,
     title: "The same curve, by subtopic",
     subject: () => model.titleOf(topic),
-    caption: "The bands add up to the topic’s smoothed share. Click one to open its subtopic, with passages.",
+    caption: "The bands add up to the topic’s smoothed share, and the key lists them from the top. Click one to open its subtopic, with passages.",
     rows: () => own.flatMap(({ subtopic, label }, index) => model.time.labels.map((period, at) => ({ subtopic, label, period, smooth: layers[index].values[at] }))),
     draw(svg, width) {
       const describe = ({ values }, period) => `${percent(values[period] / model.smooth(topic)[period])} of the topic`;
-      drawStream(svg, model, { left: 0, right: width, top: 4, bottom: 260 }, layers.toReversed(), { describe });
-      return 282;
+      const [box, upwards] = [{ left: 0, right: width, top: 12, bottom: 260 }, layers.toReversed()];
+      const { y } = drawStream(svg, model, box, upwards, { describe });
+      valueGrid(svg, y, box, y.ticks(4).slice(1), tickPercent, true);
+      return drawKey(svg, width, box.bottom + 28, upwards);
     },
   });
 }
@@ -112,7 +116,7 @@ function one(model, row) {
   const { subtopic, topic, born, peak, died } = row;
   const life = model.isStatic ? [] : [born && `is born in ${born}`, `is at its highest in ${peak}`, died && `dies in ${died}`].filter(Boolean);
   const phrases = row.phrases ? row.phrases.split("; ") : [];
-  const terms = [...new Set([...phrases, ...wordsOf(row)])];
+  const terms = [...new Set([...phrases, ...wordsOf(row)].map(folded))];
   const passages = model.tables.subtopic_passages?.filter((each) => each.subtopic === subtopic);
   const siblings = byPeak(model, subtopicsOf(model, topic)).map((each) => [each.subtopic, each.label]);
   return [
@@ -126,7 +130,7 @@ function one(model, row) {
     passages && section(
       "Typical passages",
       ["Its words are marked. To read more: ", h("code", {}, `chronotopics documents MODEL INPUT --subtopic ${subtopic}`)],
-      passages.length ? excerptCards(model, passages, wordsOf(row)) : notice("The page keeps no passage of this subtopic."),
+      passages.length ? excerptCards(model, passages, terms) : notice("The page keeps no passage of this subtopic."),
     ),
   ];
 }

@@ -90,7 +90,7 @@ function changesFigure(model, now, controls) {
   const ends = () => inOrder(now).map((period) => labels[period]);
   return figure({
     name: `changes-topic-${now.topic}`,
-    title: "Words that rose and fell most",
+    title: "Rose and fell most",
     subject: () => model.titleOf(now.topic),
     detail: () => ends().join(" to "),
     controls,
