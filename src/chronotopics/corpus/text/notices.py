@@ -2,7 +2,7 @@
 
 import re
 
-_SIGNS = ("©", "opyright", "(C) ", "(c) ", "ights reserved", "ublished by", "ABSTRACT FROM", "Ⓒ")
+_SIGNS = ("©", "opyright", "(C) ", "(c) ", "ights reserved", "ublished by", "BSTRACT FROM", "Ⓒ")
 _YEAR = r"(?:19|20)\d\d\b(?! +(?!by |the |published )[a-z])"
 _START = re.compile(
     r"(?:^|(?<=[.!?)\]\"”。]))\s*+(?P<notice>"
@@ -24,7 +24,7 @@ _LONGEST = 700
 
 def without_notices(text: str) -> str:
     """A notice starts a sentence. At a paragraph's head text may follow it; elsewhere it ends the paragraph."""
-    if not any(sign in text for sign in _SIGNS):
+    if not any(sign[0] in text and sign in text for sign in _SIGNS):  # one character is far quicker to find
         return text
     kept, position = [], 0
     while found := _START.search(text, position):

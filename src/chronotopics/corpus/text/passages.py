@@ -65,9 +65,9 @@ def paragraphs_of(text: str) -> list[str]:
 
 def _even_pieces(first: int, joined: str, max_length: int) -> Iterator[Passage]:
     # The spacing stays: speakers' labels and broken words are known by their line breaks.
-    spaces = _IS_SPACE.take(
-        np.frombuffer(f" {joined}".encode("utf-32-le", "surrogatepass"), np.uint32), mode="clip"
-    )
+    codes = np.frombuffer(f" {joined}".encode("utf-32-le", "surrogatepass"), np.uint32)
+    spaces, unusual = codes == 32, np.flatnonzero((codes < 32) | (codes > 127))
+    spaces[unusual] = _IS_SPACE.take(codes[unusual], mode="clip")
     words = np.flatnonzero(spaces[:-1] > spaces[1:])
     n_pieces = -(-len(words) // max_length)
     for start, stop in pairwise([*words[np.arange(n_pieces) * len(words) // n_pieces].tolist(), len(joined)]):

@@ -1,6 +1,6 @@
 """Text to tokens: the part of a build that runs on every core.
 
-Text is first cut at spaces, which is quick. Each distinct chunk is then tokenised once.
+Text is first cut at spaces, which is quick. Each distinct chunk is then folded and tokenised once.
 """
 
 import html
@@ -64,23 +64,28 @@ class Tokenizer:
         if self.settings.transcripts == "yes":
             text = without_transcript_marks(text, all_brackets=self._version < 3)
         if self._tidies and self._version >= 3:
-            text = html.unescape(text) if "&lt;" in text or "&copy;" in text else text
+            text = html.unescape(text) if "&" in text and ("&lt;" in text or "&copy;" in text) else text
             text = _TAG.sub(" ", _PREFIXED_TAG.sub(" ", text)) if "<" in text else text
             text = text if self.settings.keep_repeated else without_notices(text)
         if self._tidies:
             for sign, pattern, replacement in _TIDYING:
                 if sign in text:
                     text = pattern.sub(replacement, text)
-            text = fold(text, self.settings.language if self.by_script else None)
-        elif not self.settings.pretokenized:
-            text = text.lower()
-        if self._span_pattern:
-            text = self._span_pattern.sub(lambda found: self._spans[" ".join(found[0].split())], text)
-        return text.replace("\n\n", " . ")
+        if self._span_pattern:  # these run across chunks, so folding cannot wait
+            text = self._span_pattern.sub(
+                lambda found: self._spans[" ".join(found[0].split())], self._folded(text)
+            )
+        return text.replace("\n\n", " . ") if self.settings.phrases else text
+
+    def _folded(self, text: str) -> str:
+        if self._tidies:
+            return fold(text, self.settings.language if self.by_script else None)
+        return text if self.settings.pretokenized else text.lower()
 
     def split(self, chunks: list[str]) -> tuple[list[str], Ints, Ints]:
         """The distinct tokens, the chunks' tokens end to end as positions in those, and how many each chunk has."""
         lines = "\n".join(["", *chunks, ""])
+        lines = lines if self._span_pattern else self._folded(lines)
         pauses = _PAUSE * (self.settings.phrases and not self.settings.pretokenized)
         if self._tidies and any(sign in lines for sign in ("@", "://", "www.")):
             lines = _ADDRESS.sub(" . ", lines)
@@ -118,7 +123,7 @@ def tokenize_batch(
         for passage, stored in with_stored_texts(pieces, cut):
             tidied.append(tokenizer.tidied(passage.text))
             sources.append(source)
-            passages.append(passage._replace(text=stored.replace(WORD_BREAK, "")))
+            passages.append(Passage(*passage[:2], stored.replace(WORD_BREAK, "")))
         if placeholder := text[len(counted) :]:
             passages[-1] = passages[-1]._replace(text=passages[-1].text + placeholder.rstrip())
     distinct, ids, of_passage = numbered_chunks(tidied)
