@@ -75,6 +75,7 @@ def fit(
     from chronotopics.corpus.build import UNDATED
     from chronotopics.corpus.readers.titles import corpus_title
     from chronotopics.fitting.backends import choose_backend
+    from chronotopics.fitting.warm_up import compiling_meanwhile
     from chronotopics.fitting.whole import fit_dataset, open_or_build
     from chronotopics.model import saving, tables
     from chronotopics.model.work import check_room
@@ -93,7 +94,8 @@ def fit(
     # The dataset waits on the output's disk: the system's temporary folder is often held in memory.
     beside = next(folder for folder in out.resolve().parents if folder.exists())
     with tempfile.TemporaryDirectory(prefix=".chronotopics-", dir=beside) as scratch:
-        dataset = open_or_build(source, Path(scratch), settings, runner.workers)
+        with compiling_meanwhile(runner):
+            dataset = open_or_build(source, Path(scratch), settings, runner.workers)
         fitted = fit_dataset(dataset, model_settings, corpus_title(source), runner)
         summary = dataset.summary() | {"folder": str(out), "n_topics": fitted.model.n_topics}
     saving.save(fitted, out, force)

@@ -14,13 +14,23 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
+from numba.extending import (
+    intrinsic,
+    is_jitted,
+    lower_builtin,
+    models,
+    register_jitable,
+    register_model,
+    type_callable,
+)
 
 from chronotopics.arrays import Floats
 
@@ -42,6 +52,14 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # Numba found no folder that it can write, so each process compiles anew
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def awaits_compiling(module: ModuleType) -> bool:
+    """Whether its kernels could be kept on disk, and none has been since its source was written."""
+    source = Path(str(module.__file__))
+    folders = {each.stats.cache_path for each in vars(module).values() if is_jitted(each)} - {None}
+    indexes = [path for folder in folders for path in Path(folder).glob(f"{source.stem}.*.nbi")]
+    return bool(folders) and all(path.stat().st_mtime < source.stat().st_mtime for path in indexes)
 
 
 def inlined(function: Function) -> Function:
