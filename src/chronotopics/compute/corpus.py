@@ -30,7 +30,7 @@ MIN_SHARDS = 4
 
 @dataclass(frozen=True)
 class Documents:
-    """Arrays of shape (n_docs,)."""
+    """Arrays with a row for each document."""
 
     rows: Ints  # where the caller has each document
     periods: Ints
@@ -39,6 +39,7 @@ class Documents:
     sources: Ints  # a hash of the group; of the counts where there are no groups
     folds: Ints
     weights: Floats
+    nearest: Ints  # the centres that its sentence vector is nearest to; no columns if there are no vectors
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -121,6 +122,7 @@ def _describe(keys: Ints, lengths: Floats, periods: Ints | None, groups: ArrayLi
         sources=sources,
         folds=(uniform(sources if by_source else keys, salt=0) * N_FOLDS).astype(np.int8),
         weights=np.ones(len(keys)),
+        nearest=np.zeros((len(keys), 0), np.int16),
     )
 
 
@@ -240,6 +242,12 @@ class Corpus:
         """The same counts with other `weights`, `periods` or `folds`."""
         documents = replace(self.documents, **columns)
         return Corpus(self.blocks, self.bounds, documents, self.n_words, self.backend)
+
+    def near(self, nearest: Ints | None) -> "Corpus":
+        """With the documents' `nearest` centres, which are in the caller's order."""
+        if nearest is None:
+            return self
+        return self.replace(nearest=nearest[self.documents.rows])
 
     def subset(self, chosen: Bools) -> "Corpus":
         """The chosen documents, copied into memory."""

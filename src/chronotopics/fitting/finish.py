@@ -132,7 +132,7 @@ def finish(
     prevalence = smooth_prevalence(periods, tokens[:, order], n_documents, span, settings.kernel)
     if settings.refine:
         knots, wording = em.table.knots, em.table.probabilities(every, n_threads, overwrite=True)
-        mixing = em.mixing._replace(alpha=em.mixing.alpha[:, every])
+        mixing = em.mixing.regrouped(np.eye(len(every))[:, every])
         expected = reordered(em.sums.counts, every, 1.0, n_threads, overwrite=True)
         carried: tuple[Floats | None, ...] = expected, em.sums.period_draws[:, order], em.variances[:, every]
     else:

@@ -148,9 +148,8 @@ def update_model(
     old_tokens = _by_period(periods, model.periods, model.period_tokens)
     sizes = old_tokens.sum(1) + _by_period(periods, own, np.bincount(which, batch.documents.tokens))
     knots = next_knots(model, periods, sizes, n_words, breaks)
-    carried = Carried(
-        _moved_counts(model, knots, n_words), periods, _by_period(periods, model.periods, model.draws)
-    )
+    draws = _by_period(periods, model.periods, model.draws)
+    carried = Carried(_moved_counts(model, knots, n_words), periods, draws, model.mixing.meaning)
     seen = batch.sum(word_counts)
     frequencies = carried.counts.sum(0).sum(1) + seen
     grown = settings.model_copy(update={"n_topics": model.n_topics})

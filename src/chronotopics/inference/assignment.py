@@ -15,7 +15,7 @@ class Assignment:
 
     def __init__(self, shard: Shard, table: TopicTable, mixing: Mixing, words: Ints | None = None) -> None:
         self.tokens, self._table = run_estep(shard, table, mixing), table  # each document's, of all its words
-        alphas, alpha_of = mixing.priors(shard.documents.periods)
+        alphas, alpha_of = mixing.priors_of(shard.documents)
         gamma = self.tokens + alphas[alpha_of, : table.n_topics]
         self._counts = counts = shard.counts if words is None else shard.counts[:, words]
         self._rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))

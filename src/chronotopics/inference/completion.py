@@ -77,7 +77,8 @@ def shard_log_likelihood(shard: Shard, table: TopicTable, mixing: Mixing) -> flo
 def shard_completion(shard: Shard, table: TopicTable, mixing: Mixing) -> tuple[float, float]:
     """The log likelihood of the second halves, and their number of tokens."""
     seen, unseen = halves(shard)
-    gamma = shard_gamma(Shard(seen, shard.documents), table, mixing)
+    by_words = mixing._replace(meaning=None)  # a sentence vector has seen both halves
+    gamma = shard_gamma(Shard(seen, shard.documents), table, by_words)
     scores = log_likelihoods(unseen, shard.documents.periods, table, gamma)
     return float(scores.sum()), float(unseen.data.sum(dtype=float))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints, Sparse
-from chronotopics.compute import Corpus, Shard, simd
+from chronotopics.compute import Corpus, Documents, Shard, simd
 from chronotopics.compute.products import room_for_a_document, unpack
 from chronotopics.compute.simd import (
     LANES,
@@ -28,6 +28,7 @@ from chronotopics.compute.simd import (
     zero_tile,
     zeros,
 )
+from chronotopics.inference.meaning import meaning_tokens
 from chronotopics.knots import Placement, interpolate, place
 from chronotopics.threads import in_threads
 
@@ -85,11 +86,25 @@ class Mixing(NamedTuple):
     iterations: int = 100
     tolerance: float = 1e-3  # on γ's mean change, in tokens
     discount: float | None = None  # None for exp(ψ(γ)); δ for the cheaper γ²/(γ + δ), which tends to γ - δ
+    meaning: Floats | None = None  # (n_centres, n_topics): `centre_counts`, if the model has sentence vectors
 
     def priors(self, periods: Ints) -> tuple[Floats, Ints]:
         """Padded α for each distinct period, and each document's row in it. It is positive even if α0 = 0."""
         distinct, rows = np.unique(periods, return_inverse=True)
         return simd.padded(interpolate(self.alpha, self.periods, distinct) + LEAST_ALPHA), rows
+
+    def priors_of(self, documents: Documents) -> tuple[Floats, Ints]:
+        """The same, with what their sentence vectors add."""
+        alphas, rows = self.priors(documents.periods)
+        if self.meaning is None or not documents.nearest.size:
+            return alphas, rows
+        own = alphas[rows, : self.alpha.shape[1]] + meaning_tokens(documents.nearest, self.meaning)
+        return simd.padded(own), np.arange(len(rows))
+
+    def regrouped(self, member: Floats) -> "Mixing":
+        """`member` is (n_topics, n_groups)."""
+        meaning = None if self.meaning is None else self.meaning @ member
+        return self._replace(alpha=self.alpha @ member, meaning=meaning)
 
 
 @inlined
@@ -271,7 +286,7 @@ def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | Non
         to = Scatter(
             at, np.zeros(0, np.float32), nothing, np.zeros(0, np.int8), np.zeros(0, np.int32), nothing
         )
-    alphas, alpha_of = mixing.priors(shard.documents.periods)
+    alphas, alpha_of = mixing.priors_of(shard.documents)
     rule = (
         mixing.iterations,
         float(mixing.tolerance),
@@ -289,7 +304,7 @@ def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | Non
 
 
 def shard_gamma(shard: Shard, table: TopicTable, mixing: Mixing) -> Floats:
-    alphas, alpha_of = mixing.priors(shard.documents.periods)
+    alphas, alpha_of = mixing.priors_of(shard.documents)
     return np.asarray(run_estep(shard, table, mixing) + alphas[alpha_of, : table.n_topics])
 
 

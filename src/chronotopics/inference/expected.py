@@ -10,6 +10,7 @@ from chronotopics.compute import HELD_FOLD, Corpus, Documents, Shard
 from chronotopics.compute.resident import in_pieces, zeros_beside
 from chronotopics.compute.simd import kernel
 from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
+from chronotopics.inference.meaning import centre_counts
 from chronotopics.inference.prior import draws
 from chronotopics.knots import Placement, place
 
@@ -28,6 +29,7 @@ class ExpectedCounts:
     period_counts: Floats  # (n_periods, n_topics): tokens of each topic
     held_period_counts: Floats
     period_draws: Floats  # how often each topic was drawn from the prior
+    centre_counts: Floats | float = 0.0  # where the documents have sentence vectors
 
     def __iadd__(self, part: "ExpectedCounts") -> "ExpectedCounts":
         return self.add(part)
@@ -47,6 +49,7 @@ class ExpectedCounts:
         self.period_counts[rows] += part.period_counts
         self.held_period_counts[rows] += part.held_period_counts
         self.period_draws[rows] += part.period_draws
+        self.centre_counts = self.centre_counts + part.centre_counts
         return self
 
 
@@ -88,10 +91,11 @@ def shard_expected_counts(
     found = run_estep(shard, table, mixing, Scatter(at, weights, sums.counts, held, slots, sums.held_counts))
     sums.period_counts = sum_by_period(documents, found, weights, periods)
     sums.held_period_counts = sum_by_period(documents, found, weights * held, periods)
-    alphas, alpha_of = mixing.priors(documents.periods)
-    sums.period_draws = sum_by_period(
-        documents, draws(found, alphas[alpha_of, : table.n_topics]), weights, periods
-    )
+    alphas, alpha_of = mixing.priors_of(documents)
+    alpha = alphas[alpha_of, : table.n_topics]
+    sums.period_draws = sum_by_period(documents, draws(found, alpha), weights, periods)
+    if mixing.meaning is not None:
+        sums.centre_counts = centre_counts(documents.nearest, found + alpha, weights, len(mixing.meaning))
     return sums
 
 

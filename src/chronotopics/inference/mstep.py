@@ -31,6 +31,7 @@ class Carried(NamedTuple):
     counts: Floats  # padded, at the M-step's knots
     periods: Ints  # theirs, and those of the documents at hand
     draws: Floats  # (n_periods, n_topics)
+    meaning: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -105,13 +106,18 @@ class MStep:
         return self.carried.periods, draws
 
     def mixing(self, sums: ExpectedCounts, previous: Mixing) -> Mixing:
-        """The topics' α is learned, and the background's stays."""
+        """The topics' α and meaning are learned. The background's α stays, and it gains no meaning."""
         (periods, draws), settings = self.draws(sums), self.settings
         alpha = interpolate(previous.alpha, previous.periods, periods)
         alpha[:, : settings.n_topics] = alpha_of(
             smooth_rates(periods, draws, settings.kernel), settings.alpha0
         )
-        return previous._replace(periods=periods, alpha=alpha)
+        if previous.meaning is None:
+            return previous._replace(periods=periods, alpha=alpha)
+        meaning = sums.centre_counts * (np.arange(alpha.shape[1]) < settings.n_topics)
+        if self.carried is not None and self.carried.meaning is not None:
+            meaning = meaning + self.carried.meaning
+        return previous._replace(periods=periods, alpha=alpha, meaning=meaning)
 
     def variances(self, sums: ExpectedCounts, previous: Floats, scales: Ints) -> Floats:
         at_knots = shares(sums.periods, self.knots).T

@@ -28,7 +28,7 @@ def _copied(model: TopicModel, groups: Sequence[Sequence[int]], background: Sequ
     return replace(
         model,
         wording=model.wording @ normalised(usage[:, :, None] * member, 1),
-        mixing=model.mixing._replace(alpha=model.mixing.alpha @ member),
+        mixing=model.mixing.regrouped(member),
         weights=normalised(model.weights @ of_topics),
         period_tokens=model.period_tokens @ member,
         prevalence=normalised(model.prevalence @ of_topics),
@@ -62,6 +62,8 @@ def divided(model: TopicModel, topic: int, parts: TopicModel) -> TopicModel:
     division = normalised(interpolate(parts.period_counts, parts.periods, model.periods))
     new.period_tokens[:, both] *= division
     new.mixing.alpha[:, both] *= normalised(parts.alpha_at(new.mixing.periods))
+    if new.mixing.meaning is not None:
+        new.mixing.meaning[:, both] *= parts.weights if parts.mixing.meaning is None else normalised(parts.mixing.meaning)
     wording = interpolate(parts.rates(), parts.knots, model.knots)
     new.wording[..., both] = wording
     if new.expected_counts is not None and new.draws is not None:
@@ -73,7 +75,7 @@ def divided(model: TopicModel, topic: int, parts: TopicModel) -> TopicModel:
 def with_unborn_topic(model: TopicModel) -> TopicModel:
     """With one more topic, which has none of the text so far."""
     new = _with_copy(model, 0)
-    for values in (new.period_tokens, new.expected_counts, new.draws):
+    for values in (new.period_tokens, new.expected_counts, new.draws, new.mixing.meaning):
         if values is not None:
             values[..., model.n_topics] = 0
     prevalence = np.pad(model.prevalence, ((0, 0), (0, 1)), constant_values=1e-12)

@@ -9,6 +9,7 @@ import numpy as np
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.inference.estep import Mixing, TopicTable, infer_gamma
+from chronotopics.inference.meaning import meaning_tokens
 from chronotopics.knots import interpolate, shares
 
 Index = int | slice | Ints | list[int]
@@ -140,6 +141,9 @@ class TopicModel:
             corpus.in_callers_order(each) for each in (corpus.documents.periods, corpus.documents.lengths)
         )
         tokens = gamma[:, -1] - np.interp(periods, mixing.periods, mixing.alpha[:, -1])
+        if mixing.meaning is not None and mixing.meaning[:, -1].any() and corpus.documents.nearest.size:
+            # A dropped topic took its meaning to the background.
+            tokens -= meaning_tokens(corpus.in_callers_order(corpus.documents.nearest), mixing.meaning)[:, -1]
         return Mixtures(gamma[:, :-1], (tokens / np.where(lengths > 0, lengths, np.inf)).clip(0, 1))
 
     def gamma(self, corpus: Corpus, timed: bool = True) -> Floats:
