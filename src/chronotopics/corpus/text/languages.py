@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from chronotopics.corpus.meaning import MULTILINGUAL
 from chronotopics.corpus.readers.decoding import read_text
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.text.scripts import fold, from_extra
@@ -28,6 +29,7 @@ _LISTED = frozenset(name for name in _NAMES.values() if (_LISTS / f"{name}.txt")
 # Letters that keyboards and old encodings put in the place of the right ones.
 _STAND_INS = {"romanian": str.maketrans("șț", "şţ"), "persian": str.maketrans("یک", "يك")}
 _FEWEST_WORDS, _LEAST_SCORE, _LEAST_SHARE, _MINORITY_SHARE = 8, 0.7, 0.15, 0.05
+_STRAY_SHARE = 0.01  # the identifier's own mistakes
 
 
 def _words_in(text: str, language: str) -> frozenset[str]:
@@ -66,10 +68,20 @@ def _identifier() -> Any:
     return LangDetector(LangDetectConfig(model="lite", max_input_length=None))
 
 
-def _language_of(text: str) -> str | None:
+def language_of(text: str) -> str | None:
     """None where the identifier is unsure. Codes, such as w12, are in no language."""
     best = _identifier().detect(" ".join(re.sub(r"\b[a-z_]*\d\w*", "", fold(text), flags=re.A).split()))[0]
     return language_name(best["lang"], needs_stop_list=False) if best["score"] > _LEAST_SCORE else None
+
+
+def real_shares(found: Sequence[str | None]) -> dict[str, float]:
+    """From each text's language, the largest first. The minorities count if together they have a real share."""
+    ranked = sorted((-count, name) for name, count in Counter(found).items() if name)
+    ranked[1:] = [(count, name) for count, name in ranked[1:] if -count >= max(2, _STRAY_SHARE * len(found))]
+    shares = [(name, -count / len(found)) for count, name in ranked]
+    if sum(share for _, share in shares) < _LEAST_SHARE:
+        return {}
+    return dict(shares if sum(share for _, share in shares[1:]) >= _MINORITY_SHARE else shares[:1])
 
 
 def detect_language(texts: Iterable[str]) -> str:
@@ -77,26 +89,34 @@ def detect_language(texts: Iterable[str]) -> str:
     texts = list(texts)
     if all(map(str.isascii, texts)) and sum(len(text.split()) for text in texts) < _FEWEST_WORDS:
         return "english"
-    found = Counter(map(_language_of, texts))
-    total = found.total()
-    ranked = sorted((-count, name) for name, count in found.items() if name)
-    if not ranked or -ranked[0][0] < _LEAST_SHARE * total:
-        return "english"
-    ranked[1:] = [(count, name) for count, name in ranked[1:] if -count >= max(2, _MINORITY_SHARE * total)]
-    if len(ranked) > 1:
-        shares = ", ".join(f"{name} {-count / total:.0%}" for count, name in ranked)
+    if len(shares := real_shares(list(map(language_of, texts)))) > 1:
+        listed = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
         warn(
-            f"The texts are in several languages ({shares}), so topics will divide by language. Only the "
-            f"{ranked[0][1]} stop list applies. Fit each language by itself, or give --language and --stop-words."
+            f"The texts are in several languages ({listed}). Topics will divide by language, unless they are "
+            f"fitted with a multilingual --encoder such as {MULTILINGUAL}."
         )
-    return ranked[0][1]
+    return next(iter(shares), "english")
 
 
-def other_languages(texts: Iterable[str], language: str) -> dict[str, float]:
-    """Those with a real share of the texts, the largest first."""
-    found = Counter(map(_language_of, texts))
-    shares = {name: count / found.total() for name, count in found.most_common() if name and name != language}
-    return {name: share for name, share in shares.items() if share >= _MINORITY_SHARE}
+def minority_stop_words(texts: Sequence[str]) -> frozenset[str]:
+    """Those of a mixture's other languages. One that means something in another of them, such as war, is kept."""
+    found = list(map(language_of, texts))
+    languages, words = list(real_shares(found)), Counter[str]()
+    for text, language in zip(texts, found, strict=True):
+        if language in languages:
+            words.update(set(re.findall(r"\w+", fold(text))) - _stop_list(language))
+    return frozenset(word for name in languages[1:] for word in _stop_list(name) if words[word] < 2)
+
+
+def other_languages(texts: Iterable[str], language: str, stop_words: frozenset[str]) -> dict[str, float]:
+    """Those with a real share of the texts, the largest first, but for those whose stop list applies."""
+    found = Counter(map(language_of, texts))
+    return {
+        name: count / found.total()
+        for name, count in found.most_common()
+        if name and name != language and count >= _MINORITY_SHARE * found.total()
+        if 2 * len(_stop_list(name) & stop_words) <= len(_stop_list(name))
+    }
 
 
 def resolve_stop_words(settings: CorpusSettings) -> frozenset[str]:

@@ -16,6 +16,7 @@ from chronotopics.corpus.spool import TextSpool
 from chronotopics.corpus.text.languages import (
     detect_language,
     language_name,
+    minority_stop_words,
     other_languages,
     resolve_stop_words,
 )
@@ -101,11 +102,11 @@ def _repeated(settings: CorpusSettings, spaced: list[str]) -> tuple[str, ...]:
 def plan_beside(preprocessing: Preprocessing, sample: list[str]) -> Preprocessing:
     """A corpus's plan, with the headers and footers of some new texts too. Other languages get a warning."""
     settings = preprocessing.settings
-    if others := other_languages((text[:600] for text in sample), settings.language):
+    if others := other_languages((text[:600] for text in sample), settings.language, preprocessing.stop_words):
         shares = ", ".join(f"{name} {share:.0%}" for name, share in others.items())
         warn(
             f"The corpus is in {settings.language}, and some of the new texts are in another language ({shares}). "
-            f"Only the {settings.language} stop list applies. Model each language by itself."
+            "Their stop lists do not apply. Fit again with these texts, and a multilingual --encoder."
         )
     new = [
         each for each in _repeated(settings, _spaced(settings, sample)) if each not in preprocessing.repeated
@@ -124,6 +125,8 @@ def plan_preprocessing(
     if transcripts == "auto":
         marked = sum(bool(STAGE_DIRECTION.search(text)) for text in sample)
         transcripts = "yes" if marked > 0.01 * len(sample) and not settings.pretokenized else "no"
+    is_mixable = settings.language == settings.stop_words == "auto" and settings.preset != "thesis"
+    minorities = minority_stop_words([text[:600] for text in sample]) if is_mixable else frozenset()
     language, repeated = side_by_side(
         lambda: _language(settings, sample),
         lambda: _repeated(settings, spaced),
@@ -140,7 +143,7 @@ def plan_preprocessing(
     variants = (
         read_variants(settings.variants, scratch, language, settings.encoding) if settings.variants else {}
     )
-    return Preprocessing(settings, resolve_stop_words(settings), variants, repeated=repeated)
+    return Preprocessing(settings, resolve_stop_words(settings) | minorities, variants, repeated=repeated)
 
 
 def plan_for_counts(settings: CorpusSettings, scratch: Path) -> Preprocessing:
