@@ -28,7 +28,9 @@ def paragraphs(handbook: Path) -> pd.DataFrame:
     for page in sorted((handbook / LANGUAGES[0]).glob("*.html")):
         pages = [html.parse(handbook / language / page.name).getroot() for language in LANGUAGES]
         chapter = re.match(r"(?:Chapter\s)?(\d+)\.", pages[0].findtext(".//title"))
-        found = [[" ".join(each.text_content().split()) for each in root.find_class("para")] for root in pages]
+        found = [
+            [" ".join(each.text_content().split()) for each in root.find_class("para")] for root in pages
+        ]
         if chapter and len(set(map(len, found))) == 1:
             rows += [
                 (chapter[1], *texts)
@@ -51,7 +53,9 @@ def main() -> None:
                 given, N_TOPICS, encoder=encoder, time_column="none", random_state=seed, n_jobs=1
             )
             found = model.table("documents")
-            scores.append([adjusted_mutual_info_score(found[each], found["main_topic"]) for each in given.columns[:2]])
+            scores.append(
+                [adjusted_mutual_info_score(found[each], found["main_topic"]) for each in given.columns[:2]]
+            )
         print(text, encoder, "with the chapter {:.2f}, with the language {:.2f}".format(*np.mean(scores, 0)))
 
 

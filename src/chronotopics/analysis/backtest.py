@@ -35,7 +35,8 @@ METHODS = {
 def _part(corpus: Corpus, counts: Sparse, rows: Bools, words: Ints) -> Corpus:
     chosen = corpus.documents[rows]
     groups = chosen.sources if (chosen.sources != chosen.keys).any() else None
-    return Corpus.from_counts(counts[rows][:, words], chosen.periods, groups, corpus.backend)
+    part = Corpus.from_counts(counts[rows][:, words], chosen.periods, groups, corpus.backend)
+    return part.with_vectors_of(chosen)
 
 
 def _next_period(

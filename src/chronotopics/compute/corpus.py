@@ -40,6 +40,7 @@ class Documents:
     folds: Ints
     weights: Floats
     nearest: Ints  # the centres that its sentence vector is nearest to; no columns if there are no vectors
+    vector_weights: Floats  # how many words that vector counts as
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -123,6 +124,7 @@ def _describe(keys: Ints, lengths: Floats, periods: Ints | None, groups: ArrayLi
         folds=(uniform(sources if by_source else keys, salt=0) * N_FOLDS).astype(np.int8),
         weights=np.ones(len(keys)),
         nearest=np.zeros((len(keys), 0), np.int16),
+        vector_weights=np.zeros(len(keys), np.float32),
     )
 
 
@@ -243,11 +245,10 @@ class Corpus:
         documents = replace(self.documents, **columns)
         return Corpus(self.blocks, self.bounds, documents, self.n_words, self.backend)
 
-    def near(self, nearest: Ints | None) -> "Corpus":
-        """With the documents' `nearest` centres, which are in the caller's order."""
-        if nearest is None:
-            return self
-        return self.replace(nearest=nearest[self.documents.rows])
+    def with_vectors_of(self, documents: Documents) -> "Corpus":
+        """For a corpus that was made from other counts of those `documents`."""
+        rows = self.documents.rows
+        return self.replace(nearest=documents.nearest[rows], vector_weights=documents.vector_weights[rows])
 
     def subset(self, chosen: Bools) -> "Corpus":
         """The chosen documents, copied into memory."""

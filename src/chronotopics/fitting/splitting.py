@@ -32,7 +32,7 @@ def split(
     documents = corpus.documents
     counts = sp.vstack(list(corpus.map(_tokens_of, *model.posterior(), topic)), format="csr")
     own = Corpus.from_counts(counts, documents.periods, documents.sources, corpus.backend)
-    own = own.near(documents.nearest)
+    own = own.with_vectors_of(documents)
     try:
         if not counts.nnz:
             raise TooManyTopicsError(2, 0, "it has no text")

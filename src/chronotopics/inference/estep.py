@@ -98,7 +98,7 @@ class Mixing(NamedTuple):
         alphas, rows = self.priors(documents.periods)
         if self.meaning is None or not documents.nearest.size:
             return alphas, rows
-        own = alphas[rows, : self.alpha.shape[1]] + meaning_tokens(documents.nearest, self.meaning)
+        own = alphas[rows, : self.alpha.shape[1]] + meaning_tokens(documents, self.meaning)
         return simd.padded(own), np.arange(len(rows))
 
     def regrouped(self, member: Floats) -> "Mixing":

@@ -9,9 +9,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.compute import Documents
 from chronotopics.compute.simd import kernel
 
-WEIGHT = 20.0  # a vector counts as so many words
 ITERATIONS = 3  # more would leave one topic in most documents, before the words have had their say
 
 
@@ -31,14 +31,14 @@ def _share_out(nearest: Ints, rates: Floats, theta: Floats, found: Floats) -> No
                 theta[topic] = found[doc, topic]
 
 
-def meaning_tokens(nearest: Ints, counts: Floats) -> Floats:
+def meaning_tokens(documents: Documents, counts: Floats) -> Floats:
     """(n_docs, n_components), from `centre_counts`. A document whose centres are -1 has no vector, and gets none."""
-    if nearest.max(initial=0) >= len(counts):  # the kernel checks no bounds
+    if (nearest := documents.nearest).max(initial=0) >= len(counts):  # the kernel checks no bounds
         raise ValueError(f"the documents have more centres than the model's {len(counts)}")
     rates = np.pad(counts / (counts.sum(0) + 1e-9), ((0, 1), (0, 0))).astype(np.float32)
     found = np.empty((len(nearest), counts.shape[1]), np.float32)
     _share_out(np.ascontiguousarray(nearest), rates, np.empty(counts.shape[1], np.float32), found)
-    return found * np.float32(WEIGHT / nearest.shape[1])
+    return np.asarray(found * (documents.vector_weights / nearest.shape[1])[:, None])
 
 
 def centre_counts(nearest: Ints, gamma: Floats, weights: Floats, n_centres: int) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
-from chronotopics.corpus.meaning.centres import MOST_CENTRES
+from chronotopics.corpus.meaning.space import MOST_CENTRES
 from chronotopics.inference.background import MOST_WEIGHT
 from chronotopics.inference.em import EM, Pass
 from chronotopics.inference.estep import Mixing, TopicTable
@@ -102,5 +102,7 @@ def refine(
     em = first_estimate(corpus, knots, wording, frequencies, settings, strength)
     if corpus.documents.nearest.size:  # the first pass reads the words alone
         em.mixing = em.mixing._replace(meaning=np.zeros((MOST_CENTRES, em.table.n_topics)))
+        # Their vectors' tokens all go to topics, which would otherwise take the common words too.
+        em.mixing.alpha[:, settings.n_topics :] += strength * corpus.documents.vector_weights.mean() / 2
     em.overall = wording[:, Probe.for_frequencies(frequencies).words, : settings.n_topics].mean(0)
     return em.run(track(_passes(em, corpus, settings, frequencies), "Refining", settings.max_iter))

@@ -63,7 +63,9 @@ def divided(model: TopicModel, topic: int, parts: TopicModel) -> TopicModel:
     new.period_tokens[:, both] *= division
     new.mixing.alpha[:, both] *= normalised(parts.alpha_at(new.mixing.periods))
     if new.mixing.meaning is not None:
-        new.mixing.meaning[:, both] *= parts.weights if parts.mixing.meaning is None else normalised(parts.mixing.meaning)
+        new.mixing.meaning[:, both] *= (
+            parts.weights if parts.mixing.meaning is None else normalised(parts.mixing.meaning)
+        )
     wording = interpolate(parts.rates(), parts.knots, model.knots)
     new.wording[..., both] = wording
     if new.expected_counts is not None and new.draws is not None:

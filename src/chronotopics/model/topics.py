@@ -143,7 +143,7 @@ class TopicModel:
         tokens = gamma[:, -1] - np.interp(periods, mixing.periods, mixing.alpha[:, -1])
         if mixing.meaning is not None and mixing.meaning[:, -1].any() and corpus.documents.nearest.size:
             # A dropped topic took its meaning to the background.
-            tokens -= meaning_tokens(corpus.in_callers_order(corpus.documents.nearest), mixing.meaning)[:, -1]
+            tokens -= corpus.in_callers_order(meaning_tokens(corpus.documents, mixing.meaning)[:, -1])
         return Mixtures(gamma[:, :-1], (tokens / np.where(lengths > 0, lengths, np.inf)).clip(0, 1))
 
     def gamma(self, corpus: Corpus, timed: bool = True) -> Floats:

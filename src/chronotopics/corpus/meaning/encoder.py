@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,7 @@ import numpy as np
 from chronotopics.arrays import Floats, Ints
 from chronotopics.corpus.download import sha256_of
 from chronotopics.corpus.meaning import SUGGESTED
+from chronotopics.corpus.meaning.cache import cached_vectors
 from chronotopics.errors import ChronotopicsError
 from chronotopics.progress import log
 from chronotopics.threads import all_in_threads
@@ -48,17 +49,26 @@ def _explained(name: str) -> Iterator[None]:
         ) from error
 
 
-def _download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
+def _find(name: str, revision: str | None) -> tuple[Path, str]:
+    """The encoder's folder, and its revision."""
+    with _explained(name):
+        if (folder := Path(name)).is_absolute() or name.startswith("."):
+            sums = [sha256_of(folder / each) for each in _SMALL_FILES + _WEIGHTS if (folder / each).exists()]
+            if not sums:
+                raise FileNotFoundError("no such folder, or it holds no model")
+            return folder, hashlib.sha256(" ".join(sums).encode()).hexdigest()
+        from huggingface_hub import snapshot_download
+        from huggingface_hub.utils import disable_progress_bars
 
-    log.info("Fetching the encoder %s", name)
-    for weights in _WEIGHTS:  # a repository may hold the same model in many forms
-        with disable_progress_bars():
-            folder = Path(snapshot_download(name, revision=revision, allow_patterns=[*_SMALL_FILES, weights]))
-        if (folder / weights).exists():
-            break
-    return folder
+        if revision is None:
+            log.info("Fetching the encoder %s", name)
+        for weights in _WEIGHTS:  # a repository may hold the same model in many forms
+            with disable_progress_bars():
+                wanted = [*_SMALL_FILES, weights]
+                folder = Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
+            if (folder / weights).exists():
+                break
+        return folder, folder.name
 
 
 def _by_onnx(weights: Path) -> Callable[[Ints], Floats]:
@@ -79,8 +89,10 @@ def _by_onnx(weights: Path) -> Callable[[Ints], Floats]:
 def _by_torch(folder: Path) -> Callable[[Ints], Floats]:
     import torch
     from transformers import AutoModel
+    from transformers.utils import logging
 
     torch.set_num_threads(1)
+    logging.disable_progress_bar()
     model = AutoModel.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
     model = model.float().requires_grad_(False)
     return lambda ids: model(torch.from_numpy(ids))[0].numpy()
@@ -90,23 +102,29 @@ def _by_torch(folder: Path) -> Callable[[Ints], Floats]:
 class Encoder:
     name: str  # on Hugging Face, or a folder
     revision: str  # the commit there, or a checksum of the folder's files
-    folder: Path
 
     @classmethod
-    def open(cls, name: str | Path, revision: str | None = None) -> Self:
-        """Fetch it if need be. With a `revision`, no other will do."""
-        with _explained(name := str(name)):
-            if not (folder := Path(name).expanduser()).is_dir():
-                folder = _download(name, revision)
-                return cls(name, folder.name, folder)
-            sums = [sha256_of(folder / each) for each in _SMALL_FILES + _WEIGHTS if (folder / each).exists()]
-        found = hashlib.sha256(" ".join(sums).encode()).hexdigest()
-        if revision not in (None, found):
+    def open(cls, name: str | Path) -> Self:
+        """Fetch it and try it, so that a fault shows before any long work."""
+        folder = Path(name).expanduser()
+        name = str(folder.resolve() if folder.is_dir() else name)
+        encoder = cls(name, _find(name, None)[1])
+        encoder.encode(["a"])
+        return encoder
+
+    @cached_property
+    def folder(self) -> Path:
+        folder, found = _find(self.name, self.revision)
+        if found != self.revision:
             raise ChronotopicsError(
-                f"{name} holds another encoder than the one that the model was fitted with. "
+                f"{self.name} holds another encoder than the one that the model was fitted with. "
                 "Put that one back, or fit the model again."
             )
-        return cls(str(folder.resolve()), found, folder)
+        return folder
+
+    def vectors(self, texts: Sequence[str], n_threads: int = 1) -> Floats:
+        """`encode`, for the texts that it has never seen. If there are none, it is not even loaded."""
+        return cached_vectors(partial(self.encode, n_threads=n_threads), self.revision, texts)
 
     def _json(self, file: str) -> Any:
         return json.loads((self.folder / file).read_bytes()) if (self.folder / file).exists() else {}
@@ -123,7 +141,11 @@ class Encoder:
         pooling = self._json(_POOLING)
         modes = {key.split("_")[2] for key, on in pooling.items() if key.startswith("pooling_mode_") and on}
         modes = modes or {pooling.get("pooling_mode", "mean")}
-        if others := steps - {"Transformer", "Pooling", "Normalize"} or modes - {"mean", "cls"} or len(modes) > 1:
+        if (
+            others := steps - {"Transformer", "Pooling", "Normalize"}
+            or modes - {"mean", "cls"}
+            or len(modes) > 1
+        ):
             raise self._unsupported(f"has a step that is not supported ({others})")
         return "mean" in modes
 

@@ -30,6 +30,7 @@ _LISTED = frozenset(name for name in _NAMES.values() if (_LISTS / f"{name}.txt")
 _STAND_INS = {"romanian": str.maketrans("șț", "şţ"), "persian": str.maketrans("یک", "يك")}
 _FEWEST_WORDS, _LEAST_SCORE, _LEAST_SHARE, _MINORITY_SHARE = 8, 0.7, 0.15, 0.05
 _STRAY_SHARE = 0.01  # the identifier's own mistakes
+_QUOTED_SHARE = 0.1  # a stop word's uses in other languages may be this many, and only be quotations
 
 
 def _words_in(text: str, language: str) -> frozenset[str]:
@@ -101,11 +102,12 @@ def detect_language(texts: Iterable[str]) -> str:
 def minority_stop_words(texts: Sequence[str]) -> frozenset[str]:
     """Those of a mixture's other languages. One that means something in another of them, such as war, is kept."""
     found = list(map(language_of, texts))
-    languages, words = list(real_shares(found)), Counter[str]()
+    languages, uses = list(real_shares(found)), Counter[tuple[str, bool]]()
     for text, language in zip(texts, found, strict=True):
         if language in languages:
-            words.update(set(re.findall(r"\w+", fold(text))) - _stop_list(language))
-    return frozenset(word for name in languages[1:] for word in _stop_list(name) if words[word] < 2)
+            uses.update((word, word in _stop_list(language)) for word in re.findall(r"\w+", fold(text)))
+    listed = (word for name in languages[1:] for word in _stop_list(name))
+    return frozenset(word for word in listed if uses[word, False] < max(2, _QUOTED_SHARE * uses[word, True]))
 
 
 def other_languages(texts: Iterable[str], language: str, stop_words: frozenset[str]) -> dict[str, float]:

@@ -102,7 +102,9 @@ def _repeated(settings: CorpusSettings, spaced: list[str]) -> tuple[str, ...]:
 def plan_beside(preprocessing: Preprocessing, sample: list[str]) -> Preprocessing:
     """A corpus's plan, with the headers and footers of some new texts too. Other languages get a warning."""
     settings = preprocessing.settings
-    if others := other_languages((text[:600] for text in sample), settings.language, preprocessing.stop_words):
+    if others := other_languages(
+        (text[:600] for text in sample), settings.language, preprocessing.stop_words
+    ):
         shares = ", ".join(f"{name} {share:.0%}" for name, share in others.items())
         warn(
             f"The corpus is in {settings.language}, and some of the new texts are in another language ({shares}). "
