@@ -29,7 +29,7 @@ SWEEP_TOKENS, DOCUMENTS_PER_TOPIC = 3_000_000, 20
 TIE = 1.01  # perplexities within this ratio are as good as each other
 STABLE = 0.7
 BISECTIONS = 2
-DISTINCT = 0.2  # in planted corpora, the cosine of two topics lies under this, and of two eras of one over it
+DISTINCT = 0.15  # in planted corpora, the cosine of two topics is under this, and of two eras of one over it
 SWEEP_COLUMNS = ["n_topics", "perplexity", "npmi", "stability"]
 
 
@@ -129,7 +129,7 @@ def _with_mortal_topics(corpus: Corpus, settings: ModelSettings, n_topics: int) 
             break
         topics = model.average_topics
         # A few unrelated directions lie at obtuse angles.
-        distinct = min(DISTINCT, 2 * DISTINCT - 1 / n_topics)
+        distinct = min(DISTINCT, 0.4 - 1 / n_topics)
         if not dormant(model.prevalence).any() or closest_cosine(topics, model.frequencies) > distinct:
             break
         n_topics += 1

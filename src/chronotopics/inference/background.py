@@ -11,9 +11,8 @@ from scipy.special import comb
 from chronotopics.arrays import Floats
 from chronotopics.compute.resident import namespace
 
-MOST_WEIGHT = (
-    0.1  # its α over the mean length of a document; likelihood would choose less, and leave topics of style
-)
+# Its α over the mean length of a document. Likelihood would choose less, and leave topics of style.
+MOST_WEIGHT = 0.15
 AMPLE_OVERLAP = 0.1  # about that of topics of prose
 N_SHARING = 4
 LEAST_STRENGTH = 1e-3

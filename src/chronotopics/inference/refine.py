@@ -19,6 +19,7 @@ from chronotopics.temporal.smoothness import Probe, first_variances
 
 START_BLUR = 0.1  # the share of word frequencies mixed into a start, so that EM can undo a clipped zero
 STRAY_SHARE, MOST_STRAYS = 0.004, 1.0  # δ: so much of a mean document, or one token, is no sign of a topic
+LEAST_STRAYS = 2  # times an even α, which would otherwise give every topic a part of a short document
 ITERATIONS, TOLERANCE = 30, 0.01  # on each document, once the model is fitted
 N_MOVING = 4  # likelihood rewards a topic that drifts into another subject, so these passes are counted
 FREE_TUNING = (1, 3, 6)  # the passes that choose variances, where wording moves from the start
@@ -44,7 +45,7 @@ def first_estimate(
         np.tile(frequencies.astype(np.float32), (len(knots), 1))[..., None], len(alpha), axis=2
     )
     blurred[..., : wording.shape[2]] = (1 - START_BLUR) * wording + START_BLUR * frequencies[:, None]
-    discount = min(STRAY_SHARE * length, MOST_STRAYS)
+    discount = min(max(STRAY_SHARE * length, LEAST_STRAYS * alpha[0]), MOST_STRAYS)
     table, mixing = (
         TopicTable.of(knots, blurred),
         Mixing(knots[:1], np.array([alpha]), ITERATIONS, TOLERANCE, discount),
