@@ -12,7 +12,9 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from chronotopics import ChronotopicsWarning, TemporalLDA, analysis
+from chronotopics.analysis.bands import held_bands
 from chronotopics.analysis.planted_sources import plant_sources
+from chronotopics.analysis.study import Study
 from chronotopics.corpus.dataset import Dataset
 from chronotopics.corpus.planted import plant
 from chronotopics.corpus.planted_events import PlantedEvent, plant_events
@@ -104,9 +106,13 @@ def bands(seeds):
             shares, words = tables["prevalence_bands"], tables["word_bands"]
             columns = words["word"].str.removeprefix("word_").astype(int)
             true_shares = trial.truth.prevalence[shares["period"].astype(int), planted[shares["topic"]]]
+            held = held_bands(Study.of(trial.model, trial.truth.counts, **trial.about), 0.9)[
+                "prevalence_bands"
+            ]
             true_words = trial.truth.topics[words["period"].astype(int), planted[words["topic"]], columns]
-            rows.append((_covered(shares, true_shares), _covered(words, true_words), trial.all_found))
-        table = pd.DataFrame(rows, columns=["prevalence", "words", "all found"])
+            covered = map(_covered, (shares, held, words), (true_shares, true_shares, true_words))
+            rows.append((*covered, trial.all_found))
+        table = pd.DataFrame(rows, columns=["prevalence", "topics held", "words", "all found"])
         yield {
             "sources": n_sources,
             "corpora": len(table),

@@ -1,10 +1,11 @@
 """Events, breaks and group differences on planted corpora: the figures in docs/calibration.md.
 
-python measurements/events.py [events] [brief] [steps] [groups] [--first-seed N]
+python measurements/events.py [events] [brief] [steps] [groups] [--first-seed N] [--scale X]
 """
 
 import argparse
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from chronotopics.evaluate.recovery import match_topics
 
 KINDS = ("birth", "death", "rise", "fall", "wording", "wording")
 SIZES = (8000, 800, 8, 40)  # documents, words, topics, periods
+Seeds = Callable[[int], range]
 
 
 def fitted(corpus: Planted, **options: object) -> tuple[TemporalLDA, np.ndarray]:
@@ -40,7 +42,7 @@ def tally(planted: list[PlantedEvent], corpus: Planted, **options: object) -> Co
     return counts
 
 
-def events(first: int) -> None:
+def events(seeds: Seeds) -> None:
     for label, kinds, world in (
         ("odds x3", KINDS, {"factor": 3}),
         ("odds x2, half the wording jump", KINDS, {"factor": 2, "jump": 0.5}),
@@ -49,29 +51,28 @@ def events(first: int) -> None:
         ("no events, jitter 0.2", (), {"jitter": 0.2}),
     ):
         counts = Counter()
-        for seed in range(first, first + 20):
+        for seed in seeds(20):
             dates = np.random.default_rng(seed).integers(6, 35, len(kinds))
             planted = [PlantedEvent(kind, topic, int(dates[topic])) for topic, kind in enumerate(kinds)]
             counts.update(tally(planted, plant_events(planted, *SIZES, seed=seed, **world)))
         print(f"{label}: {dict(counts)}", flush=True)
 
 
-def brief(first: int) -> None:
+def brief(seeds: Seeds) -> None:
     """A topic that lives for 2 of 40 periods."""
     planted = [PlantedEvent("birth", 0, 20), PlantedEvent("death", 0, 22)]
-    corpora = [plant_events(planted, *SIZES, seed=seed) for seed in range(first, first + 20)]
+    corpora = [plant_events(planted, *SIZES, seed=seed) for seed in seeds(20)]
     print(f"It has {np.mean([corpus.mixtures[:, 0].mean() for corpus in corpora]):.1%} of the text.")
-    for start in ("pooled", "merged"):
-        found = sum(tally(planted, corpus, refine_from=start)["found"] == 2 for corpus in corpora)
-        print(f"{start}: its birth and its death are found in {found} of {len(corpora)}", flush=True)
+    found = sum(tally(planted, corpus)["found"] == 2 for corpus in corpora)
+    print(f"Its birth and its death are found in {found} of {len(corpora)}", flush=True)
 
 
-def steps(first: int) -> None:
+def steps(seeds: Seeds) -> None:
     """How much of a true jump the model makes between the two periods on either side of it."""
     planted = [PlantedEvent("birth", 0, 12), PlantedEvent("wording", 1, 25)]
     for breaks in (False, True):
         made = []
-        for seed in range(first, first + 8):
+        for seed in seeds(8):
             corpus = plant_events(planted, *SIZES, seed=seed)
             model, ids = fitted(corpus, breaks=breaks)
             true = corpus.topics[25, 1] - corpus.topics[24, 1]
@@ -84,11 +85,11 @@ def steps(first: int) -> None:
         )
 
 
-def groups(first: int) -> None:
+def groups(seeds: Seeds) -> None:
     for in_turns in (False, True):
         for effect in (1.0, 2.0):
             rows = []
-            for seed in range(first, first + 40):
+            for seed in seeds(40):
                 corpus, sources, group = plant_groups(effect, in_turns, seed=seed)
                 about = {"times": corpus.times, "groups": sources}
                 model = TemporalLDA(5, n_jobs=1).fit(corpus.counts, **about)
@@ -112,6 +113,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the number of corpora")
     arguments = parser.parse_args()
+    first, scale = arguments.first_seed, arguments.scale
     for name in arguments.parts:
-        parts[name](arguments.first_seed)
+        parts[name](lambda n_corpora: range(first, first + max(round(n_corpora * scale), 1)))

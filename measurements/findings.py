@@ -1,6 +1,6 @@
 """False findings on real speeches with invented variables, and how often a planted effect is still found.
 
-python measurements/findings.py SPEECHES [coins] [wording] [placebos] [dates] [--scale X] [--seed N]
+python measurements/findings.py SPEECHES [coins] [wording] [placebos] [controls] [dates] [--scale X] [--seed N]
 
 SPEECHES is a Parquet table of `country`, `year` and `text`. One fit serves all but `dates`, whose corpora are small.
 """
@@ -35,7 +35,10 @@ SMALL_WORDS, SMALL_TOPICS = 2000, 6
 class Speeches:
     def __init__(self, path, folder):
         dataset, model = folder / "dataset", folder / "model"
-        for command in (["dataset", path, "--out", dataset], ["fit", dataset, "--out", model]):
+        for command in (
+            ["dataset", path, "--out", dataset],
+            ["fit", dataset, "--out", model, "--subtopics", 0],
+        ):
             with redirect_stdout(None):
                 app(["-q", *map(str, command), "--workers", "1"], standalone_mode=False)
         self.study, self.counts = Study.of(model, dataset), sp.csr_array(Dataset.open(dataset).counts())
@@ -50,6 +53,7 @@ class Speeches:
         study = replace(
             self.study, documents=self.documents.assign(**columns), corpus=corpus or self.study.corpus
         )
+        vars(study)["_mixtures"] = self.study._mixtures
         vars(study)["shares"] = self.study.shares if shares is None else shares
         return answer(study, question, AnalysisSettings(questions=[question], **options))[question]
 
@@ -135,6 +139,20 @@ def placebos(speeches, generators):
     yield summary(rows)
 
 
+def controls(speeches, generators):
+    """An interrupted series in which half of the countries, drawn by lot, are treated from a year drawn by lot."""
+    years, rows = np.unique(speeches.years)[10:-9], []
+    for rng in generators(100):
+        coin, topic = speeches.coin(rng, (speeches.countries.max() + 1) // 2), rng.integers(speeches.n_topics)
+        year, treated = rng.choice(years), {"coin": 1}
+        shares = speeches.raised(coin * (speeches.years >= year), topic)
+        table = speeches.ask("interruption", {"coin": coin}, shares, date=year, treated=treated)
+        rows.append(
+            judged(table.assign(cluster="period"), table.eval(f"topic == {topic} and term == 'level'"))
+        )
+    yield summary(rows)
+
+
 def dates(speeches, generators):
     """Nothing can change, since the dates are drawn by lot. A row is a passage, and only a column names its speech."""
     words = np.sort(np.argsort(-np.ravel(speeches.counts.sum(0)), kind="stable")[:SMALL_WORDS])
@@ -172,7 +190,7 @@ def dates(speeches, generators):
 
 
 def main():
-    studies = {study.__name__: study for study in (coins, wording, placebos, dates)}
+    studies = {study.__name__: study for study in (coins, wording, placebos, controls, dates)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speeches", type=Path)
     parser.add_argument("studies", nargs="*", default=list(studies), help=", ".join(studies))

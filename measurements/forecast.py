@@ -88,7 +88,7 @@ def _ten_updates(label: str, counts, times, groups, n_topics: int, width: int) -
         # The same coins must split each document for both models, so put the columns in one order.
         columns, inner = np.array(model.vocabulary_, int), model._state.model
         corpus = Corpus.from_counts(counts[rows][:, np.sort(columns)], times[rows])
-        return metrics.perplexity(corpus, inner.knots, inner.topics[:, np.argsort(columns)])
+        return metrics.perplexity(corpus, inner.knots, inner.wording[:, np.argsort(columns)])
 
     model, spent = fitted(~held & (times < cuts[0]))[0], []
     n_known = len(model.vocabulary_)
