@@ -105,8 +105,8 @@ def _model(fitted: Fitted) -> str:
     dated = len(model.periods) > 1
     if model.has_background:
         text += (
-            f" Besides the topics, each document drew on a background (α = {model.mixing.alpha[:, -1].mean():.3g}), the "
-            f"common language{' of its time' * dated}, which took {model.background_share:.0%} of the tokens."
+            f" Besides the topics, each document drew on a background (α = {model.mixing.alpha[:, -1].mean():.3g}), "
+            f"the common language{' of its time' * dated}, which took {model.background_share:.0%} of the tokens."
         )
     if settings.refine:
         timed = ", smoothed over time, so that no topic was ruled out at any date" * dated
@@ -151,9 +151,9 @@ def _subtopics(fitted: Fitted) -> str:
     if fitted.subtopics is None:
         return ""
     return (
-        f"Each topic's tokens were then divided among subtopics, {len(fitted.subtopics):,} in all, each with one wording "
-        "for all time. They started from the company that single words keep, were chosen by held-out likelihood, and "
-        "were refined by expectation–maximisation."
+        f"Each topic's tokens were then divided among subtopics, {len(fitted.subtopics):,} in all, each with one "
+        "wording for all time. They started from the company that single words keep, were chosen by held-out "
+        "likelihood, and were refined by expectation–maximisation."
         + " Their labels are phrases of their most typical documents."
         * any(fitted.subtopics.phrases)
     )
