@@ -8,7 +8,9 @@ import pytest
 
 import chronotopics
 from chronotopics import analysis
+from chronotopics.fitting.edits import read_edits
 from chronotopics.model import subtopic_tables
+from chronotopics.model.saving import save
 from chronotopics.report import write_report
 from chronotopics.report.methods import methods_paragraph
 from chronotopics.report.page import render_report
@@ -50,6 +52,9 @@ def answered(texts, awkward, tmp_path_factory):
     tables = analysis.ask(model, "track", data, subjects=subjects, by=["side"], codes=sheet)
     tables |= analysis.ask(model, "leaders", data, subjects=subjects, by=["side"])
     tables |= analysis.ask(model, "interruption", data, date="2014")
+    tables |= analysis.ask(
+        model, "robustness", data, subjects=subjects, topic_counts=[4], random_seeds=0, formula="side"
+    )
     return replace(model._state, tables=model._state.tables | tables)
 
 
@@ -143,6 +148,41 @@ def test_a_date_has_its_lines_and_its_test(reader, answered, plague):
     )
     lines = [each.get_attribute("d").count(",") for each in page.locator(".line").all()]
     assert lines == [level.n_before, level.n_after, level.n_after]
+
+
+def test_each_variant_has_its_curve_dates_and_coefficient(reader, answered):
+    page = reader.open("view=robustness&measure=ships")
+    table = answered.tables["robustness"].query("measure == 'ships'")
+    variants = ["as fitted", "4 topics", "without navyaa", "without navyab"]
+    assert reader.figure("robust-curves").locator(".label").all_text_contents() == variants
+    assert (
+        reader.csv("variants")["peak"].astype(str).tolist()
+        == table.query("quantity == 'peak'")["period"].tolist()
+    )
+    reader.control("Coefficient").select_option(index=1)
+    truth = table.query("quantity == 'side[T.west]'")["estimate"]
+    shown = [float(text.split()[0].replace("−", "-")) for text in page.locator(".value").all_text_contents()]
+    np.testing.assert_allclose(shown, 100 * truth, atol=0.0051)
+
+
+def test_a_subtopic_can_be_marked_to_move(reader, answered, plague):
+    page, home = reader.open(f"view=subtopics&subtopic={plague.subtopic}"), (plague.topic + 1) % 3
+    reader.control("Mark it to belong in").select_option(str(home))
+    page.locator("nav a", has_text="Edits").click()
+    expect(page.locator(".subtopics")).to_contain_text(f"{plague.label} to topic {home}")
+    saved = reader.download(page.get_by_role("button", name="Export edits"))
+    assert read_edits(saved, answered).move == {plague.subtopic: home}
+
+
+def test_subtopics_are_plotted(answered, plague, tmp_path):
+    save(answered, tmp_path / "model")
+    (axes,) = chronotopics.plot_prevalence(tmp_path / "model", [plague.subtopic], level="subtopics").axes
+    truth = subtopic_tables.prevalence(answered).query("subtopic == @plague.subtopic")
+    for line in axes.lines[:2]:
+        np.testing.assert_allclose(line.get_ydata(), truth[line.get_label()])
+    assert axes.get_title("left") == f"{plague.subtopic} · {plague.label}"
+    with pytest.raises(chronotopics.ChronotopicsError, match="ids of the subtopics"):
+        chronotopics.plot_prevalence(tmp_path / "model", level="subtopics")
 
 
 def test_a_seeded_topic_stands_beside_its_seeds_counts(reader, answered, texts, plague, tmp_path):

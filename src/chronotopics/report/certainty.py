@@ -16,7 +16,7 @@ STEP = 0.01
 def _share_bands(fitted: Fitted, table: pd.DataFrame) -> dict[str, Any]:
     shape = fitted.model.prevalence.shape
     limits = {name: pack_floats(table[name].to_numpy().reshape(shape).T) for name in ("low", "high")}
-    return limits | records(table[:1].filter(["level", "cluster", "n_clusters"]))[0]
+    return limits | records(table[:1].filter(["level", "cluster", "n_clusters", "refits"]))[0]
 
 
 def _word_bands(fitted: Fitted, table: pd.DataFrame) -> dict[str, Any]:

@@ -26,7 +26,8 @@ def _certainty(fitted: Fitted, first: FirstRows) -> list[str]:
     if "prevalence_bands" in first:
         sentences.append(
             f"Pointwise {100 * first['prevalence_bands']['level']:g}% bands come from half-samples of whole "
-            f"{_clusters(first['prevalence_bands'])}, balanced in time."
+            f"{_clusters(first['prevalence_bands'])}, balanced in time"
+            + (", with the topics taken as known." if first["prevalence_bands"].get("refits") == 0 else ".")
         )
     if "stability" in first:
         sentences.append(

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from chronotopics.analysis.quick import with_quick_answers
+from chronotopics.analysis.study import Study
+from chronotopics.report.disclosure import disclosure_of
 from chronotopics.report.opening import Names, open_model
 from chronotopics.report.page import render_report, write_page
 
@@ -42,6 +45,7 @@ def explore(
     the page may hold. `force` replaces a file at `path` that is no such page.
     """
     fitted = open_model(model, names)
+    fitted = with_quick_answers(Study.of(fitted), disclosure_of(fitted, passages, columns).columns)
     page = render_report(fitted, passages=passages, columns=columns)
     if path is not None:
         write_page(page, path, force)

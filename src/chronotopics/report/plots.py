@@ -1,6 +1,6 @@
 """Matplotlib figures for papers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
@@ -12,12 +12,14 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
+from chronotopics.arrays import Floats
 from chronotopics.errors import ChronotopicsError
-from chronotopics.model import tables
+from chronotopics.model import subtopic_tables, tables
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.word_counts import block_width
 from chronotopics.report.eras import eras
 from chronotopics.report.opening import Names, open_model
+from chronotopics.report.subtopics import raw_shares
 from chronotopics.report.wordings import Wording, wordings
 
 WIDTH = 7.2  # inches: a journal's two columns
@@ -25,6 +27,7 @@ BLUE, SHADE, GREY, RUST = "#14568c", "#e9e7e1", "#5d666f", "#c4520a"
 GROUP_COLOURS = (BLUE, RUST, "#1b7f5c", "#8a4f9e", "#a68100", GREY)
 DASHES = ("-", "--", "-.", ":")  # so that groups differ in black and white too
 TITLE_CHARACTERS = 26  # in one of four columns
+SEEDS_KEY = "Crosses, at the right: the seeds' uses per 1,000 counted words"
 # Words and names are text, even between dollar signs.
 _STYLE: Any = {"font.size": 8, "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
@@ -180,6 +183,43 @@ def _bars(labels: list[str], values: Any, meaning: str) -> Figure:
     return figure
 
 
+class _Level(NamedTuple):
+    """The topics, or the subtopics. Whichever they are, `table` has their ids in `topic`."""
+
+    titles: list[str]
+    weights: Floats
+    table: pd.DataFrame
+    eras: Sequence[list[Wording]]
+    seeds: dict[int, list[int]]  # those whose uses can be counted
+
+
+def _topics(fitted: Fitted) -> _Level:
+    columns = enumerate(fitted.settings.seed_columns if fitted.word_counts is not None else ())
+    seeds = {topic: own for topic, own in columns if own}
+    return _Level(_titles(fitted), fitted.model.weights, tables.prevalence(fitted), wordings(fitted), seeds)
+
+
+def _subtopics(fitted: Fitted, ids: list[int]) -> _Level:
+    model, found = fitted.model, fitted.need_subtopics()
+    periods = fitted.describe_periods(model.span).assign(has_documents=np.isin(model.span, model.periods))
+    smooth, raw = found.prevalence_at(model, model.span), raw_shares(fitted)
+    rows = [periods.assign(topic=each, smooth=smooth[:, each], raw=raw[:, each]) for each in set(ids)]
+    titles = [f"{each} · {label}" for each, label in enumerate(subtopic_tables.labels(fitted))]
+    return _Level(titles, found.weights, pd.concat(rows).assign(dormant=False), [[]] * len(found), {})
+
+
+def _chosen(
+    fitted: Fitted, topics: Iterable[int] | None, level: str, extra: _Extra
+) -> tuple[list[int], _Level]:
+    is_narrow = subtopic_tables.is_subtopics(level)
+    if is_narrow and (topics is None or extra is not _PLAIN):
+        raise ChronotopicsError("Give the ids of the subtopics to plot, and neither `bands` nor `groups`.")
+    check = fitted.check_subtopic if is_narrow else fitted.check_topic
+    if not (ids := [check(each) for each in (range(fitted.model.n_topics) if topics is None else topics)]):
+        raise ChronotopicsError("There is nothing to plot. Give at least one topic, or None for all.")
+    return ids, _subtopics(fitted, ids) if is_narrow else _topics(fitted)
+
+
 def plot_prevalence(
     model: Any,
     topics: Iterable[int] | None = None,
@@ -189,6 +229,7 @@ def plot_prevalence(
     sharey: bool = False,
     bands: bool | pd.DataFrame = False,
     groups: str | pd.DataFrame | None = None,
+    level: str = "topics",
 ) -> Figure:
     """Each topic's share of the tokens over time, a panel each; for a static model, a bar each.
 
@@ -199,25 +240,19 @@ def plot_prevalence(
 
     `bands` is True for those that `analyze` stored, or a table from `analysis.prevalence_bands`. `groups` draws a curve
     and a band for each group instead: give a table from `analysis.regression_curves`, or name a column of the latest
-    stored regression that has it.
+    stored regression that has it. With `level="subtopics"`, `topics` are the ids of subtopics.
     """
     fitted = open_model(model, names)
-    ids = [
-        fitted.check_topic(topic) for topic in (range(fitted.model.n_topics) if topics is None else topics)
-    ]
-    if not ids:
-        raise ChronotopicsError("There is nothing to plot. Give at least one topic, or None for all.")
-    titles, extra = _titles(fitted), _extra(fitted, bands, groups)
+    extra = _extra(fitted, bands, groups)
+    ids, (titles, weights, table, named, seeds) = _chosen(fitted, topics, level, extra)
+    seeds = seeds if raw else {}
     with plt.rc_context(_STYLE):
         if len(fitted.model.span) == 1:
-            return _bars([titles[topic] for topic in ids], fitted.model.weights[ids], "Share of tokens")
+            return _bars([titles[topic] for topic in ids], weights[ids], "Share of tokens")
         n_columns = min(len(ids), 2 if len(ids) <= 4 else 3 if len(ids) <= 9 else 4)
-        n_rows, table = -(-len(ids) // n_columns), tables.prevalence(fitted)
+        n_rows, room = -(-len(ids) // n_columns), TITLE_CHARACTERS * 4 // n_columns
         figure = _figure(0.2 + n_rows * (0.8 + 1.6 / n_columns))
         panels = figure.subplots(n_rows, n_columns, sharey=sharey, squeeze=False).ravel()
-        room, named = TITLE_CHARACTERS * 4 // n_columns, wordings(fitted)
-        counted = raw and fitted.word_counts is not None
-        seeds = {topic: own for topic, own in enumerate(fitted.settings.seed_columns) if own and counted}
         for axes, topic in zip(panels, ids, strict=False):
             _draw_prevalence(
                 axes, fitted, table[table["topic"] == topic], named[topic], raw, 12 // n_columns, extra
@@ -236,9 +271,7 @@ def plot_prevalence(
             drawn = [line for line in panels[0].lines if line.get_label() in labels]
             figure.legend(drawn[: len(labels)], labels, **place)
         if seeds.keys() & ids:
-            figure.supxlabel(
-                "Crosses, at the right: the seeds' uses per 1,000 counted words", fontsize=7, color=RUST
-            )
+            figure.supxlabel(SEEDS_KEY, fontsize=7, color=RUST)
         figure.supylabel("Share of tokens" if extra.curves is None else "Share of a source", fontsize=8)
         return figure
 
@@ -290,10 +323,13 @@ def plot_topic(
         if len(fitted.model.span) == 1:
             figure = _bars(words["word"].tolist(), words["probability"], "Probability in the topic")
         else:
-            heights, table = [1.9, 0.17 * (len(words) + 1)], tables.prevalence(fitted)
+            heights, (_, _, table, named, seeds) = [1.9, 0.17 * (len(words) + 1)], _topics(fitted)
             figure = _figure(sum(heights) + 0.5)
             curve, columns = figure.subplots(2, height_ratios=heights)
-            _draw_prevalence(curve, fitted, table[table["topic"] == topic], wordings(fitted)[topic], raw, 12)
+            _draw_prevalence(curve, fitted, table[table["topic"] == topic], named[topic], raw, 12)
+            if raw and topic in seeds:
+                _draw_seed_counts(curve, fitted, table[table["topic"] == topic], seeds[topic])
+                figure.supxlabel(SEEDS_KEY, fontsize=7, color=RUST)
             curve.set(ylabel="Share of tokens", ylim=(0, None))
             _draw_eras(columns, fitted, topic, len(words), relevance)
         figure.axes[0].set_title(_titles(fitted)[topic], loc="left", weight="bold")

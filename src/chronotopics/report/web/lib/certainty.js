@@ -23,7 +23,7 @@ export function halfLifeText(model, topic) {
 export function bandKey({ certainty: { shareBands } }) {
   if (!shareBands) return "";
   return `The blue shading around a curve is its ${levelText(shareBands)} band: how far the curve moves when whole sources are drawn ` +
-    "again at random. A rise or fall that is small beside the band may be chance." + unitText(shareBands);
+    `again at random${shareBands.refits === 0 ? ", with the topics taken as known" : ""}. A rise or fall that is small beside the band may be chance.${unitText(shareBands)}`;
 }
 
 /** {low, high} for each period, and their `level`. */

@@ -85,8 +85,8 @@ const quoted = (text) =>
 
 /** A topic's mark is "keep", "drop", "split", or the id of the topic that it is to be merged into. */
 export class Marks {
-  constructor(names) {
-    Object.assign(this, { names, ids: names.topics.map(({ id }) => id) });
+  constructor(names, subtopics = []) {
+    Object.assign(this, { names, subtopics, ids: names.topics.map(({ id }) => id) });
   }
 
   #stored(topic) {
@@ -107,6 +107,19 @@ export class Marks {
     this.names.shelf.set(`mark:${topic}`, mark);
   }
 
+  /** The topic that a subtopic's row is to be in. The mark holds its words too, since subtopics can be fitted again. */
+  homeOf({ subtopic, words, topic }) {
+    return this.names.shelf.get(`move:${subtopic}:${words}`) ?? topic;
+  }
+
+  move({ subtopic, words }, topic) {
+    this.names.shelf.set(`move:${subtopic}:${words}`, topic);
+  }
+
+  get moving() {
+    return this.subtopics.filter((row) => this.homeOf(row) !== row.topic);
+  }
+
   save() {
     const list = (items) => `[${items.join(", ")}]`;
     const merges = this.ids.map((topic) => [topic, ...this.having(topic)]).filter((group) => group.length > 1);
@@ -118,6 +131,7 @@ export class Marks {
       `merge: ${list(merges.map(list))}`,
       `drop: ${list(this.having("drop"))}`,
       `split: ${list(this.having("split"))}`,
+      ...(this.moving.length ? ["move:", ...this.moving.map((row) => `  ${row.subtopic}: ${this.homeOf(row)}`)] : []),
     ];
     download("edits.yaml", "application/yaml", `${lines.join("\n")}\n`);
   }

@@ -21,7 +21,7 @@ export class Model {
   constructor(payload) {
     Object.assign(this, payload);
     this.names = new Names(this.topics, this.fingerprint, this.identity);
-    this.marks = new Marks(this.names);
+    this.marks = new Marks(this.names, this.subtopics?.rows);
     this.nPeriods = this.time.labels.length;
     this.isStatic = this.nPeriods === 1;
     this.textName = this.background ? "the text outside the background" : "the text";

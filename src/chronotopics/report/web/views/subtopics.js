@@ -3,7 +3,7 @@ import { valueGrid } from "../charts/axes.js";
 import { curveFigure } from "../charts/curve.js";
 import { drawKey, drawStream } from "../charts/stream.js";
 import { wordChoiceFigure } from "../charts/word-counts.js";
-import { choice, field, toolbar } from "../lib/controls.js";
+import { button, choice, field, toolbar, topicOptions } from "../lib/controls.js";
 import { fill, h, heading, listed, notice, section } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { count, percent, points, share, tickPercent } from "../lib/format.js";
@@ -124,7 +124,11 @@ function one(model, row) {
       `${share(row.share)} of ${model.textName}, within topic `, link({ view: "topic", topic }, {}, model.titleOf(topic)), ".",
       life.length > 0 && ` It ${new Intl.ListFormat("en-GB").format(life)}.`,
     ]),
-    toolbar(choice("Subtopics of this topic", siblings, subtopic, (next) => go(subtopicAddress({ subtopic: next, topic })))),
+    siblings.length > 1 && toolbar(
+      choice("Subtopics of this topic", siblings, subtopic, (next) => go(subtopicAddress({ subtopic: next, topic }))),
+      choice("Mark it to belong in", topicOptions(model), model.marks.homeOf(row), (home) => model.marks.move(row, home)),
+      button("Export edits", () => model.marks.save()),
+    ),
     h("p", { class: "subtopics" }, h("span", {}, "Its words"), listed(terms.map((word) => link({ view: "word", word }, {}, word)))),
     !model.isStatic && [subtopicFigure(model, row), wordChoiceFigure(model, terms)],
     passages && section(
