@@ -16,14 +16,14 @@ def edit(
         Path, typer.Argument(metavar="EDITS", help="A YAML file of names, merges, splits and drops.")
     ],
     source: Annotated[
-        Path | None, typer.Argument(metavar="[INPUT]", help="What it was fitted on; a split needs it.")
+        Path | None, typer.Argument(metavar="[INPUT]", help="What it was fitted on; a split or a move needs it.")
     ] = None,
     *,
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
     force: ForceModel = False,
     reading: dict[str, Any],
 ) -> None:
-    """Name, merge, split and drop topics, without a fit from scratch. The explorer exports such a file.
+    """Name, merge, split and drop topics, or move subtopics, without a fit from scratch. The explorer exports such a file.
 
     \b
     Example of a file:
@@ -31,6 +31,8 @@ def edit(
       merge: [[3, 7]]
       split: [4]
       drop: [9]
+      move: {41: 3}
+      subtopic_names: {41: Tariffs}
 
     \b
     Examples:

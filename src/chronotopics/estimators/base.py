@@ -219,12 +219,19 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         return self._edited({"split": [topic]}, data, **about)
 
-    def name_topics(self, names: Mapping[int, str]) -> Self:
+    def move_subtopics(self, topics: Mapping[int, int], data: Any, **about: Any) -> Self:
+        """A new model in which each of these subtopics, with its text and words, belongs to the given topic.
+
+        `data` is as for `split_topic`.
+        """
+        return self._edited({"move": topics}, data, **about)
+
+    def name_topics(self, names: Mapping[int, str], *, level: str = "topics") -> Self:
         """A new model whose topics have these names, in `table("topics")`, the plots and the explorer.
 
-        A blank name takes a topic's away.
+        A blank name takes a topic's away. With `level="subtopics"`, they are the labels of subtopics.
         """
-        return self._edited({"names": names})
+        return self._edited({"subtopic_names" if subtopic_tables.is_subtopics(level) else "names": names})
 
     def _edited(self, edits: dict[str, Any], data: Any = None, **about: Any) -> Self:
         study, new = Study.of(self, data, **about), copy(self)

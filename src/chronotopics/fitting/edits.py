@@ -1,4 +1,4 @@
-"""Name, merge, split and drop a model's topics, and keep its tables, names and seeds in step."""
+"""Name, merge, split and drop a model's topics, move subtopics, and keep its tables, names and seeds in step."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -16,6 +16,8 @@ from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.fitting.batches import lasting_tables, periods_or_zeros
 from chronotopics.fitting.seed_words import subject_columns, with_subjects
 from chronotopics.fitting.splitting import split
+from chronotopics.fitting.subtopic_edits import moved, with_groups, with_names, with_split
+from chronotopics.fitting.subtopic_texts import PASSAGES, with_texts
 from chronotopics.model import tables as summaries
 from chronotopics.model.documents import BACKGROUND, document_tables, topic_columns
 from chronotopics.model.fingerprints import NONE, doc_ids
@@ -38,6 +40,8 @@ class Edits(Section):
     merge: list[Annotated[list[int], Field(min_length=2)]] = Field([])
     split: list[int] = Field([])
     drop: list[int] = Field([])
+    move: dict[int, int] = Field({})  # subtopics, and the topics that they go to
+    subtopic_names: dict[int, str] = Field({})
 
 
 def read_edits(path: str | Path, fitted: Fitted) -> Edits:
@@ -70,6 +74,18 @@ def _groups(edits: Edits, fitted: Fitted) -> list[list[int]]:
     return groups
 
 
+def _moves(edits: Edits, fitted: Fitted) -> dict[int, int]:
+    """Those that change anything."""
+    moves = {fitted.check_subtopic(each): fitted.check_topic(topic) for each, topic in edits.move.items()}
+    if not moves:
+        return {}
+    parents = fitted.need_subtopics().parents
+    moves = {each: topic for each, topic in moves.items() if topic != parents[each]}
+    if emptied := set(parents) - set(np.delete(parents, list(moves))):
+        raise ChronotopicsError(f"Topic {min(emptied)} would keep none of its subtopics. Merge it instead.")
+    return moves
+
+
 def _recorded(fitted: Fitted, edits: Edits) -> Fitted:
     """With the labels of the topics that are to change, since their ids will name others."""
     changed = [*(topic for group in edits.merge for topic in group), *edits.split, *edits.drop]
@@ -89,7 +105,7 @@ def _own_corpus(fitted: Fitted, corpus: Corpus | None, ids: Ints) -> Corpus:
         if fitted.fingerprints is not None and (fitted.fingerprints["doc_id"] == NONE).any():
             lacking += ". A model of the first release may need them in the order in which it got them"
         raise ChronotopicsError(
-            "A split needs all the documents that the model was fitted on, and those of its updates. "
+            "A split or a move needs all the documents that the model was fitted on, and those of its updates. "
             + ("Give them too." if corpus is None else f"{lacking}.")
         )
     numbered = corpus.replace(rows=ids[corpus.documents.rows])
@@ -103,7 +119,7 @@ def _split(fitted: Fitted, topic: int, corpus: Corpus) -> tuple[Fitted, Floats]:
     own.sort(key=lambda name: name != fitted.names.get(topic))
     leading = with_subjects(fitted, {name: subjects[name] for name in own[:1]})
     model, parts = split(fitted.model, topic, corpus, leading.settings)
-    last, fitted = model.n_topics - 1, replace(fitted, model=model)
+    last, fitted = model.n_topics - 1, with_split(fitted, model, topic, corpus)
     for name in reversed(own[1:]):
         uses = model.weights * model.average_topics[:, columns[name]].sum(1)
         if uses[last] > uses[topic]:
@@ -145,18 +161,27 @@ def edited(
     texts: Texts | None = None,
     documents: pd.DataFrame | None = None,
 ) -> Fitted:
-    """Topics that no edit names keep their words. A split needs a `corpus` with the model's documents, in any order.
+    """Topics that no edit names keep their words. A split or a move needs a `corpus` with the model's documents, in any order.
 
     `texts` and `documents` follow the corpus's rows.
     """
-    groups = _groups(edits, fitted)
-    old = new = renamed(_recorded(fitted, edits), check_names(edits.names, fitted.model.n_topics))
-    if not (edits.merge or edits.split or edits.drop):
+    groups, moves = _groups(edits, fitted), _moves(edits, fitted)
+    named = with_names(_recorded(fitted, edits), edits.subtopic_names)
+    old = new = renamed(named, check_names(edits.names, fitted.model.n_topics))
+    if not (edits.merge or edits.split or edits.drop or moves):
         return new
     ids = np.zeros(0, np.int64) if corpus is None else doc_ids(old, corpus, documents)
     table = old.tables.get("documents")
     shares = None if table is None else table[topic_columns(old.model.n_topics)].to_numpy(float, copy=True)
-    own = _own_corpus(old, corpus, ids) if edits.split else None
+    own = _own_corpus(old, corpus, ids) if edits.split or moves else None
+    if moves and own is not None and shares is not None:
+        parents = old.need_subtopics().parents
+        going = shares[:, parents] * old.need_subtopics().of_documents(old.model, own)
+        for subtopic, topic in moves.items():
+            shares[:, [parents[subtopic], topic]] += going[:, [subtopic]] * [-1, 1]
+        shares = shares.clip(0)
+    for subtopic, topic in moves.items():
+        new = moved(new, subtopic, topic)
     for topic in edits.split:
         assert own is not None
         new, parts = _split(new, topic, own)
@@ -166,13 +191,14 @@ def edited(
             shares = np.column_stack([shares, parts[:, 1]])
 
     places = {topic: place for place, group in enumerate(groups) for topic in group}
-    tables = lasting_tables(old, "these edits")
+    n_parts, new = new.model.n_topics, with_groups(new, groups)
+    tables = lasting_tables(new, "these edits")
     if "breaks" in tables:
         breaks = tables["breaks"][tables["breaks"]["topic"].isin(places)]
         tables["breaks"] = breaks.assign(topic=breaks["topic"].map(places)).drop_duplicates(ignore_index=True)
     if shares is not None:
         tables |= _document_tables(
-            old, shares @ membership(groups, new.model.n_topics), list(places), ids, texts
+            old, shares @ membership(groups, n_parts), list(places), ids, texts
         )
     names = {place: next(filter(None, map(new.names.get, group)), "") for place, group in enumerate(groups)}
     subjects: dict[str, Any] = {
@@ -180,9 +206,11 @@ def edited(
     }
     new = replace(
         new,
-        model=regrouped(new.model, groups),
         settings=new.settings.model_copy(update={"n_topics": len(groups)}),
         tables=tables,
         details=new.details | {"names": {}},
     )
+    if edits.split and own is not None and table is not None and texts is not None and PASSAGES in tables:
+        rows = np.argsort(ids, kind="stable")[-len(table) :]  # where the caller has each document
+        new = with_texts(new, own, table, lambda some: texts(rows[np.fromiter(some, np.int64)]))
     return with_subjects(renamed(new, names), subjects)

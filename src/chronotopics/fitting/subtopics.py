@@ -95,8 +95,8 @@ def _allotted(proposals: Sequence[Proposals], wanted: int | str) -> Ints:
 @one_blas_thread()
 def fit_subtopics(
     corpus: Corpus, model: TopicModel, settings: ModelSettings, topics: Sequence[int] | None = None
-) -> tuple[Ints, Sparse, Floats]:
-    """The parents, counts and draws of subtopics for some `topics`, by default all. A large corpus is sampled."""
+) -> Subtopics:
+    """Those of some `topics`, by default all, not yet `counted`. A large corpus is sampled."""
     sample, n_threads = weighted(corpus.sample(SAMPLE_TOKENS), settings), corpus.backend.n_threads
     chosen = list(range(model.n_topics) if topics is None else topics)
     parts = texts_of(model, sample)
@@ -114,20 +114,17 @@ def fit_subtopics(
         return counts[order] * scale, draws[:, order] * scale
 
     counts, draws = zip(*all_in_threads(fit, range(len(chosen)), n_threads), strict=True)
-    return np.repeat(chosen, sizes), sp.vstack(counts, format="csr"), np.hstack(draws)
+    return Subtopics.of(model, np.repeat(chosen, sizes), sp.vstack(counts, format="csr"), np.hstack(draws), settings.kernel)
 
 
-def counted(
-    corpus: Corpus, model: TopicModel, parents: Ints, counts: Sparse, draws: Floats, kernel: str
-) -> Subtopics:
+def counted(corpus: Corpus, model: TopicModel, subtopics: Subtopics, kernel: str) -> Subtopics:
     """With their tokens in all of `corpus`, which has the model's documents."""
-    uncounted = Subtopics.of(model, parents, counts, draws, kernel)
-    tokens = uncounted.document_tokens(model, corpus)
-    return uncounted.with_tokens(model, *period_sums(tokens, corpus.documents, model.periods), kernel)
+    tokens = subtopics.document_tokens(model, corpus)
+    return subtopics.with_tokens(model, *period_sums(tokens, corpus.documents, model.periods), kernel)
 
 
 def subtopics_if_asked(corpus: Corpus, model: TopicModel, settings: ModelSettings) -> Subtopics | None:
     if not settings.subtopics:
         return None
     log.info("Dividing the topics into subtopics")
-    return counted(corpus, model, *fit_subtopics(corpus, model, settings), settings.kernel)
+    return counted(corpus, model, fit_subtopics(corpus, model, settings), settings.kernel)

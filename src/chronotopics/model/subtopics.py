@@ -26,6 +26,7 @@ DISCOUNT = 0.0  # δ of the E-step: any more silences the subjects of short docu
 BASE_TOKENS = 50.0  # of its topic's wording, in each subtopic's
 LEAST_COUNT, LEAST_TOKENS = 0.05, 0.3  # less of a count, or of a document, is not followed into the subtopics
 STILL = np.zeros(1, np.int64)  # the knots of a subtopic's wording
+_BY_COLUMN = ("parents", "alpha", "draws", "tokens", "squares", "division")
 
 
 def summing(labels: Ints, size: int, weights: Floats | float = 1.0) -> Sparse:
@@ -57,6 +58,10 @@ def prior_of(periods: Ints, draws: Floats, kernel: str) -> Floats:
     return alpha_of(smooth_rates(periods, draws + 1e-9, kernel), ALPHA0)
 
 
+def _entries(counts: Sparse) -> dict[str, Any]:
+    return {name: getattr(counts, name) for name in ("data", "indices", "indptr")} | {"n_words": counts.shape[1]}
+
+
 @dataclass(frozen=True)
 class Subtopics:
     """Arrays over time have a row for each of the model's `periods`, and a column for each subtopic."""
@@ -75,13 +80,25 @@ class Subtopics:
     @classmethod
     def of(cls, model: TopicModel, parents: Ints, counts: Sparse, draws: Floats, kernel: str) -> Self:
         """With the prior that `draws` give. No text is counted yet."""
-        alpha, nothing = np.ones(draws.shape), np.zeros(draws.shape)
-        for own in parents == np.arange(model.n_topics)[:, None]:
-            alpha[:, own] = prior_of(model.periods, draws[:, own], kernel)
-        entries = {name: getattr(counts, name) for name in ("data", "indices", "indptr")}
-        entries["n_words"] = counts.shape[1]
-        unnamed: Any = [[] for _ in parents], [""] * len(parents)
-        return cls(parents, entries, model.periods, alpha, draws, nothing, nothing, nothing, *unnamed)
+        nothing, unnamed = np.zeros(draws.shape), [""] * len(parents)
+        arrays = nothing, draws, nothing, nothing, nothing
+        return cls(parents, _entries(counts), model.periods, *arrays, [[] for _ in parents], unnamed).with_prior(kernel)
+
+    def with_prior(self, kernel: str) -> Self:
+        alpha = np.ones(self.draws.shape)
+        for own in map(self.under, np.unique(self.parents)):
+            alpha[:, own] = prior_of(self.periods, self.draws[:, own], kernel)
+        return replace(self, alpha=alpha)
+
+    def taken(self, order: Ints) -> Self:
+        arrays: Any = {name: getattr(self, name)[..., order] for name in _BY_COLUMN}
+        lists = {name: [getattr(self, name)[each] for each in order] for name in ("phrases", "names")}
+        return replace(self, entries=_entries(self.counts[order]), **arrays | lists)
+
+    def joined(self, other: Self) -> Self:
+        arrays: Any = {name: np.hstack([getattr(self, name), getattr(other, name)]) for name in _BY_COLUMN}
+        entries = _entries(sp.vstack([self.counts, other.counts], format="csr"))
+        return replace(self, entries=entries, phrases=self.phrases + other.phrases, names=self.names + other.names, **arrays)
 
     def with_tokens(self, model: TopicModel, tokens: Floats, squares: Floats, kernel: str) -> Self:
         """A curve is smoothed as a share of its topic, so that of a thin subtopic keeps close to the topic's.
@@ -91,11 +108,11 @@ class Subtopics:
         whole, division = np.ones((2, *tokens.shape))
         for topic, own in enumerate(map(self.under, range(model.n_topics))):
             # The prior stands in where no tokens were followed.
-            shares = normalised(tokens[:, own] + 1e-3 * self.alpha[:, own])
+            shares = normalised(np.where(tokens[:, own].sum(1, keepdims=True) > 0, tokens[:, own], self.alpha[:, own]))
             whole[:, own] = shares * model.period_counts[:, [topic]]
             # Tokens come in documents, and are as much evidence as those are.
             evidence = whole[:, own] * self.draws[:, own].sum() / max(whole[:, own].sum(), 1e-9)
-            begun = tokens[:, own].cumsum(0) > 0
+            begun = tokens[:, own].cumsum(0) > 1e-6
             division[:, own] = normalised(
                 smooth_rates(self.periods, evidence + 1e-9, kernel) * (begun + 1e-6)
             )
@@ -117,6 +134,12 @@ class Subtopics:
 
     def under(self, topic: int) -> Ints:
         return np.flatnonzero(self.parents == topic)
+
+    def of_topic(self, values: Floats) -> Floats:
+        """Each column as a share of its topic's columns. It overwrites `values`."""
+        for own in map(self.under, np.unique(self.parents)):
+            values[:, own] = normalised(values[:, own])
+        return values
 
     def wording(self, topic: int) -> Floats:
         """(n_words, the topic's subtopics)."""
@@ -159,9 +182,7 @@ class Subtopics:
         gamma = interpolate(mixing.alpha, mixing.periods, corpus.documents.periods[order])
         tokens = self.document_tokens(model, corpus, timed)[order].tocoo()
         gamma[tokens.row, tokens.col] += tokens.data
-        for own in map(self.under, range(model.n_topics)):
-            gamma[:, own] = normalised(gamma[:, own])
-        return gamma
+        return self.of_topic(gamma)
 
 
 def _shard_tokens(
