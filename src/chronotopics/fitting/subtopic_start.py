@@ -55,15 +55,16 @@ def _crowding(text: Shard) -> Floats:
     return np.asarray(xlogy(found.toarray(), found.toarray() / (expected + 1e-12)).sum(0))
 
 
-def among(text: Shard, proposers: Ints, most: int, judge_proposers: bool = True) -> Proposals:
-    """Without `judge_proposers`, a word gains by its company alone, so a mere change of spelling gains nothing."""
+def propose(text: Shard, most: int) -> Proposals:
+    """`text` is one topic's tokens."""
     weights = text.documents.weights.astype(np.float32)
-    totals, n_proposals = weights @ text.counts, len(proposers)
-    common = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
-    words = np.concatenate([proposers, common[~np.isin(common, proposers)]])[: max(N_WORDS, n_proposals)]
+    totals = weights @ text.counts
+    common, rest = np.split(np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)], [N_PROPOSALS])
+    bursts = rest[np.argsort(-_crowding(text)[rest], kind="stable")[:N_BURSTS]]
+    words = np.concatenate([common, bursts, rest[~np.isin(rest, bursts)]])[:N_WORDS]
     counts, base = text.counts[:, words], normalised(totals[words])[:, None]
     # A document counts for a word by how much of it that word is, and at most once.
-    members = sp.csr_array(counts[:, :n_proposals].multiply(1 / (counts.sum(1)[:, None] + SHORT)))
+    members = sp.csr_array(counts[:, : N_PROPOSALS + N_BURSTS].multiply(1 / (counts.sum(1)[:, None] + SHORT)))
     members = sp.csr_array(members.multiply(members.sum(0) / ((members * members).sum(0) + 1e-12)))
     members.data = np.minimum(members.data, 1) * np.repeat(weights, np.diff(members.indptr))
     gains, company = np.zeros(members.shape, np.float32), BASE_TOKENS * base
@@ -71,19 +72,9 @@ def among(text: Shard, proposers: Ints, most: int, judge_proposers: bool = True)
     for half in (first, ~first):
         found = (counts[half].T @ members[half]).toarray()
         lift = (found / base + BASE_TOKENS) / (found.sum(0) + BASE_TOKENS)
-        if not judge_proposers:
-            np.fill_diagonal(lift, 1)
         # Half of a document's text may be the proposal's.
         gains[~half] = counts[~half] @ np.log((1 + lift) / 2).astype(np.float32)
         company = company + found
     chosen, worth = _taken(np.maximum(gains - PRICE, 0) * weights[:, None], most)
     spread = sp.csc_array((np.ones(len(words)), (words, np.arange(len(words)))), (len(totals), len(words)))
     return Proposals(worth, spread @ sp.csc_array(normalised(company[:, chosen], 0)))
-
-
-def propose(text: Shard, most: int) -> Proposals:
-    """`text` is one topic's tokens."""
-    totals = text.documents.weights @ text.counts
-    common, rest = np.split(np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)], [N_PROPOSALS])
-    bursts = rest[np.argsort(-_crowding(text)[rest], kind="stable")[:N_BURSTS]]
-    return among(text, np.concatenate([common, bursts]), most)

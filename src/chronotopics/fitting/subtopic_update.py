@@ -1,72 +1,79 @@
 """Add a batch to the subtopics, and give one to each subject that is new in it.
 
-A new subject is announced by a word that several sources use far more than the past would have. Its text lies in many
+A new subject is announced by a word that several sources use far more than the past would have, along
+with the words that go with it. Its text lies in many
 topics and in the background. So it is a topic of its own while the batch is fitted, and then joins the nearest.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
+from scipy.special import kl_div
 from scipy.stats import poisson
 
-from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import SAMPLE_TOKENS, Corpus, Shard
+from chronotopics.arrays import Floats, Ints, Sparse
+from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.compute.backends import one_blas_thread
 from chronotopics.fitting.subtopic_edits import with_groups
-from chronotopics.fitting.subtopic_start import among
-from chronotopics.fitting.subtopics import LEAST_GAIN, estimate, period_sums, texts_of, with_text
+from chronotopics.fitting.subtopics import estimate, period_sums, texts_of, with_text
 from chronotopics.fitting.update import by_period
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.regrouping import normalised
-from chronotopics.model.subtopic_tables import top_word_ids
 from chronotopics.model.subtopics import Subtopics, summing, wording_of
 from chronotopics.model.topics import TopicModel
 
 N_RECENT, UNSEEN = 3, 5  # periods that count as just before; uses of a word that stayed out of the vocabulary
 LEAST_RISE, LEAST_SHARE, LEAST_SOURCES = 8.0, 0.001, 4  # of a word: over its past rate, and of the batch's tokens
 FALSE_ALARMS = 0.05  # the chance that any word's sources are so many by chance
-MOST_NEW, N_OWN_WORDS = 5, 10
+N_WORDS, COMPANY_RISE = 10, 2.0  # the words that go with a new subject rise too; those of a new spelling do not
+MOST_NEW, SAME_SUBJECT = 5, 0.5  # a cosine
 
 
-def _announcing_words(fitted: Fitted, text: Shard) -> Ints:
-    """The commonest first. A word that leads a subtopic already makes that one grow."""
-    assert fitted.word_counts is not None
-    documents, n_words, past = text.documents, text.counts.shape[1], fitted.word_counts
-    uses, sources = documents.weights @ text.counts, np.unique(documents.sources, return_inverse=True)[1]
-    n_sources = (summing(sources, sources.max() + 1, documents.weights) @ text.counts.minimum(1)).minimum(1).sum(0)
-    earlier = np.unique(past["period"][past["period"] <= documents.periods.max()])
-    rates = []
-    for rows in past, past[past["period"].isin(earlier[-N_RECENT:])]:
-        counts = np.bincount(rows["word_id"], rows["count"], n_words)
-        rates.append((counts + UNSEEN * (rows is past)) / max(counts.sum(), 1))
-    due = np.maximum(*rates) * uses.sum()
+def _past_rates(word_counts: pd.DataFrame, last: int, n_words: int) -> Floats:
+    """Of all time, or of the periods up to `last` if that is higher."""
+    earlier = np.unique(word_counts["period"][word_counts["period"] <= last])
+    recent = word_counts[word_counts["period"].isin(earlier[-N_RECENT:])]
+    always, lately = (np.bincount(rows["word_id"], rows["count"], n_words) for rows in (word_counts, recent))
+    return np.asarray(np.maximum((always + UNSEEN) / always.sum(), lately / max(lately.sum(), 1)))
+
+
+def _announcing_words(counts: Sparse, sources: Ints, due: Floats) -> Ints:
+    """The most surprising first."""
+    uses, sources = counts.sum(0), np.unique(sources, return_inverse=True)[1]
+    n_sources = (summing(sources, sources.max() + 1) @ counts).minimum(1).sum(0)
     is_new = (uses >= np.maximum(LEAST_RISE * due, LEAST_SHARE * uses.sum())) & (n_sources >= LEAST_SOURCES)
-    is_new &= poisson.sf(n_sources - 1, due) * np.count_nonzero(uses) < FALSE_ALARMS
-    is_new[top_word_ids(fitted, N_OWN_WORDS)[0]] = False
-    return np.flatnonzero(is_new)[np.argsort(-uses[is_new], kind="stable")]
+    words = np.flatnonzero(is_new & (poisson.sf(n_sources - 1, due) * np.count_nonzero(uses) < FALSE_ALARMS))
+    return words[np.argsort(-kl_div(uses, due)[words], kind="stable")]
 
 
-def new_subjects(fitted: Fitted, batch: Corpus) -> Floats:
-    """The wording of each, (n_words, n_subjects). `batch` has the model's words, then any new ones."""
-    if fitted.subtopics is None:
-        return np.zeros((batch.n_words, 0))
+def new_subjects(fitted: Fitted, batch: Corpus, taken: Sequence[int] | Ints) -> list[Floats]:
+    """The wording of each, but for that of the words `taken`. `batch` has the model's words, then any new ones."""
+    if fitted.subtopics is None or fitted.word_counts is None:
+        return []
     sample = batch.sample(SAMPLE_TOKENS)
-    text = Shard(sample.counts(), sample.documents)
-    words, uses, leading = _announcing_words(fitted, text), text.counts.minimum(1), []
-    covered = np.zeros(len(text.documents))
-    for word in words:  # one that mostly stands beside an earlier one is of the same subject
-        found = uses[:, [word]].toarray()[:, 0]
-        if covered @ found < found.sum() / 2:
-            leading.append(word)
-            covered = np.maximum(covered, found)
-    proposals = among(text, np.array(leading, np.int64), MOST_NEW, judge_proposers=False)
-    print([fitted.words[w] for w in words], [fitted.words[w] for w in leading], proposals.gains.round())
-    return np.asarray(proposals.wording.toarray()[:, proposals.gains >= LEAST_GAIN])
+    documents, counts = sample.documents, sample.counts()
+    present = sp.csr_array(counts.minimum(1).multiply(documents.weights[:, None]))
+    counts = sp.csr_array(counts.multiply(documents.weights[:, None]))
+    due = _past_rates(fitted.word_counts, documents.periods.max(), batch.n_words) * counts.sum()
+    words, rises = _announcing_words(counts, documents.sources, due), counts.sum(0) / due
+    covered, wordings = present[:, np.intersect1d(words, taken).astype(int)].sum(1) > 0, []
+    for word in words:
+        own = present[:, [word]].toarray()[:, 0] > 0
+        part = documents.tokens[own].sum() / documents.tokens.sum()
+        found, usual = own @ present, part * present.sum(0)
+        closeness = kl_div(found, usual) * (found > usual) * (np.arange(len(due)) != word)
+        company = np.argsort(-closeness, kind="stable")[:N_WORDS]
+        if np.median(rises[company]) >= COMPANY_RISE and covered[own].mean() < 0.5:
+            covered |= own
+            expected = part * np.minimum(counts.sum(0), LEAST_RISE * due)
+            wordings.append(normalised(np.maximum(own @ counts - expected - np.sqrt(expected), 0)))
+    return wordings[:MOST_NEW]
 
 
-@one_blas_thread()
-def with_batch(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) -> Subtopics:
+def _updated(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) -> Subtopics:
     """EM on the batch, on top of the stored counts. `model` has the batch, and each topic that it gained gets one."""
     parents = np.append(old.parents, np.arange(old.parents.max() + 1, model.n_topics))
     stored = old.counts.copy()
@@ -89,12 +96,30 @@ def with_batch(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) ->
     return new.with_tokens(model, spread(old.tokens) + tokens, spread(old.squares) + squares, kernel)
 
 
-def settled(fitted: Fitted, n_topics: int) -> Fitted:
-    """Each topic after the first `n_topics` joins that of the subtopic whose words are most like its own."""
-    subtopics, groups = fitted.need_subtopics(), [[topic] for topic in range(n_topics)]
-    roots = sp.diags_array(1 / np.sqrt(subtopics.counts.sum(1) + 1)) @ subtopics.counts.sqrt()
-    known = np.flatnonzero(subtopics.parents < n_topics)
-    for topic in range(n_topics, fitted.model.n_topics):
-        nearest = known[(roots[known] @ np.sqrt(subtopics.wording(topic)[:, 0])).argmax()]
-        groups[subtopics.parents[nearest]].append(topic)
-    return with_groups(fitted, groups)
+def _likeness(subtopics: Subtopics, frequencies: Floats, new: Ints) -> Floats:
+    """(len(new), n_subtopics): cosines of the words that set subtopics apart from the whole text."""
+    rates = sp.csr_array(subtopics.counts.multiply(1 / (subtopics.counts.sum(1)[:, None] + 1e-9)))
+    rates.data *= np.log(rates.data / (frequencies[rates.indices] + 1e-12)).clip(0)
+    lengths = np.sqrt((rates * rates).sum(1)) + 1e-12
+    return np.asarray((rates[new] @ rates.T).toarray() / np.outer(lengths[new], lengths))
+
+
+@one_blas_thread()
+def with_batch(fitted: Fitted, model: TopicModel, batch: Corpus, n_topics: int) -> Fitted:
+    """Each topic of `model` after the first `n_topics` is a new subject. It joins the topic of the subtopic that is
+    most like it, and that subtopic too if it is the same subject.
+    """
+    if fitted.subtopics is None:
+        return replace(fitted, model=model)
+    subtopics = _updated(fitted.subtopics, model, batch, fitted.settings.kernel)
+    fitted, new = replace(fitted, model=model, subtopics=subtopics), np.flatnonzero(subtopics.parents >= n_topics)
+    if not len(new):
+        return fitted
+    ids, topics = np.arange(len(subtopics)), np.arange(model.n_topics)
+    for each, likeness in zip(new, _likeness(subtopics, model.frequencies, new), strict=True):
+        nearest = likeness[:each].argmax()
+        topics[subtopics.parents[each]] = topics[subtopics.parents[nearest]]
+        if likeness[nearest] > SAME_SUBJECT:
+            ids[each] = ids[nearest]
+    fitted = with_groups(fitted, [np.flatnonzero(topics == topic).tolist() for topic in range(n_topics)])
+    return replace(fitted, subtopics=fitted.need_subtopics().pooled(ids))
