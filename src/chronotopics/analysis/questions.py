@@ -17,6 +17,7 @@ from chronotopics.analysis import (
     events,
     forecast,
     groups,
+    growth,
     interruption,
     intrusion,
     leaders,
@@ -64,6 +65,7 @@ QUESTIONS: dict[str, Question] = {
     "interruption": Question(interruption.interruption, interruption.describe),
     "track": Question(tracking.track, tracking.describe),
     "robustness": Question(variants.robustness, variants.describe),
+    "emerging": Question(growth.emerging, growth.describe),
 }
 # These tables hold several answers, which the named columns tell apart.
 _ANSWER_KEYS = {

@@ -13,7 +13,7 @@ from chronotopics.storage.small_files import read_mapping
 QuestionName = Literal[
     "bands", "stability", "drift", "n_topics", "events", "groups", "forecast", "backtest",
     "regression", "wording", "quality", "agreement", "intrusion", "leaders", "interruption", "track",
-    "robustness",
+    "robustness", "emerging",
 ]  # fmt: skip
 QUESTION_NAMES: tuple[QuestionName, ...] = get_args(QuestionName)
 USUAL_QUESTIONS = QUESTION_NAMES[: QUESTION_NAMES.index("regression")]
@@ -46,7 +46,8 @@ _READ_BY = {
     "sheets": ("intrusion",),
     "eras": ("leaders",),
     "threshold": ("leaders", "robustness"),
-    **dict.fromkeys(("date", "treated", "window"), ("interruption", "robustness")),
+    "date": ("interruption", "robustness", "emerging"),
+    **dict.fromkeys(("treated", "window"), ("interruption", "robustness")),
     **dict.fromkeys(("topic_counts", "random_seeds"), ("robustness",)),
 }
 

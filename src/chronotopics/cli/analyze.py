@@ -134,6 +134,7 @@ def analyze(
       interruption  Did this date change anything? Needs --date.
       track      How much is said of subjects that you name? Needs --subjects.
       robustness  Do the curves, dates and coefficients survive other models, and the loss of a word?
+      emerging   Which subtopics are new or growing, in the latest periods or since --date?
 
     \b
     Examples:

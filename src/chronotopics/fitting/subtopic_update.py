@@ -19,7 +19,7 @@ from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.compute.backends import one_blas_thread
 from chronotopics.fitting.subtopic_edits import with_groups
 from chronotopics.fitting.subtopics import estimate, period_sums, texts_of, with_text
-from chronotopics.fitting.update import by_period
+from chronotopics.fitting.update import N_PASSES, by_period
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.regrouping import normalised
 from chronotopics.model.subtopics import Subtopics, summing, wording_of
@@ -86,7 +86,7 @@ def _updated(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) -> S
     for topic, part in enumerate(texts_of(model, batch)):
         carried = stored[parents == topic].toarray().T
         text = with_text(part, batch.documents)
-        found, drawn = estimate(text, wording_of(carried), model.periods, kernel, carried)
+        found, drawn = estimate(text, wording_of(carried), model.periods, kernel, carried, N_PASSES)
         counts.append(found)
         draws[:, parents == topic] += drawn
     by_id = np.argsort(np.argsort(parents, kind="stable"))

@@ -50,7 +50,7 @@ def with_text(counts: Sparse, documents: Documents) -> Shard:
 
 
 def estimate(
-    text: Shard, start: Floats, periods: Ints, kernel: str, carried: Floats | float = 0.0
+    text: Shard, start: Floats, periods: Ints, kernel: str, carried: Floats | float = 0.0, n_passes: int = N_PASSES
 ) -> tuple[Sparse, Floats]:
     """EM on one topic's tokens, from the wording `start` and on top of `carried` counts, (n_words, n_subtopics).
 
@@ -60,7 +60,7 @@ def estimate(
     counts, draws = np.zeros(start.shape, np.float32) + carried, np.zeros((len(periods), n_subtopics))
     mixing = Mixing(STILL, np.full((1, n_subtopics), ALPHA0 / n_subtopics), QUICK_ITERATIONS, 0, DISCOUNT)
     wording = (1 - START_BLUR) * start + START_BLUR * normalised(text.counts.sum(0))[:, None]
-    for step in range(0 if not len(own) else 1 if n_subtopics == 1 else N_PASSES):
+    for step in range(0 if not len(own) else 1 if n_subtopics == 1 else n_passes):
         if step and step % PRIOR_EVERY == 0:
             mixing = mixing._replace(periods=periods, alpha=prior_of(periods, draws, kernel))
         sums = shard_expected_counts(text, TopicTable.of(STILL, wording[None]), mixing, STILL, STILL[:0])

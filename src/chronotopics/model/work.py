@@ -23,7 +23,7 @@ TRACKED = (
 ANSWERS = (
     *("prevalence_bands", "word_bands", "stability", "drift", "events", "event_passages", "groups"),
     *("forecast", "forecast_words", "backtest", "regression", "regression_curves", "wording"),
-    *("topic_quality", "era_quality", "agreement", "intrusion"),
+    *("topic_quality", "era_quality", "agreement", "intrusion", "emerging", "emerging_passages"),
     *("group_curves", "adoption", "leaders", "interruption", "interrupted_series", "robustness", *TRACKED),
 )
 
