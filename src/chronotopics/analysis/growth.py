@@ -20,7 +20,8 @@ from chronotopics.model.fitted import Fitted
 
 LEAST_SOURCES = 10  # in the latest periods, unless a date says where those begin
 BEFORE = 5  # they are compared with this many times as many periods
-MODEST_RISE, NEW_RISE = 1.25, 10.0
+MODEST_RISE, MODEST_SHARE = 1.5, 0.005  # a factor, on top of so much more of the text
+NEW_RISE = 10.0
 N_LISTED, N_PASSAGES = 20, 3
 
 
@@ -35,7 +36,7 @@ def rise_test(tokens: Floats, squares: Floats, n_latest: int) -> pd.DataFrame:
             "share": now / now.sum(),
             "share_before": before / before.sum(),
             "sources": now**2 / (squares[-n_latest:].sum(0) + 1e-9),
-            "p_value": betainc(now / unit + 1e-9, before / unit + 1, chance),
+            "p_value": betainc(now / unit + 1e-9, (before + MODEST_SHARE * before.sum()) / unit + 1, chance),
         }
     )
 

@@ -20,10 +20,12 @@ from chronotopics.compute.backends import one_blas_thread
 from chronotopics.fitting.subtopic_edits import with_groups
 from chronotopics.fitting.subtopics import estimate, period_sums, texts_of, with_text
 from chronotopics.fitting.update import N_PASSES, by_period
+from chronotopics.inference.expected import period_topic_counts
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.regrouping import normalised
 from chronotopics.model.subtopics import Subtopics, summing, wording_of
-from chronotopics.model.topics import TopicModel
+from chronotopics.model.topics import TopicModel, text_shares
+from chronotopics.temporal.prevalence import smooth_prevalence
 
 N_RECENT, UNSEEN = 3, 5  # periods that count as just before; uses of a word that stayed out of the vocabulary
 LEAST_RISE, LEAST_SHARE, LEAST_SOURCES = 8.0, 0.001, 4  # of a word: over its past rate, and of the batch's tokens
@@ -73,27 +75,24 @@ def new_subjects(fitted: Fitted, batch: Corpus, taken: Sequence[int] | Ints) -> 
     return wordings[:MOST_NEW]
 
 
-def _updated(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) -> Subtopics:
+def _grown(old: Subtopics, values: Floats, periods: Ints, size: int) -> Floats:
+    """With zeros for the new periods and subtopics."""
+    return by_period(periods, old.periods, np.pad(values, ((0, 0), (0, size - len(old)))))
+
+
+def _estimated(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) -> Subtopics:
     """EM on the batch, on top of the stored counts. `model` has the batch, and each topic that it gained gets one."""
     parents = np.append(old.parents, np.arange(old.parents.max() + 1, model.n_topics))
-    stored = old.counts.copy()
+    stored, draws, counts = old.counts.copy(), _grown(old, old.draws, model.periods, len(parents)), []
     stored.resize((len(parents), model.n_words))
-
-    def spread(values: Floats) -> Floats:
-        return by_period(model.periods, old.periods, np.pad(values, ((0, 0), (0, len(parents) - len(old)))))
-
-    draws, counts = spread(old.draws), []
     for topic, part in enumerate(texts_of(model, batch)):
-        carried = stored[parents == topic].toarray().T
-        text = with_text(part, batch.documents)
+        carried, text = stored[parents == topic].toarray().T, with_text(part, batch.documents)
         found, drawn = estimate(text, wording_of(carried), model.periods, kernel, carried, N_PASSES)
         counts.append(found)
         draws[:, parents == topic] += drawn
     by_id = np.argsort(np.argsort(parents, kind="stable"))
     new = Subtopics.of(model, parents, sp.vstack(counts, format="csr")[by_id], draws, kernel)
-    new = replace(new, phrases=old.phrases + new.phrases[len(old) :], names=old.names + new.names[len(old) :])
-    tokens, squares = period_sums(new.document_tokens(model, batch), batch.documents, model.periods)
-    return new.with_tokens(model, spread(old.tokens) + tokens, spread(old.squares) + squares, kernel)
+    return replace(new, phrases=old.phrases + new.phrases[len(old) :], names=old.names + new.names[len(old) :])
 
 
 def _likeness(subtopics: Subtopics, frequencies: Floats, new: Ints) -> Floats:
@@ -104,22 +103,42 @@ def _likeness(subtopics: Subtopics, frequencies: Floats, new: Ints) -> Floats:
     return np.asarray((rates[new] @ rates.T).toarray() / np.outer(lengths[new], lengths))
 
 
-@one_blas_thread()
-def with_batch(fitted: Fitted, model: TopicModel, batch: Corpus, n_topics: int) -> Fitted:
-    """Each topic of `model` after the first `n_topics` is a new subject. It joins the topic of the subtopic that is
-    most like it, and that subtopic too if it is the same subject.
-    """
-    if fitted.subtopics is None:
-        return replace(fitted, model=model)
-    subtopics = _updated(fitted.subtopics, model, batch, fitted.settings.kernel)
-    fitted, new = replace(fitted, model=model, subtopics=subtopics), np.flatnonzero(subtopics.parents >= n_topics)
-    if not len(new):
-        return fitted
-    ids, topics = np.arange(len(subtopics)), np.arange(model.n_topics)
-    for each, likeness in zip(new, _likeness(subtopics, model.frequencies, new), strict=True):
+def _placed(fitted: Fitted, n_topics: int) -> Fitted:
+    """A new subject joins the topic of the subtopic that is most like it, and that subtopic too if it is the same."""
+    subtopics = fitted.need_subtopics()
+    new, ids = np.flatnonzero(subtopics.parents >= n_topics), np.arange(len(subtopics))
+    topics = np.arange(fitted.model.n_topics)
+    for each, likeness in zip(new, _likeness(subtopics, fitted.model.frequencies, new), strict=True):
         nearest = likeness[:each].argmax()
         topics[subtopics.parents[each]] = topics[subtopics.parents[nearest]]
         if likeness[nearest] > SAME_SUBJECT:
             ids[each] = ids[nearest]
     fitted = with_groups(fitted, [np.flatnonzero(topics == topic).tolist() for topic in range(n_topics)])
     return replace(fitted, subtopics=fitted.need_subtopics().pooled(ids))
+
+
+def _recounted(old: TopicModel, model: TopicModel, batch: Corpus, kernel: str) -> TopicModel:
+    """With the tokens that the batch's documents have now that the topics are joined."""
+    before = np.insert(old.period_tokens, [old.n_topics] * (model.n_topics - old.n_topics), 0, axis=1)
+    added = period_topic_counts(batch, *model.posterior())
+    tokens = by_period(model.periods, old.periods, before) + by_period(model.periods, batch.documents.distinct_periods, added)
+    counts = tokens[:, : model.n_topics]
+    curves = smooth_prevalence(model.periods, counts, model.period_documents, model.span, kernel)
+    return replace(model, period_tokens=tokens, weights=text_shares(counts), prevalence=curves)
+
+
+@one_blas_thread()
+def with_batch(fitted: Fitted, model: TopicModel, batch: Corpus, n_topics: int) -> Fitted:
+    """`model` has the batch. Its topics after the first `n_topics` are new subjects."""
+    if (old := fitted.subtopics) is None:
+        return replace(fitted, model=model)
+    kernel = fitted.settings.kernel
+    new = replace(fitted, model=model, subtopics=_estimated(old, model, batch, kernel))
+    if model.n_topics > n_topics:
+        new = _placed(new, n_topics)
+        model = _recounted(fitted.model, new.model, batch, kernel)
+    subtopics = new.need_subtopics()
+    added = period_sums(subtopics.document_tokens(model, batch), batch.documents, model.periods)
+    tokens, squares = (_grown(old, each, model.periods, len(subtopics)) for each in (old.tokens, old.squares))
+    subtopics = subtopics.with_tokens(model, tokens + added[0], squares + added[1], kernel)
+    return replace(new, model=model, subtopics=subtopics)

@@ -96,12 +96,11 @@ class Subtopics:
         return replace(self, entries=_entries(self.counts[order]), **arrays | lists)
 
     def pooled(self, labels: Ints) -> Self:
-        """Subtopics of one topic with the same label become one, in the place of the first."""
+        """Subtopics of one topic with the same label become one, in the place of the first. Count their tokens afterwards."""
         _, firsts, which = np.unique(labels, return_index=True, return_inverse=True)
         member = summing(which, len(firsts))
-        sums = {name: getattr(self, name) @ member.T for name in ("alpha", "draws", "tokens", "division")}
-        squares = (np.sqrt(self.squares) @ member.T) ** 2  # as if they had the same sources
-        return replace(self.taken(firsts), entries=_entries(member.astype(np.float32) @ self.counts), squares=squares, **sums)
+        alpha, draws = self.alpha @ member.T, self.draws @ member.T
+        return replace(self.taken(firsts), entries=_entries(member.astype(np.float32) @ self.counts), alpha=alpha, draws=draws)
 
     def joined(self, other: Self) -> Self:
         arrays: Any = {name: np.hstack([getattr(self, name), getattr(other, name)]) for name in _BY_COLUMN}
