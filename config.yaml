@@ -11,6 +11,8 @@ name: auto
 run: default
 # Where corpus=gutenberg is: ebooks in a file, folder or archive, or a mirror's URL.
 gutenberg: https://gutenberg.pglaf.org/
+# A sentence encoder, as a Hugging Face name or a folder; or none.
+encoder: none
 # A YAML file of edits to replay on the fitted topics, or none.
 edits: none
 # Compare the model with its baselines on held-out documents.

@@ -125,3 +125,28 @@ def test_new_text_loses_the_stop_words_that_its_corpus_lost(build, bags):
     earlier = Preprocessing.from_dict(stored | {"stop_words": ["estado"], "format_version": 2})
     new = read_new_documents(["estado porque molino"], earlier, ["molino"], grow=True)
     assert bags(new) == [{"molino": 1, "porque": 1}]
+
+
+OTHERS = [
+    "Der Rat war für den Haushalt und die Schulen der Stadt",
+    "El consejo votó sobre el presupuesto y las escuelas de la ciudad",
+    "Il consiglio ha votato sul bilancio e sulle scuole della città",
+    "De raad heeft gestemd over de begroting en de scholen van de stad",
+    "Rada głosowała nad budżetem i szkołami w mieście",
+    "Совет проголосовал за бюджет и школы города",
+]
+
+
+@pytest.mark.parametrize("texts", [[ENGLISH, FRENCH, *OTHERS] * 9, [ENGLISH] * 88 + OTHERS * 2])
+def test_many_languages_with_small_shares_get_a_warning_too(texts):
+    with pytest.warns(ChronotopicsWarning, match="several languages.*polish.*--encoder"):
+        detect_language(texts)
+
+
+def test_a_mixture_loses_each_languages_stop_words_but_not_their_namesakes(build):
+    texts = [f"{ENGLISH} in the war"] * 5 + [FRENCH] * 3 + [OTHERS[0]] * 3
+    dataset = build([f"{text} {n}" for n, text in enumerate(texts)], warns="several languages")
+    assert {"war", "conseil", "haushalt"} <= set(dataset.vocabulary)
+    assert not {"the", "les", "pour", "und", "der"} & set(dataset.vocabulary)
+    with warnings.catch_warnings(action="error"):
+        read_new_documents([FRENCH], dataset.preprocessing, dataset.vocabulary)

@@ -62,6 +62,7 @@ rule choose_n_topics:
     """Settle n_topics=auto, before any stage needs the number."""
     input:
         dataset=DATASET,
+        vectors=VECTORS,
     output:
         out=directory(N_TOPICS),
     log:
@@ -79,4 +80,4 @@ rule choose_n_topics:
         code=lambda wildcards: code_fingerprint("n_topics"),
     shell:
         "step n_topics {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
-        " --out {output.out:q}"
+        " --vectors {input.vectors:q} --out {output.out:q}"

@@ -34,6 +34,7 @@ BENCHMARKS = "results/benchmarks"
 SPLIT = f"{RUN}/stages/split.parquet"
 N_TOPICS = setup.n_topics_folder(OPTIONS)
 CHOICE = [N_TOPICS] if OPTIONS.n_topics == "auto" else []  # an input of each rule that uses n_topics
+VECTORS = [] if OPTIONS.encoder == "none" else [f"{RUN}/stages/vectors.parquet"]
 # `all` is the model that the report shows; `train` is its twin for the evaluation.
 STAGE = f"{RUN}/stages/{{part}}"
 STAGE_LOG = f"{RUN}/logs/{{part}}"
@@ -91,9 +92,13 @@ def corpus_source(wildcards):
     return f"data/{OPTIONS.corpus}.parquet" if OPTIONS.corpus in ADDRESS_SOURCES else local(OPTIONS.corpus)
 
 
-# These two take no `input`: Snakemake would then never compare their values with the last run's.
+# These take no `input`: Snakemake would then never compare their values with the last run's.
 def corpus_contents(wildcards):
     return "" if OPTIONS.corpus in ADDRESS_SOURCES else source_fingerprint(OPTIONS.corpus)
+
+
+def encoder_contents(wildcards):
+    return source_fingerprint(OPTIONS.encoder) if Path(OPTIONS.encoder).is_dir() else ""
 
 
 def thesis_corpus_contents(wildcards):

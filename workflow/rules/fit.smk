@@ -2,6 +2,31 @@
 SIDE_BY_SIDE = OPTIONS.evaluate and setup.is_small(OPTIONS.corpus)
 
 
+rule encode:
+    """Give each document its sentence vector. A text that was encoded before is read from the cache."""
+    input:
+        dataset=DATASET,
+    output:
+        out=f"{RUN}/stages/vectors.parquet",
+    log:
+        f"{RUN}/logs/vectors.log",
+    benchmark:
+        f"{RUN}/logs/vectors.tsv"
+    priority: 2  # a wrong name must show before the other stages run
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=doubling(6000),
+        runtime=doubling(240),
+    params:
+        settings=settings("encoder"),
+        code=code_fingerprint("encode"),
+        contents=encoder_contents,
+    shell:
+        "step encode {params.settings:q} {log:q} {threads} --dataset {input.dataset:q} --out {output.out:q}"
+
+
 for stage in STAGES:
 
     rule:
@@ -11,6 +36,7 @@ for stage in STAGES:
             dataset=DATASET,
             split=split_for,
             results=results_for(stage),
+            vectors=VECTORS if stage.rule == "refine" else [],
             n_topics=CHOICE if "n_topics" in stage.settings else [],
         output:
             out=f"{STAGE}/{stage.gives}.parquet",
@@ -33,7 +59,7 @@ for stage in STAGES:
             step=stage.rule,
         shell:
             "step {params.step} {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
-            " --split {input.split:q} --results {input.results:q} --out {output.out:q}"
+            " --split {input.split:q} --results {input.results:q} --vectors {input.vectors:q} --out {output.out:q}"
 
 
 rule write_model:
@@ -44,6 +70,7 @@ rule write_model:
         edits=[] if OPTIONS.edits == "none" else [local(OPTIONS.edits)],
         evaluation=[f"{RUN}/stages/evaluation.parquet"] if OPTIONS.evaluate else [],
         n_topics=CHOICE,
+        vectors=VECTORS,
     output:
         out=update(directory(f"{RUN}/model")),
     log:
@@ -63,4 +90,4 @@ rule write_model:
     shell:
         "step model {params.settings:q} {log:q} {threads} --dataset {input.dataset:q}"
         " --parameters {input.parameters:q} --evaluation {input.evaluation:q} --title {params.title:q}"
-        " --edits {input.edits:q} --out {output.out:q}"
+        " --edits {input.edits:q} --vectors {input.vectors:q} --out {output.out:q}"

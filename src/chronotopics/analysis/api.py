@@ -286,6 +286,7 @@ def find_documents(
     topic: int | None = None,
     period: Any = None,
     match: str | None = None,
+    like: str | None = None,
     where: Mapping[str, Any] | None = None,
     limit: int | None = 10,
     **about: Any,
@@ -293,8 +294,9 @@ def find_documents(
     """The documents of a `period` (or "1990..1999") that hold the phrase `match` and the column values in `where`.
 
     With a `topic`, those that have it, the most typical first. `attrs["n_found"]` counts them before the `limit`.
+    With `like`, the nearest in meaning to that phrase come first, by the model's encoder.
     """
-    return search.find(Study.of(model, data, **about), topic, period, match, as_where(where or {}), limit)
+    return search.find(Study.of(model, data, **about), topic, period, match, as_where(where or {}), limit, like)
 
 
 def forecast_prevalence(model: Any, horizon: int = 5, *, level: float = 0.9, **about: Any) -> pd.DataFrame:

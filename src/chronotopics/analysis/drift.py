@@ -138,7 +138,7 @@ def _test(fitted: Fitted, corpus: Corpus, topics: Ints, false_alarms: float) -> 
     words = np.sort(np.argsort(-counts.sum(0), kind="stable")[:MAX_WORDS])
     # The background gets waves of its own, so that a change in the language is not laid to a topic.
     table, mixing = model.posterior()
-    gamma = corpus.gather(shard_gamma, table, mixing).astype(float)
+    gamma = corpus.gather(shard_gamma, table, mixing._replace(meaning=None)).astype(float)
     gamma[:, n_topics:] = (gamma[:, n_topics:] - model.alpha_at(documents.periods)[:, n_topics:]).clip(0)
     shares = gamma / gamma.sum(1, keepdims=True)
     design = _design(shares, documents, n_waves)

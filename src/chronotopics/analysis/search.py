@@ -9,10 +9,21 @@ from chronotopics.analysis.columns import own_columns
 from chronotopics.analysis.phrases import TEXTS_AT_ONCE, passage_of, phrase_pattern
 from chronotopics.analysis.scope import Where, chosen_by, in_period
 from chronotopics.analysis.study import Study
+from chronotopics.arrays import Floats
+from chronotopics.corpus.meaning.space import unit
 from chronotopics.errors import ChronotopicsError
 from chronotopics.model.documents import SHORTNESS_PENALTY, make_room
 
 LEAST_SHARE = 0.2  # of a document, for it to have a topic that is not its main one
+
+
+def _likeness(study: Study, phrase: str) -> Floats:
+    """The cosine of each document's sentence vector with the phrase's."""
+    if not phrase.strip():
+        raise ChronotopicsError("The phrase to search by has no words.")
+    if (encoder := study.fitted.encoder) is None or study.vectors is None:
+        raise ChronotopicsError("A search by meaning needs the text, and a model that was fitted with --encoder.")
+    return np.asarray(unit(study.vectors) @ encoder.encode([phrase])[0])
 
 
 def find(
@@ -22,6 +33,7 @@ def find(
     match: str | None,
     where: Where,
     limit: int | None,
+    like: str | None = None,
 ) -> pd.DataFrame:
     if limit is not None and limit < 1:
         raise ChronotopicsError(f"The limit must be at least 1, not {limit}.")
@@ -44,8 +56,12 @@ def find(
         ]
     share = shares.max(1) if topic is None else shares[:, topic]
     order = study.periods if topic is None else -share * lengths / (lengths + SHORTNESS_PENALTY)
+    likeness = None if like is None else _likeness(study, like)
+    order = order if likeness is None else -likeness
     best = rows[np.argsort(order[rows], kind="stable")[:limit]]
     ours: dict[str, Any] = {"topic": topics[best] if topic is None else topic, "share": share[best]}
+    if likeness is not None:
+        ours["likeness"] = likeness[best]
     if texts is not None and has_text:
         ours["passage"] = [passage_of(text, pattern) for text in texts(best) or []]
     documents = study.need_documents().iloc[best].reset_index(drop=True)

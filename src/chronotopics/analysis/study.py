@@ -14,6 +14,7 @@ from chronotopics.arrays import Bools, Floats, Ints, Sparse
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
 from chronotopics.corpus.dataset import Dataset
+from chronotopics.corpus.meaning.space import check_vectors
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.fitting.datasets import dataset_corpus
@@ -21,7 +22,7 @@ from chronotopics.model.documents import BACKGROUND, topic_columns
 from chronotopics.model.fingerprints import has_own_ids, held_rows, with_model_ids
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.fitted import Tables as Tables
-from chronotopics.model.new_documents import read_again
+from chronotopics.model.new_documents import nearest_centres, read_again
 from chronotopics.model.sources import source_weights
 from chronotopics.model.topics import Mixtures
 from chronotopics.storage.atomic import MANIFEST
@@ -45,6 +46,7 @@ class Study:
     given_rows: Ints | None = None  # where the caller has each document, if in another order
     chosen: Measure | None = None  # in the place of the model's topics
     is_part: bool = False
+    embeddings: Floats | None = None  # those that the user gave
 
     def part(self, chosen: Bools) -> "Study":
         rows, corpus, texts = np.flatnonzero(chosen), self.corpus, self.texts
@@ -58,6 +60,7 @@ class Study:
             None if texts is None else lambda some: texts(rows[np.fromiter(some, np.int64)]),
             chosen=None if self.chosen is None else self.chosen[rows],
             is_part=True,
+            embeddings=None if self.embeddings is None else self.embeddings[rows],
         )
 
     def arranged(self, values: Any) -> Any:
@@ -119,6 +122,14 @@ class Study:
                 "taken to be of average length. Give the input that it was fitted on to weight them."
             )
         return np.nan_to_num(lengths, nan=model.period_counts.sum() / model.period_documents.sum())
+
+    @cached_property
+    def vectors(self) -> Floats | None:
+        """Each document's sentence vector, if they were given, or if the model has an encoder and the text is at hand."""
+        if self.embeddings is not None or (encoder := self.fitted.encoder) is None or self.texts is None:
+            return self.embeddings
+        texts = self.texts(range(len(self.need_documents())))
+        return None if texts is None else encoder.vectors(texts, self.need_corpus().backend.n_threads)
 
     @cached_property
     def topics(self) -> Measure:
@@ -200,6 +211,7 @@ class Study:
         *,
         times: Any = None,
         groups: Any = None,
+        embeddings: Any = None,
         backend: Backend | None = None,
         **reading: Any,
     ) -> "Study":
@@ -208,8 +220,8 @@ class Study:
         if backend is None and hasattr(model, "_backend"):
             backend = model._backend()
         is_text = isinstance(data, str | Path | pd.DataFrame | list) and fitted.preprocessing is not None
-        if (data is None or is_text) and (times is not None or groups is not None):
-            raise ChronotopicsError("`times` and `groups` describe the rows of a matrix. Give X with them.")
+        if (data is None or is_text) and any(each is not None for each in (times, groups, embeddings)):
+            raise ChronotopicsError("`times`, `groups` and `embeddings` describe the rows of a matrix. Give X with them.")
         if data is None:
             return cls(fitted, documents=fitted.tables.get("documents"))
         if isinstance(data, str | Path) and (Path(data) / MANIFEST).is_file():
@@ -225,7 +237,23 @@ class Study:
                 f"{'with other words or times' if given == fitted_on else 'so they are not the same'}. "
                 "The answers assume that they are the same corpus."
             )
-        return _in_models_order(study)
+        if embeddings is not None:
+            study = replace(study, embeddings=check_vectors(embeddings, len(study.need_documents())))
+        return _with_centres(_in_models_order(study))
+
+
+def _with_centres(study: Study) -> Study:
+    """The model knows its own documents' centres, so a question about those needs no encoder."""
+    if (space := study.fitted.space) is None:
+        return study
+    ids = study.need_documents()["doc_id"].to_numpy()
+    nearest, others = space.nearest.take(ids, 0, mode="clip"), np.flatnonzero(ids >= len(space.nearest))
+    if study.embeddings is not None:
+        nearest = space.locate(study.embeddings, len(ids))
+    elif len(others):
+        texts = study.texts and study.texts(others)
+        nearest[others] = nearest_centres(study.fitted, len(others), None, texts)
+    return replace(study, corpus=space.given_to(study.need_corpus(), nearest))
 
 
 def _in_models_order(study: Study) -> Study:
@@ -239,6 +267,7 @@ def _in_models_order(study: Study) -> Study:
         documents.iloc[rows].reset_index(drop=True),
         None if texts is None else lambda chosen: texts(rows[np.fromiter(chosen, np.int64)]),
         rows,
+        embeddings=None if study.embeddings is None else study.embeddings[rows],
     )
 
 

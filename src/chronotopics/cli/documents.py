@@ -25,6 +25,9 @@ def documents(
     match: Annotated[
         str | None, typer.Option(metavar="PHRASE", help="Whole words, in any case; `export*` for any ending.")
     ] = None,
+    like: Annotated[
+        str | None, typer.Option(metavar="PHRASE", help="The nearest in meaning first. Needs a fit with --encoder.")
+    ] = None,
     where: Annotated[
         list[str] | None, typer.Option("--where", metavar="COLUMN=VALUE", help="May repeat.")
     ] = None,
@@ -39,13 +42,14 @@ def documents(
     Examples:
       chronotopics documents model/ articles.csv --topic 3 --period 1990..1995
       chronotopics documents model/ articles.csv --match "sea level" --where country=FJI
+      chronotopics documents model/ articles.csv --like "rising seas"
     """
     from chronotopics.analysis.api import find_documents
     from chronotopics.cli.topics import _printable
 
     values = by_column("--where", where)
     table = find_documents(
-        model, source, topic=topic, period=period, match=match, where=values, limit=limit or None, **reading
+        model, source, topic=topic, period=period, match=match, like=like, where=values, limit=limit or None, **reading
     )
     if as_json:
         return print(table.to_json(orient="records", date_format="iso", indent=1))

@@ -48,6 +48,10 @@ def fit(
     seeds: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A YAML file of subjects, with a few words for each.")
     ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A sentence encoder, for short or mixed-language text: a Hugging Face name or a folder."),
+    ] = None,
     seed: Annotated[int, typer.Option(help="The random seed.")] = defaults.RANDOM_STATE,
     workers: Annotated[
         int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
@@ -75,6 +79,7 @@ def fit(
     from chronotopics.corpus.build import UNDATED
     from chronotopics.corpus.readers.titles import corpus_title
     from chronotopics.fitting.backends import choose_backend
+    from chronotopics.fitting.meaning import open_encoder
     from chronotopics.fitting.warm_up import compiling_meanwhile
     from chronotopics.fitting.whole import fit_dataset, open_or_build
     from chronotopics.model import saving, tables
@@ -90,13 +95,14 @@ def fit(
         | {"drift": drift, "background": background, "seeds": seeds and str(seeds), "random_state": seed},
     )
     check_room(out, None, force)
+    opened = open_encoder(encoder, model_settings, backend)
     runner = choose_backend(workers, backend)
     # The dataset waits on the output's disk: the system's temporary folder is often held in memory.
     beside = next(folder for folder in out.resolve().parents if folder.exists())
     with tempfile.TemporaryDirectory(prefix=".chronotopics-", dir=beside) as scratch:
         with compiling_meanwhile(runner):
             dataset = open_or_build(source, Path(scratch), settings, runner.workers)
-        fitted = fit_dataset(dataset, model_settings, corpus_title(source), runner)
+        fitted = fit_dataset(dataset, model_settings, corpus_title(source), runner, opened)
         summary = dataset.summary() | {"folder": str(out), "n_topics": fitted.model.n_topics}
     saving.save(fitted, out, force)
     log.info("Wrote %s, with its tables in %s", out, out / "tables")

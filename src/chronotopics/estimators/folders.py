@@ -11,6 +11,7 @@ from chronotopics.corpus.readers.titles import corpus_title
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.estimators.temporal import TemporalLDA
 from chronotopics.estimators.tensor import TensorLDA
+from chronotopics.fitting.meaning import open_encoder
 from chronotopics.fitting.seed_words import seeds_to_refit
 from chronotopics.fitting.whole import fit_dataset, open_or_build
 from chronotopics.model.fitted import Fitted
@@ -34,21 +35,23 @@ def load(folder: str | Path) -> TemporalLDA | TensorLDA:
 
 
 def fit(
-    documents: str | Path | pd.DataFrame | list[str], n_topics: int | str = DEFAULT.n_topics, **options: Any
+    documents: str | Path | pd.DataFrame | list[str], n_topics: int | str = DEFAULT.n_topics, *, encoder: str | Path | None = None, **options: Any
 ) -> TemporalLDA:
     """Read, preprocess and model dated text: a DataFrame, a file, a folder, an archive or a dataset folder.
 
     `options` are `TemporalLDA`'s parameters and the corpus options, such as `text_column`, `period` and `stem`.
+    With an `encoder`, a Hugging Face name or a folder, topics follow meaning as well as words.
     """
     own = TemporalLDA().get_params()
     estimator = TemporalLDA(n_topics, **{name: value for name, value in options.items() if name in own})
     settings = estimator._settings()
+    opened = open_encoder(encoder, settings, estimator.backend)
     reading = {name: value for name, value in options.items() if name not in own or name == "period"}
     title = corpus_title(documents) if isinstance(documents, str | Path) else "Documents"
     with tempfile.TemporaryDirectory() as scratch:
         dataset = open_or_build(
             documents, Path(scratch), CorpusSettings.checked(**reading), estimator._backend().workers
         )
-        estimator._fitted = fit_dataset(dataset, settings, title, estimator._backend())
+        estimator._fitted = fit_dataset(dataset, settings, title, estimator._backend(), opened)
     estimator.n_features_in_ = dataset.n_words
     return estimator

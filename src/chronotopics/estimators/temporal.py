@@ -60,8 +60,8 @@ class TemporalLDA(BaseLDA):
         The share of the tokens that are in no topic.
     """
 
-    __metadata_request__fit: ClassVar = {"times": True}
-    __metadata_request__transform: ClassVar = {"times": True}
+    __metadata_request__fit: ClassVar = {"times": True, "embeddings": True}
+    __metadata_request__transform: ClassVar = {"times": True, "embeddings": True}
     __metadata_request__score: ClassVar = {"times": True}
 
     def __init__(
@@ -120,12 +120,13 @@ class TemporalLDA(BaseLDA):
         self.backend = backend
 
     def fit(
-        self, X: Any, y: Any = None, *, times: Any = None, groups: Any = None, vocabulary: Any = None
+        self, X: Any, y: Any = None, *, times: Any = None, groups: Any = None, vocabulary: Any = None, embeddings: Any = None
     ) -> Self:
         """Learn from counts of shape (n_docs, n_words), with a number or date for each row, in any order.
 
         `groups` names each document's source, such as the speech that it was cut from, so that smoothness is not
-        judged on pieces of one text. With no `times` the model is static.
+        judged on pieces of one text. With no `times` the model is static. `embeddings` has a sentence vector for
+        each row; `transform` and `update` then need them too.
         """
         counts = check_counts(self, X, reset=True)
         if times is None:
@@ -133,12 +134,12 @@ class TemporalLDA(BaseLDA):
                 warn(
                     "The second argument is y, which is ignored, so this model is static. Write fit(X, times=...)."
                 )
-            return self._fit(counts, None, None, groups, vocabulary)
+            return self._fit(counts, None, None, groups, vocabulary, embeddings)
         check_length("times", times, counts.shape[0], "rows")
         axis = TimeAxis.infer(times, self.period)
-        return self._fit(counts, axis, axis.index(times), groups, vocabulary)
+        return self._fit(counts, axis, axis.index(times), groups, vocabulary, embeddings)
 
-    def update(self, X: Any, *, times: Any = None, vocabulary: Any = None) -> Self:
+    def update(self, X: Any, *, times: Any = None, vocabulary: Any = None, embeddings: Any = None) -> Self:
         """Add documents, in new periods or old, without the earlier ones. Topic ids and word columns stay.
 
         `vocabulary` names X's columns, which may then be any words in any order; new ones are appended to
@@ -156,7 +157,7 @@ class TemporalLDA(BaseLDA):
             check_length("times", times, counts.shape[0], "rows")
             documents["time"] = pd.Series(times).reset_index(drop=True)
         counts, words = align_words(fitted, counts, words)
-        return self._become(update_fitted(fitted, counts, words, documents, backend=self._backend()))
+        return self._become(update_fitted(fitted, counts, words, documents, backend=self._backend(), embeddings=embeddings))
 
     def update_text(self, documents: str | Path | pd.DataFrame | list[str], **reading: Any) -> Self:
         """`update` with a file or DataFrame of dated text, preprocessed as the model's own corpus was.
@@ -172,14 +173,14 @@ class TemporalLDA(BaseLDA):
         return self
 
     def transform(
-        self, X: Any, *, times: Any = None, normalize: bool = True, level: str = "topics"
+        self, X: Any, *, times: Any = None, normalize: bool = True, level: str = "topics", embeddings: Any = None
     ) -> Floats:
         """Each topic's share of a document's text outside the background, (n_docs, n_topics).
 
         With `normalize=False`, its Dirichlet parameters γ. With no `times`, the time-averaged topics are used.
         With `level="subtopics"` there is a column for each subtopic, and those of a topic add up to its own.
         """
-        return self._transform(X, times, normalize, level)
+        return self._transform(X, times, normalize, level, embeddings)
 
     def fit_transform(
         self,
@@ -190,11 +191,11 @@ class TemporalLDA(BaseLDA):
         groups: Any = None,
         vocabulary: Any = None,
         normalize: bool = True,
+        embeddings: Any = None,
     ) -> Floats:
         """`fit`, then `transform` at the same times."""
-        return self.fit(X, y, times=times, groups=groups, vocabulary=vocabulary)._transform(
-            X, times, normalize
-        )
+        self.fit(X, y, times=times, groups=groups, vocabulary=vocabulary, embeddings=embeddings)
+        return self._transform(X, times, normalize, embeddings=embeddings)
 
     def score(self, X: Any, y: Any = None, *, times: Any = None, sample_weight: None = None) -> float:
         """Log likelihood per token of half of each document, given the other half. Perplexity is exp(-score)."""

@@ -25,7 +25,7 @@ from chronotopics.model import documents as listing
 from chronotopics.model.fingerprints import distinct_ids, fingerprints_of, has_own_ids, held_rows
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.identity import topics_fingerprint
-from chronotopics.model.new_documents import EARLIER_REPEATED, read_beside
+from chronotopics.model.new_documents import EARLIER_REPEATED, nearest_centres, read_beside
 from chronotopics.model.phrase_counts import count_phrases
 from chronotopics.model.stacking import stacked
 from chronotopics.model.topics import TopicModel
@@ -143,6 +143,7 @@ def update_fitted(
     *,
     named: bool = False,
     options: Mapping[str, Any] | None = None,
+    embeddings: Any = None,
 ) -> Fitted:
     """`counts` has the model's words first. `documents` has a `source_id` and a `time` for each of its rows.
 
@@ -150,11 +151,15 @@ def update_fitted(
     """
     periods = periods_or_zeros(fitted, documents["time"])
     rows = np.flatnonzero(_new_rows(fitted, counts, periods, documents))
+    nearest = nearest_centres(fitted, len(periods), embeddings, texts, backend)
     fitted = with_subjects(replace(fitted, vocabulary=vocabulary), fitted.subjects)
     counts, periods, documents = counts[rows], periods[rows], documents.iloc[rows].reset_index(drop=True)
     batch = Corpus.from_counts(counts, periods, backend=backend)
     counted = weighted(batch, fitted.settings)
     novelty, settings = find_novelty(fitted.model, counted, fitted.settings), fitted.settings
+    if fitted.space and nearest is not None:  # the old centres cannot tell of a new subject, so only now
+        batch, counted = (fitted.space.given_to(each, nearest[rows]) for each in (batch, counted))
+        fitted = replace(fitted, space=fitted.space.with_documents(nearest[rows]))
     grows = novelty.calls_for_topic and settings.n_topics < MAX_TOPICS
     model = update_model(
         fitted.model, counted, settings, stored_breaks(fitted), novelty.wording if grows else None

@@ -13,6 +13,7 @@ from chronotopics.compute import Corpus, Shard
 from chronotopics.compute.backends import Backend
 from chronotopics.compute.scratch import scratch_array
 from chronotopics.corpus.dataset import Dataset
+from chronotopics.corpus.meaning.encoder import Encoder
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
@@ -21,6 +22,7 @@ from chronotopics.fitting.cautions import caution
 from chronotopics.fitting.datasets import MAX_TOKENS_IN_MEMORY, dataset_corpus, is_streamed
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
+from chronotopics.fitting.meaning import space_of, suggest_encoder
 from chronotopics.fitting.n_topics import settle
 from chronotopics.fitting.seed_words import seeded_names, with_seed_columns, with_seed_words
 from chronotopics.fitting.subtopic_texts import with_texts
@@ -149,9 +151,13 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
 
 
 def fit_dataset(
-    dataset: Dataset, settings: ModelSettings, title: str, backend: Backend | None = None
+    dataset: Dataset, settings: ModelSettings, title: str, backend: Backend | None = None, encoder: Encoder | None = None
 ) -> Fitted:
     in_columns = with_seed_columns(settings, dataset.vocabulary, dataset.preprocessing)
     corpus = dataset_corpus(dataset, backend)
+    if space := encoder and space_of(dataset, encoder, corpus.backend.n_threads):
+        corpus = space.given_to(corpus)
+    else:
+        suggest_encoder(dataset, corpus.documents.lengths)
     fitted = with_seed_words(fit_corpus(corpus, in_columns, dataset.axis, traced=True), settings)
-    return describe(dataset, corpus, fitted, title)
+    return describe(dataset, corpus, replace(fitted, space=space), title)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
+from chronotopics.errors import ChronotopicsError
 from chronotopics.gpu.device import OnDevice
 from chronotopics.gpu.shard import DeviceShard
 from chronotopics.inference.completion import UNIFORM_SHARE
@@ -18,6 +19,8 @@ class _Posterior:
     """The E-step of one shard. `tokens` (by topic) and `thetas` have a padded row for each document."""
 
     def __init__(self, shard: DeviceShard, table: TopicTable, mixing: Mixing) -> None:
+        if mixing.meaning is not None and shard.documents.nearest.size:
+            raise ChronotopicsError("The gpu backend cannot use sentence vectors. Choose another backend.")
         self.shard, self.n_topics, self.n_columns = shard, int(table.n_topics), table.rates.shape[2]
         put, kept = shard.device.put, shard.kept
         left, _, fraction = place(kept.periods, table.knots)

@@ -13,6 +13,8 @@ import pandas as pd
 
 from chronotopics import __version__
 from chronotopics.arrays import Floats, Ints
+from chronotopics.corpus.meaning.encoder import Encoder
+from chronotopics.corpus.meaning.space import Space
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.model.subtopics import Subtopics
@@ -49,6 +51,7 @@ class Fitted:
     word_counts: pd.DataFrame | None = None  # from `count_words`; the first release kept none
     subtopics: Subtopics | None = None
     phrase_counts: pd.DataFrame | None = None  # from `count_phrases`, where all the text was at hand
+    space: Space | None = None  # of its documents' sentence vectors, if it was fitted with any
     # The folder that this was opened from, and its revision, so that saving there undoes nobody's work.
     origin: dict[Path, str | None] = field(default_factory=dict, compare=False, repr=False)
 
@@ -71,6 +74,10 @@ class Fitted:
             name: {"words": [self.words[column] for column in columns], "topic": topic}
             for topic, (name, columns) in enumerate(self.settings.seeds.items())
         }
+
+    @property
+    def encoder(self) -> Encoder | None:
+        return Encoder(**self.space.encoder) if self.space and self.space.encoder else None
 
     @property
     def n_documents(self) -> int:
@@ -176,6 +183,7 @@ class Fitted:
             read_parquet(word_counts) if word_counts.exists() else None,
             read_record(Subtopics, folder / "subtopics.parquet") if manifest.get("subtopics") else None,
             read_parquet(phrase_counts) if phrase_counts.exists() else None,
+            read_record(Space, folder / "vectors.parquet") if manifest.get("vectors") else None,
         )
         if words is not None and len(words) != fitted.model.n_words:
             raise ChronotopicsError(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
 from chronotopics.compute import Corpus
-from chronotopics.compute.backends import Backend
+from chronotopics.compute.backends import Backend, Threads
 from chronotopics.corpus.options import READING_OPTIONS
 from chronotopics.errors import ChronotopicsError, ChronotopicsWarning, warn
 from chronotopics.model.documents import make_room, mixture_table, model_columns
@@ -18,7 +18,6 @@ from chronotopics.model.fingerprints import held_rows
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.regrouping import normalised
 from chronotopics.model.subtopic_tables import is_subtopics
-from chronotopics.model.topics import Mixtures
 
 if TYPE_CHECKING:
     from chronotopics.corpus.new_documents import NewDocuments
@@ -86,9 +85,8 @@ def read_again(fitted: Fitted, source: Any, **reading: Any) -> "NewDocuments":
 
 def _assumptions(fitted: Fitted, counts: Sparse, periods: Ints | None) -> list[tuple[Any, str]]:
     """What was assumed, and for which documents."""
-    found: list[tuple[Any, str]] = [
-        (np.diff(counts.indptr) == 0, "no known words, so the mixture is the prior")
-    ]
+    rest = "the prior" if fitted.space is None else "from the sentence vector alone"
+    found: list[tuple[Any, str]] = [(np.diff(counts.indptr) == 0, f"no known words, so the mixture is {rest}")]
     if fitted.axis is not None and periods is not None:
         first, last = fitted.model.periods[[0, -1]]
         labels = fitted.describe_periods(np.array([first, last]))["period"]
@@ -97,15 +95,32 @@ def _assumptions(fitted: Fitted, counts: Sparse, periods: Ints | None) -> list[t
     return [(rows, text) for rows, text in found if rows.any()]
 
 
-def mixtures_of(
-    fitted: Fitted, counts: Sparse, periods: Ints | None, backend: Backend | None = None
-) -> Mixtures:
+def nearest_centres(
+    fitted: Fitted, n_rows: int, embeddings: Any, texts: list[str] | None = None, backend: Backend | None = None
+) -> Ints | None:
+    """New documents' nearest centres, from their `embeddings` or else by the model's encoder."""
+    if fitted.space is None:
+        if embeddings is not None:
+            raise ChronotopicsError("This model was fitted without embeddings, so it cannot use any.")
+        return None
+    if embeddings is None:
+        if texts is None or (encoder := fitted.encoder) is None:
+            raise ChronotopicsError(
+                "This model was fitted with sentence vectors, so new documents need theirs. Give embeddings= with X"
+                + (", or give the documents as text." if fitted.encoder else ".")
+            )
+        embeddings = encoder.vectors(texts, (backend or Threads()).n_threads)
+    return fitted.space.locate(embeddings, n_rows)
+
+
+def new_corpus(
+    fitted: Fitted, counts: Sparse, periods: Ints | None, nearest: Ints | None, backend: Backend | None = None
+) -> Corpus:
     """With a warning for each assumption."""
     for rows, text in _assumptions(fitted, counts, periods):
         warn(f"{rows.sum():,} of {len(rows):,} documents: {text}.")
-    return fitted.model.mixtures(
-        Corpus.from_counts(counts, periods, backend=backend), timed=periods is not None
-    )
+    corpus = Corpus.from_counts(counts, periods, backend=backend)
+    return fitted.space.given_to(corpus, nearest) if fitted.space else corpus
 
 
 def by_subtopic(fitted: Fitted, gamma: Floats, corpus: Corpus, timed: bool) -> Floats:
@@ -125,10 +140,11 @@ def transform_text(
     new = read_beside(fitted, source, **reading)
     timed = fitted.axis is not None and new.documents["time"].notna().all()
     periods = fitted.periods_of(new.documents["time"]) if timed else None
-    gamma, background = mixtures_of(fitted, new.counts, periods)
+    corpus = new_corpus(fitted, new.counts, periods, nearest_centres(fitted, len(new.documents), None, new.texts))
+    gamma, background = fitted.model.mixtures(corpus, timed)
     table = mixture_table(make_room(new.documents, ["note"]), gamma, background=background)
     if is_subtopics(level):
-        shares = normalised(by_subtopic(fitted, gamma, Corpus.from_counts(new.counts, periods), timed))
+        shares = normalised(by_subtopic(fitted, gamma, corpus, timed))
         narrow = pd.DataFrame(shares.astype(np.float32)).add_prefix("subtopic_")
         table = make_room(table, narrow.columns).join(narrow)
     notes = pd.Series(

@@ -67,6 +67,7 @@ def _write(fitted: Fitted, folder: str | Path, work: dict[str, str], spared: lis
         "details": fitted.details,
         "work": work,
         "subtopics": fitted.subtopics is not None,
+        "vectors": fitted.space is not None,
     }
     with (
         atomic_folder(folder, KIND, FORMAT_VERSION, manifest, spared=spared) as out,
@@ -83,5 +84,7 @@ def _write(fitted: Fitted, folder: str | Path, work: dict[str, str], spared: lis
                 write_parquet(table, out / f"{name}.parquet")
         if fitted.subtopics is not None:
             write_record(fitted.subtopics, out / "subtopics.parquet")
+        if fitted.space is not None:
+            write_record(fitted.space, out / "vectors.parquet")
         write_tables(fitted, out / "tables")
         parameters.result()

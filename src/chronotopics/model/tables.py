@@ -218,6 +218,19 @@ def background(fitted: Fitted) -> pd.DataFrame:
     return table.join(pd.DataFrame(rows, columns=["words", "typical"]))
 
 
+def words_by_language(fitted: Fitted, n_words: int = 10) -> pd.DataFrame:
+    """Each topic's likeliest words in each language of a mixture, of those that the fit knew."""
+    assert fitted.space is not None
+    rows = [
+        (topic, language, rank, fitted.words[word])
+        for topic, wording in enumerate(fitted.model.average_topics)
+        for language, shares in fitted.space.languages.items()
+        for rank, word in enumerate(np.argsort(-wording[: len(shares)] * shares)[:n_words], 1)
+        if shares[word]
+    ]
+    return pd.DataFrame(rows, columns=["topic", "language", "rank", "word"])
+
+
 def summary_tables(fitted: Fitted, scratch: Path | None = None) -> dict[str, pd.DataFrame]:
     span, documents = fitted.model.span, fitted.tables.get("documents")
     listed = span[:: -(-len(span) // MAX_LISTED_PERIODS)]
@@ -225,6 +238,7 @@ def summary_tables(fitted: Fitted, scratch: Path | None = None) -> dict[str, pd.
         "topics": topics(fitted),
         "top_words": top_words(fitted, listed),
         "prevalence": prevalence(fitted),
+        **({"words_by_language": words_by_language(fitted)} if fitted.space and fitted.space.languages else {}),
         **({"background": background(fitted)} if fitted.model.has_background else {}),
         **(
             {} if documents is None else {"sources": sources_table(documents, fitted.model.n_topics, scratch)}

@@ -37,6 +37,7 @@ from chronotopics.storage.tables import write_csv
 KIND, FORMAT_VERSION = "bundle", 1
 INPUT = Path("input")
 PINNED = ("numpy", "scipy", "numba", "nltk", "pandas", "pyarrow", "scikit-learn", "formulaic", "matplotlib")
+ENCODING = ("huggingface-hub", "onnxruntime", "tokenizers", "torch", "transformers")
 
 
 def checksum(path: Path) -> str:
@@ -109,6 +110,14 @@ def _model(fitted: Fitted) -> dict[str, Any]:
     return fitted.settings.model_dump(mode="json") | {"n_topics": n_topics, "seeds": seeds or None}
 
 
+def _encoder(fitted: Fitted) -> dict[str, str] | None:
+    if (encoder := fitted.encoder) is None:
+        return None
+    if (folder := Path(encoder.name)).is_absolute():
+        warn(f"The encoder is a folder of yours. To rebuild the study, copy {folder.name} into the bundle.")
+    return {"name": f"./{folder.name}" if folder.is_absolute() else encoder.name, "revision": encoder.revision}
+
+
 def _edits(fitted: Fitted, out: Path) -> list[str]:
     names = [f"edits/{number}.yaml" for number in range(1, len(record.steps(fitted)) + 1)]
     for name, step in zip(names, record.steps(fitted), strict=True):
@@ -161,7 +170,7 @@ def _input_files(paths: Sequence[Path]) -> dict[str, Path]:
 def _requirements(fitted: Fitted) -> str:
     """The versions that made the fit, and where it kept none, those that are here."""
     versions = {"chronotopics": __version__} | fitted.details.get("versions", {})
-    for name in PINNED:
+    for name in PINNED + ENCODING * (fitted.encoder is not None):
         with suppress(PackageNotFoundError):
             versions.setdefault(name, version(name))
     lines = [
@@ -216,6 +225,7 @@ def write_bundle(
             "input": places.pop("input", INPUT.as_posix()),
             "reading": own | reading | places,
             "model": _model(fitted),
+            "encoder": _encoder(fitted),
             "edits": _edits(fitted, out),
             "questions": _questions(fitted, more, out),
             "expected": expected | {"files": {place: checksum(file) for place, file in files.items()}},

@@ -10,6 +10,7 @@ from chronotopics.arrays import Ints
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
 from chronotopics.corpus.dataset import Dataset
+from chronotopics.corpus.meaning.space import Space
 from chronotopics.evaluate.split import Role
 from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.datasets import dataset_corpus
@@ -48,8 +49,13 @@ def job_backend(job: Job) -> Backend:
     return choose_backend(job.threads, name if passes or name == "out_of_core" else "local")
 
 
+def space(job: Job) -> Space | None:
+    return read_record(Space, job.path("vectors")) if job.paths("vectors") else None
+
+
 def whole_corpus(job: Job) -> Corpus:
-    return dataset_corpus(Dataset.open(job.path("dataset")), job_backend(job))
+    corpus = dataset_corpus(Dataset.open(job.path("dataset")), job_backend(job))
+    return found.given_to(corpus) if (found := space(job)) else corpus
 
 
 def roles(job: Job, corpus: Corpus) -> Ints:

@@ -13,6 +13,7 @@ from chronotopics.analysis.questions import QUESTIONS, answer, is_kept, with_ans
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study
 from chronotopics.corpus.dataset import Dataset
+from chronotopics.corpus.meaning.encoder import Encoder
 from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import warn
 from chronotopics.fitting.backends import choose_backend
@@ -66,9 +67,11 @@ def _verdict(config: Config, fitted: Fitted) -> str:
 
 def fit(config: Config, dataset_folder: Path, out: Path, check: Path, threads: int) -> None:
     dataset, backend = Dataset.open(dataset_folder), choose_backend(threads)
-    fitted = fit_dataset(dataset, validate(RequestedSettings, config["model"]), config["title"], backend)
+    encoder = Encoder(**config["encoder"]) if config.get("encoder") else None
+    fitted = fit_dataset(dataset, validate(RequestedSettings, config["model"]), config["title"], backend, encoder)
     for path in config["edits"]:
         corpus = dataset_corpus(dataset, backend)
+        corpus = fitted.space.given_to(corpus) if fitted.space else corpus
         fitted = edited(fitted, read_edits(path, fitted), corpus, dataset.texts, dataset.documents)
     save(fitted, out, replayed=True)
     check.write_text(_verdict(config, fitted), encoding="utf-8")

@@ -60,6 +60,10 @@ def checked_config(values: Mapping[str, Any], results: str = "results") -> Workf
             )
         if isinstance(options.seeds, str):
             read_mapping(options.seeds)
+        if options.encoder != "none":
+            from chronotopics.fitting.meaning import check_settings
+
+            check_settings(options, options.backend)
         if braced := [path for path in inputs if re.search("[{}]", str(path))]:
             raise ChronotopicsError(
                 f"Snakemake would read the braces in {braced[0]} as a pattern. Rename it."

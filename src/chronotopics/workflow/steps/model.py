@@ -1,5 +1,7 @@
 """The model folder, with every document's mixture."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from chronotopics.corpus.dataset import Dataset
@@ -10,7 +12,7 @@ from chronotopics.model.saving import save
 from chronotopics.model.topics import TopicModel
 from chronotopics.settings import RequestedSettings, validate
 from chronotopics.storage.records import read_record
-from chronotopics.workflow.inputs import n_topics_tables, whole_corpus
+from chronotopics.workflow.inputs import n_topics_tables, space, whole_corpus
 from chronotopics.workflow.job import Job
 from chronotopics.workflow.seeds import seeded_settings
 
@@ -19,7 +21,7 @@ def run(job: Job) -> None:
     dataset, model = Dataset.open(job.path("dataset")), read_record(TopicModel, job.path("parameters"))
     corpus = whole_corpus(job)
     fitted = complete(corpus, model, seeded_settings(job), dataset.axis, n_topics_tables(job))
-    fitted = describe(dataset, corpus, fitted, job.text("title"))
+    fitted = describe(dataset, corpus, replace(fitted, space=space(job)), job.text("title"))
     fitted = with_seed_words(fitted, validate(RequestedSettings, {"seeds": job.settings.get("seeds")}))
     for path in job.paths("edits"):
         fitted = edited(fitted, read_edits(path, fitted), corpus, dataset.texts, dataset.documents)
