@@ -65,7 +65,10 @@ def main(table: str, subjects: str, n_sheets: str = "40") -> None:
     print(f"{len(weights):,} coded documents")
     for name, values in figures.items():
         print(f"{name}: {np.nanmean(values):.3f}")
-    print("size over the codes', from least to most:", np.quantile(figures["size over the codes'"], [0, 0.5, 1]).round(1))
+    print(
+        "size over the codes', from least to most:",
+        np.quantile(figures["size over the codes'"], [0, 0.5, 1]).round(1),
+    )
 
 
 if __name__ == "__main__":

@@ -25,7 +25,10 @@ def write_encoder(folder, words=WORDS, seed=0, window=12):
         [numpy_helper.from_array(states, "states")],
     )
     folder.mkdir(exist_ok=True)
-    save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]), folder / "model.onnx")
+    save(
+        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]),
+        folder / "model.onnx",
+    )
     vocabulary = {word: id for id, word in enumerate(["[UNK]", "[CLS]", "[SEP]", *words.ravel()])}
     tokenizer = {
         "version": "1.0",

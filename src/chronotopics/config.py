@@ -36,7 +36,9 @@ class WorkflowConfig(RequestedSettings, CorpusSettings):
     subtopics: NSubtopics = Field(
         defaults.SUBTOPICS, description=RequestedSettings.model_fields["subtopics"].description
     )
-    encoder: str = Field("none", min_length=1, description="A sentence encoder, as a Hugging Face name or a folder; or none.")
+    encoder: str = Field(
+        "none", min_length=1, description="A sentence encoder, as a Hugging Face name or a folder; or none."
+    )
     edits: str = Field("none", description="A YAML file of edits to replay on the fitted topics, or none.")
     evaluate: bool = Field(True, description="Compare the model with its baselines on held-out documents.")
     held_out: float = Field(

@@ -22,7 +22,11 @@ def folder(tmp_path, monkeypatch):
 def test_a_long_text_is_the_mean_of_all_its_windows(folder):
     states, ids = write_encoder(folder), np.arange(3, 33)
     found = Encoder.open(folder).encode([" ".join(WORDS.ravel()[ids - 3]), WORDS[1, 0], ""], n_threads=2)
-    expected = [states[[*ids, 1, 2, 1, 2, 1, 2]].sum(0), states[[1, 3 + WORDS.shape[1], 2]].sum(0), states[:3].sum(0)]
+    expected = [
+        states[[*ids, 1, 2, 1, 2, 1, 2]].sum(0),
+        states[[1, 3 + WORDS.shape[1], 2]].sum(0),
+        states[:3].sum(0),
+    ]
     np.testing.assert_allclose(found, unit(np.array(expected)), atol=1e-6)
 
 

@@ -165,7 +165,10 @@ def test_edits_carry_meaning_with_them(of_text):
     assert np.abs(shares(merged.transform_text(TITLES)) - shares(merged.table("documents"))).mean() < 0.02
     again = merged.split_topic(0, TITLES).transform_text(TITLES)
     assert agreement(again["subject"], again["main_topic"]) > 0.8
-    found, was_in = of_text.drop_topics([3]).transform_text(TITLES), of_text.table("documents")["main_topic"] == 3
+    found, was_in = (
+        of_text.drop_topics([3]).transform_text(TITLES),
+        of_text.table("documents")["main_topic"] == 3,
+    )
     assert found["background"][was_in].mean() > 0.9 > 0.2 > found["background"][~was_in].mean()
 
 
@@ -178,7 +181,9 @@ def test_seeds_name_the_subject_beyond_their_own_words(encoder):
 def test_the_command_fits_and_searches_by_meaning(encoder, tmp_path):
     TITLES.to_csv(source := tmp_path / "titles.csv", index=False)
     out, run = str(tmp_path / "model"), CliRunner().invoke
-    result = run(app, ["fit", str(source), "--out", out, "--topics", "4", "--encoder", str(encoder), "--workers", "1"])
+    result = run(
+        app, ["fit", str(source), "--out", out, "--topics", "4", "--encoder", str(encoder), "--workers", "1"]
+    )
     assert result.exit_code == 0, result.exception
     like = ["--like", " ".join(WORDS[1, :9]), "--period", "2003", "--json"]
     found = pd.DataFrame(json.loads(run(app, ["documents", out, str(source), *like]).stdout))
@@ -207,16 +212,33 @@ LANGUAGES = {
 def test_topics_are_subjects_and_not_languages(encoder, tmp_path, is_multilingual):
     rng, (openings, lists) = np.random.default_rng(0), zip(*LANGUAGES.values(), strict=True)
     words = np.array([[each.split() for each in own.split("|")] for own in lists])
-    write_encoder(tmp_path / "e", words.swapaxes(0, 1).reshape(3, -1) if is_multilingual else words.reshape(4, -1), window=99)
+    write_encoder(
+        tmp_path / "e",
+        words.swapaxes(0, 1).reshape(3, -1) if is_multilingual else words.reshape(4, -1),
+        window=99,
+    )
     table = pd.DataFrame({"language": rng.integers(4, size=600), "subject": rng.integers(3, size=600)})
-    chosen = [rng.choice(words[language, rng.choice([subject] * 7 + [0, 1, 2], 12), rng.integers(4, size=12)], 12, False) for language, subject in table.to_numpy()]
-    table["text"] = [f"{openings[n]} {' '.join(each)} {openings[n]}" for n, each in zip(table["language"], chosen, strict=True)]
+    chosen = [
+        rng.choice(
+            words[language, rng.choice([subject] * 7 + [0, 1, 2], 12), rng.integers(4, size=12)], 12, False
+        )
+        for language, subject in table.to_numpy()
+    ]
+    table["text"] = [
+        f"{openings[n]} {' '.join(each)} {openings[n]}"
+        for n, each in zip(table["language"], chosen, strict=True)
+    ]
     with pytest.warns(ChronotopicsWarning) as caught:
         model = chronotopics.fit(table, 3, encoder=tmp_path / "e", time_column="none", n_jobs=1)
     assert any("tell the languages apart" in str(each.message) for each in caught) != is_multilingual
     if is_multilingual:
         found = model.table("documents")
-        assert agreement(found["subject"], found["main_topic"]) > 0.7 > 0.02 > agreement(found["language"], found["main_topic"])
+        assert (
+            agreement(found["subject"], found["main_topic"])
+            > 0.7
+            > 0.02
+            > agreement(found["language"], found["main_topic"])
+        )
         leading = model.table("words_by_language").query("rank == 1")
         places = np.array([np.argwhere(words == word)[0] for word in leading["word"]])
         assert [list(LANGUAGES)[n] for n in places[:, 0]] == leading["language"].tolist()

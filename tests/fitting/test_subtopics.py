@@ -30,7 +30,11 @@ def articles(years, seed, n_each=90, boosted=None):
         odds = np.ones(9) + 4 * (np.arange(9) == boosted)
         odds[BRIEF] = 2 * (year in (2005, 2006))
         for subject in rng.choice(9, n_each, p=odds / odds.sum()):
-            parts = [rng.choice(COMMON, 8), rng.choice(BROAD[subject // 3], 26), rng.choice(NARROW[subject], 12)]
+            parts = [
+                rng.choice(COMMON, 8),
+                rng.choice(BROAD[subject // 3], 26),
+                rng.choice(NARROW[subject], 12),
+            ]
             words = [*np.concatenate(parts), *["Gold Standard"] * 3 * int(subject == GOLD)]
             rows.append((", ".join(rng.permutation(words)), year, subject))
     return pd.DataFrame(rows, columns=["text", "year", "subject"])
@@ -107,7 +111,9 @@ def test_auto_finds_as_many_as_there_are_and_leaves_the_topics_alone(model, text
         auto.prevalence_at(YEARS, level="subtopic")
 
 
-@pytest.mark.parametrize("options", [{"refine": False}, {"background": False}, {"n_topics": 1}, {"alpha0": 0}])
+@pytest.mark.parametrize(
+    "options", [{"refine": False}, {"background": False}, {"n_topics": 1}, {"alpha0": 0}]
+)
 @pytest.mark.filterwarnings("ignore")
 def test_other_models_have_subtopics_too(model, text, options):
     X = counts(model, text)[:400]
@@ -121,8 +127,20 @@ def test_phrases():
     texts = ["We fight the war on terror. Troops went."] * 3 + ["The War on Terror troops, and terror."]
     assert best_phrases(texts, weights, links) == ["war on terror", "Troops"]
     assert best_phrases(texts[:2], weights, links) == []  # a name quotes no single document
-    phrases = [["tax", "taxes", "income"], ["Panama Canal", "tolls"], ["civil service", "rules"], ["Civil Service"], []]
-    assert distinct_labels(phrases) == ["tax, income", "Panama Canal", "civil service, rules", "Civil Service", ""]
+    phrases = [
+        ["tax", "taxes", "income"],
+        ["Panama Canal", "tolls"],
+        ["civil service", "rules"],
+        ["Civil Service"],
+        [],
+    ]
+    assert distinct_labels(phrases) == [
+        "tax, income",
+        "Panama Canal",
+        "civil service, rules",
+        "Civil Service",
+        "",
+    ]
 
 
 def test_a_merge_and_a_drop_keep_curves_and_names(model, text, ids):
@@ -181,7 +199,12 @@ def test_an_update_gives_a_new_subject_one_subtopic_which_emerges_first(model, t
     assert listed["born"][9] == "2012"
     assert table.query("found")[["subtopic", "kind", "period"]].to_numpy().tolist() == [[9, "new", "2012"]]
     assert table["share"][0] == pytest.approx(14 / 3 / (38 + 14 / 3), rel=0.35)
-    assert analysis.ask(new, "emerging")["emerging_passages"].query("rank == 1")["text"].str.contains("plague").any()
+    assert (
+        analysis.ask(new, "emerging")["emerging_passages"]
+        .query("rank == 1")["text"]
+        .str.contains("plague")
+        .any()
+    )
     new.update_text(batches[1])
     check_sums(new, pd.concat([text, *batches]))
     curve = new.prevalence_at(range(2000, 2014), level="subtopics")[:, 9:]

@@ -296,7 +296,9 @@ def find_documents(
     With a `topic`, those that have it, the most typical first. `attrs["n_found"]` counts them before the `limit`.
     With `like`, the nearest in meaning to that phrase come first, by the model's encoder.
     """
-    return search.find(Study.of(model, data, **about), topic, period, match, as_where(where or {}), limit, like)
+    return search.find(
+        Study.of(model, data, **about), topic, period, match, as_where(where or {}), limit, like
+    )
 
 
 def forecast_prevalence(model: Any, horizon: int = 5, *, level: float = 0.9, **about: Any) -> pd.DataFrame:

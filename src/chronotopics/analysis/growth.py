@@ -49,7 +49,13 @@ def _n_latest(study: Study, periods: Ints, date: str | None) -> int:
         return n_latest
     sizes = study.fitted.model.period_documents
     if study.documents is not None:
-        sizes = study.documents["source_id"].groupby(study.periods).nunique().reindex(periods, fill_value=0).to_numpy()
+        sizes = (
+            study.documents["source_id"]
+            .groupby(study.periods)
+            .nunique()
+            .reindex(periods, fill_value=0)
+            .to_numpy()
+        )
     return min(int(np.searchsorted(np.cumsum(sizes[::-1]), LEAST_SOURCES)) + 1, len(periods) // 2)
 
 
@@ -59,10 +65,14 @@ def emerging(study: Study, *, false_alarms: float, date: str | None) -> Tables:
     periods, tokens, squares = subtopics.periods, subtopics.tokens, subtopics.squares
     if study.is_part or not study.has_fitted_documents:
         corpus, periods = study.need_corpus(), np.unique(study.periods)
-        tokens, squares = period_sums(subtopics.document_tokens(fitted.model, corpus), corpus.documents, periods)
+        tokens, squares = period_sums(
+            subtopics.document_tokens(fitted.model, corpus), corpus.documents, periods
+        )
     n_latest = _n_latest(study, periods, date)
     if not (tokens[-n_latest:].any() and tokens[-(BEFORE + 1) * n_latest : -n_latest].any()):
-        raise UnanswerableError("`emerging` needs text on a topic in the latest periods, and in those before them.")
+        raise UnanswerableError(
+            "`emerging` needs text on a topic in the latest periods, and in those before them."
+        )
     latest = fitted.describe_periods(periods[-n_latest:])["period"]
     tests = rise_test(tokens, squares, n_latest)
     table = subtopic_tables.subtopics(fitted)[["label", "subtopic", "topic", "words"]]
@@ -70,7 +80,9 @@ def emerging(study: Study, *, false_alarms: float, date: str | None) -> Tables:
     table = table.assign(period="..".join(dict.fromkeys(latest.iloc[[0, -1]]))).join(tests)
     table["p_adjusted"] = holm(tests["p_value"].to_numpy())
     table["found"] = table["p_adjusted"] <= false_alarms
-    table = table[table["share"] > table["share_before"]].sort_values("p_value", kind="stable", ignore_index=True)
+    table = table[table["share"] > table["share_before"]].sort_values(
+        "p_value", kind="stable", ignore_index=True
+    )
     table = table.head(max(N_LISTED, table["found"].sum()))
     table.insert(0, "rank", table.index + 1)
     if PASSAGES not in fitted.tables or study.is_part or not study.has_fitted_documents:
@@ -88,6 +100,8 @@ def describe(fitted: Fitted, tables: Tables) -> str:
     lines = [f"Emerging in {table['period'].iloc[0]}:"]
     for row in table[table["found"]].to_dict("records"):
         lines.append(
-            "  subtopic {subtopic} ({label}) is {kind}: {share:.1%} of the text, after {share_before:.1%}".format_map(row)
+            "  subtopic {subtopic} ({label}) is {kind}: {share:.1%} of the text, after {share_before:.1%}".format_map(
+                row
+            )
         )
     return "\n".join(lines)

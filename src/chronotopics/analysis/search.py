@@ -22,7 +22,9 @@ def _likeness(study: Study, phrase: str) -> Floats:
     if not phrase.strip():
         raise ChronotopicsError("The phrase to search by has no words.")
     if (encoder := study.fitted.encoder) is None or study.vectors is None:
-        raise ChronotopicsError("A search by meaning needs the text, and a model that was fitted with --encoder.")
+        raise ChronotopicsError(
+            "A search by meaning needs the text, and a model that was fitted with --encoder."
+        )
     return np.asarray(unit(study.vectors) @ encoder.encode([phrase])[0])
 
 

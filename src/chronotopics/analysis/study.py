@@ -221,7 +221,9 @@ class Study:
             backend = model._backend()
         is_text = isinstance(data, str | Path | pd.DataFrame | list) and fitted.preprocessing is not None
         if (data is None or is_text) and any(each is not None for each in (times, groups, embeddings)):
-            raise ChronotopicsError("`times`, `groups` and `embeddings` describe the rows of a matrix. Give X with them.")
+            raise ChronotopicsError(
+                "`times`, `groups` and `embeddings` describe the rows of a matrix. Give X with them."
+            )
         if data is None:
             return cls(fitted, documents=fitted.tables.get("documents"))
         if isinstance(data, str | Path) and (Path(data) / MANIFEST).is_file():

@@ -26,7 +26,8 @@ def documents(
         str | None, typer.Option(metavar="PHRASE", help="Whole words, in any case; `export*` for any ending.")
     ] = None,
     like: Annotated[
-        str | None, typer.Option(metavar="PHRASE", help="The nearest in meaning first. Needs a fit with --encoder.")
+        str | None,
+        typer.Option(metavar="PHRASE", help="The nearest in meaning first. Needs a fit with --encoder."),
     ] = None,
     where: Annotated[
         list[str] | None, typer.Option("--where", metavar="COLUMN=VALUE", help="May repeat.")
@@ -49,7 +50,15 @@ def documents(
 
     values = by_column("--where", where)
     table = find_documents(
-        model, source, topic=topic, period=period, match=match, like=like, where=values, limit=limit or None, **reading
+        model,
+        source,
+        topic=topic,
+        period=period,
+        match=match,
+        like=like,
+        where=values,
+        limit=limit or None,
+        **reading,
     )
     if as_json:
         return print(table.to_json(orient="records", date_format="iso", indent=1))

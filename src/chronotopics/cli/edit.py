@@ -16,7 +16,8 @@ def edit(
         Path, typer.Argument(metavar="EDITS", help="A YAML file of names, merges, splits and drops.")
     ],
     source: Annotated[
-        Path | None, typer.Argument(metavar="[INPUT]", help="What it was fitted on; a split or a move needs it.")
+        Path | None,
+        typer.Argument(metavar="[INPUT]", help="What it was fitted on; a split or a move needs it."),
     ] = None,
     *,
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],

@@ -50,7 +50,10 @@ def fit(
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A sentence encoder, for short or mixed-language text: a Hugging Face name or a folder."),
+        typer.Option(
+            metavar="NAME",
+            help="A sentence encoder, for short or mixed-language text: a Hugging Face name or a folder.",
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(help="The random seed.")] = defaults.RANDOM_STATE,
     workers: Annotated[

@@ -35,7 +35,11 @@ def load(folder: str | Path) -> TemporalLDA | TensorLDA:
 
 
 def fit(
-    documents: str | Path | pd.DataFrame | list[str], n_topics: int | str = DEFAULT.n_topics, *, encoder: str | Path | None = None, **options: Any
+    documents: str | Path | pd.DataFrame | list[str],
+    n_topics: int | str = DEFAULT.n_topics,
+    *,
+    encoder: str | Path | None = None,
+    **options: Any,
 ) -> TemporalLDA:
     """Read, preprocess and model dated text: a DataFrame, a file, a folder, an archive or a dataset folder.
 

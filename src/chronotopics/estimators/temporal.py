@@ -120,7 +120,14 @@ class TemporalLDA(BaseLDA):
         self.backend = backend
 
     def fit(
-        self, X: Any, y: Any = None, *, times: Any = None, groups: Any = None, vocabulary: Any = None, embeddings: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        times: Any = None,
+        groups: Any = None,
+        vocabulary: Any = None,
+        embeddings: Any = None,
     ) -> Self:
         """Learn from counts of shape (n_docs, n_words), with a number or date for each row, in any order.
 
@@ -157,7 +164,9 @@ class TemporalLDA(BaseLDA):
             check_length("times", times, counts.shape[0], "rows")
             documents["time"] = pd.Series(times).reset_index(drop=True)
         counts, words = align_words(fitted, counts, words)
-        return self._become(update_fitted(fitted, counts, words, documents, backend=self._backend(), embeddings=embeddings))
+        return self._become(
+            update_fitted(fitted, counts, words, documents, backend=self._backend(), embeddings=embeddings)
+        )
 
     def update_text(self, documents: str | Path | pd.DataFrame | list[str], **reading: Any) -> Self:
         """`update` with a file or DataFrame of dated text, preprocessed as the model's own corpus was.
@@ -173,7 +182,13 @@ class TemporalLDA(BaseLDA):
         return self
 
     def transform(
-        self, X: Any, *, times: Any = None, normalize: bool = True, level: str = "topics", embeddings: Any = None
+        self,
+        X: Any,
+        *,
+        times: Any = None,
+        normalize: bool = True,
+        level: str = "topics",
+        embeddings: Any = None,
     ) -> Floats:
         """Each topic's share of a document's text outside the background, (n_docs, n_topics).
 

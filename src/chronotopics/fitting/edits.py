@@ -25,7 +25,7 @@ from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.names import check_names, renamed
 from chronotopics.model.record import with_edit, with_same_ids
-from chronotopics.model.regrouping import membership, normalised, regrouped
+from chronotopics.model.regrouping import membership, normalised
 from chronotopics.settings import MAX_TOPICS, Section, validate
 from chronotopics.storage.small_files import read_mapping
 
@@ -197,9 +197,7 @@ def edited(
         breaks = tables["breaks"][tables["breaks"]["topic"].isin(places)]
         tables["breaks"] = breaks.assign(topic=breaks["topic"].map(places)).drop_duplicates(ignore_index=True)
     if shares is not None:
-        tables |= _document_tables(
-            old, shares @ membership(groups, n_parts), list(places), ids, texts
-        )
+        tables |= _document_tables(old, shares @ membership(groups, n_parts), list(places), ids, texts)
     names = {place: next(filter(None, map(new.names.get, group)), "") for place, group in enumerate(groups)}
     subjects: dict[str, Any] = {
         name: subject | {"topic": places.get(subject["topic"])} for name, subject in new.subjects.items()

@@ -23,7 +23,9 @@ MOST_BY_LANGUAGE = 0.1  # of the vectors' variance
 
 def check_settings(settings: ModelSettings, backend: str) -> None:
     if not settings.refine:
-        raise ChronotopicsError("Sentence vectors enter in the refinement. Turn `refine` on, and `plain` off.")
+        raise ChronotopicsError(
+            "Sentence vectors enter in the refinement. Turn `refine` on, and `plain` off."
+        )
     if backend == "gpu":
         raise ChronotopicsError("The gpu backend cannot use sentence vectors. Choose another backend.")
 

@@ -58,7 +58,9 @@ def moved(fitted: Fitted, subtopic: int, target: int) -> Fitted:
     parts = replace(
         model,
         wording=normalised(model.rates(topics=[topic]) * claims, 1),
-        mixing=model.mixing._replace(periods=model.periods, alpha=by_side(subtopics.alpha, model.periods), meaning=None),
+        mixing=model.mixing._replace(
+            periods=model.periods, alpha=by_side(subtopics.alpha, model.periods), meaning=None
+        ),
         weights=normalised(subtopics.weights[own] @ sides),
         period_tokens=by_side(subtopics.tokens, model.periods),
         prevalence=by_side(subtopics.division, model.span),

@@ -28,9 +28,16 @@ from chronotopics.model.topics import TopicModel, text_shares
 from chronotopics.temporal.prevalence import smooth_prevalence
 
 N_RECENT, UNSEEN = 3, 5  # periods that count as just before; uses of a word that stayed out of the vocabulary
-LEAST_RISE, LEAST_SHARE, LEAST_SOURCES = 8.0, 0.001, 4  # of a word: over its past rate, and of the batch's tokens
+LEAST_RISE, LEAST_SHARE, LEAST_SOURCES = (
+    8.0,
+    0.001,
+    4,
+)  # of a word: over its past rate, and of the batch's tokens
 FALSE_ALARMS = 0.05  # the chance that any word's sources are so many by chance
-N_WORDS, COMPANY_RISE = 10, 2.0  # the words that go with a new subject rise too; those of a new spelling do not
+N_WORDS, COMPANY_RISE = (
+    10,
+    2.0,
+)  # the words that go with a new subject rise too; those of a new spelling do not
 MOST_NEW, SAME_SUBJECT = 5, 0.5  # a cosine
 
 
@@ -92,7 +99,9 @@ def _estimated(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) ->
         draws[:, parents == topic] += drawn
     by_id = np.argsort(np.argsort(parents, kind="stable"))
     new = Subtopics.of(model, parents, sp.vstack(counts, format="csr")[by_id], draws, kernel)
-    return replace(new, phrases=old.phrases + new.phrases[len(old) :], names=old.names + new.names[len(old) :])
+    return replace(
+        new, phrases=old.phrases + new.phrases[len(old) :], names=old.names + new.names[len(old) :]
+    )
 
 
 def _likeness(subtopics: Subtopics, frequencies: Floats, new: Ints) -> Floats:
@@ -121,7 +130,9 @@ def _recounted(old: TopicModel, model: TopicModel, batch: Corpus, kernel: str) -
     """With the tokens that the batch's documents have now that the topics are joined."""
     before = np.insert(old.period_tokens, [old.n_topics] * (model.n_topics - old.n_topics), 0, axis=1)
     added = period_topic_counts(batch, *model.posterior())
-    tokens = by_period(model.periods, old.periods, before) + by_period(model.periods, batch.documents.distinct_periods, added)
+    tokens = by_period(model.periods, old.periods, before) + by_period(
+        model.periods, batch.documents.distinct_periods, added
+    )
     counts = tokens[:, : model.n_topics]
     curves = smooth_prevalence(model.periods, counts, model.period_documents, model.span, kernel)
     return replace(model, period_tokens=tokens, weights=text_shares(counts), prevalence=curves)

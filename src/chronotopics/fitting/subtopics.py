@@ -50,7 +50,12 @@ def with_text(counts: Sparse, documents: Documents) -> Shard:
 
 
 def estimate(
-    text: Shard, start: Floats, periods: Ints, kernel: str, carried: Floats | float = 0.0, n_passes: int = N_PASSES
+    text: Shard,
+    start: Floats,
+    periods: Ints,
+    kernel: str,
+    carried: Floats | float = 0.0,
+    n_passes: int = N_PASSES,
 ) -> tuple[Sparse, Floats]:
     """EM on one topic's tokens, from the wording `start` and on top of `carried` counts, (n_words, n_subtopics).
 
@@ -114,7 +119,9 @@ def fit_subtopics(
         return counts[order] * scale, draws[:, order] * scale
 
     counts, draws = zip(*all_in_threads(fit, range(len(chosen)), n_threads), strict=True)
-    return Subtopics.of(model, np.repeat(chosen, sizes), sp.vstack(counts, format="csr"), np.hstack(draws), settings.kernel)
+    return Subtopics.of(
+        model, np.repeat(chosen, sizes), sp.vstack(counts, format="csr"), np.hstack(draws), settings.kernel
+    )
 
 
 def counted(corpus: Corpus, model: TopicModel, subtopics: Subtopics, kernel: str) -> Subtopics:

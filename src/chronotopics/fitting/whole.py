@@ -151,7 +151,11 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
 
 
 def fit_dataset(
-    dataset: Dataset, settings: ModelSettings, title: str, backend: Backend | None = None, encoder: Encoder | None = None
+    dataset: Dataset,
+    settings: ModelSettings,
+    title: str,
+    backend: Backend | None = None,
+    encoder: Encoder | None = None,
 ) -> Fitted:
     in_columns = with_seed_columns(settings, dataset.vocabulary, dataset.preprocessing)
     corpus = dataset_corpus(dataset, backend)

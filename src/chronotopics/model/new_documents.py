@@ -86,7 +86,9 @@ def read_again(fitted: Fitted, source: Any, **reading: Any) -> "NewDocuments":
 def _assumptions(fitted: Fitted, counts: Sparse, periods: Ints | None) -> list[tuple[Any, str]]:
     """What was assumed, and for which documents."""
     rest = "the prior" if fitted.space is None else "from the sentence vector alone"
-    found: list[tuple[Any, str]] = [(np.diff(counts.indptr) == 0, f"no known words, so the mixture is {rest}")]
+    found: list[tuple[Any, str]] = [
+        (np.diff(counts.indptr) == 0, f"no known words, so the mixture is {rest}")
+    ]
     if fitted.axis is not None and periods is not None:
         first, last = fitted.model.periods[[0, -1]]
         labels = fitted.describe_periods(np.array([first, last]))["period"]
@@ -96,7 +98,11 @@ def _assumptions(fitted: Fitted, counts: Sparse, periods: Ints | None) -> list[t
 
 
 def nearest_centres(
-    fitted: Fitted, n_rows: int, embeddings: Any, texts: list[str] | None = None, backend: Backend | None = None
+    fitted: Fitted,
+    n_rows: int,
+    embeddings: Any,
+    texts: list[str] | None = None,
+    backend: Backend | None = None,
 ) -> Ints | None:
     """New documents' nearest centres, from their `embeddings` or else by the model's encoder."""
     if fitted.space is None:
@@ -140,7 +146,9 @@ def transform_text(
     new = read_beside(fitted, source, **reading)
     timed = fitted.axis is not None and new.documents["time"].notna().all()
     periods = fitted.periods_of(new.documents["time"]) if timed else None
-    corpus = new_corpus(fitted, new.counts, periods, nearest_centres(fitted, len(new.documents), None, new.texts))
+    corpus = new_corpus(
+        fitted, new.counts, periods, nearest_centres(fitted, len(new.documents), None, new.texts)
+    )
     gamma, background = fitted.model.mixtures(corpus, timed)
     table = mixture_table(make_room(new.documents, ["note"]), gamma, background=background)
     if is_subtopics(level):

@@ -59,7 +59,9 @@ def prior_of(periods: Ints, draws: Floats, kernel: str) -> Floats:
 
 
 def _entries(counts: Sparse) -> dict[str, Any]:
-    return {name: getattr(counts, name) for name in ("data", "indices", "indptr")} | {"n_words": counts.shape[1]}
+    return {name: getattr(counts, name) for name in ("data", "indices", "indptr")} | {
+        "n_words": counts.shape[1]
+    }
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,9 @@ class Subtopics:
         """With the prior that `draws` give. No text is counted yet."""
         nothing, unnamed = np.zeros(draws.shape), [""] * len(parents)
         arrays = nothing, draws, nothing, nothing, nothing
-        return cls(parents, _entries(counts), model.periods, *arrays, [[] for _ in parents], unnamed).with_prior(kernel)
+        return cls(
+            parents, _entries(counts), model.periods, *arrays, [[] for _ in parents], unnamed
+        ).with_prior(kernel)
 
     def with_prior(self, kernel: str) -> Self:
         alpha = np.ones(self.draws.shape)
@@ -100,12 +104,23 @@ class Subtopics:
         _, firsts, which = np.unique(labels, return_index=True, return_inverse=True)
         member = summing(which, len(firsts))
         alpha, draws = self.alpha @ member.T, self.draws @ member.T
-        return replace(self.taken(firsts), entries=_entries(member.astype(np.float32) @ self.counts), alpha=alpha, draws=draws)
+        return replace(
+            self.taken(firsts),
+            entries=_entries(member.astype(np.float32) @ self.counts),
+            alpha=alpha,
+            draws=draws,
+        )
 
     def joined(self, other: Self) -> Self:
         arrays: Any = {name: np.hstack([getattr(self, name), getattr(other, name)]) for name in _BY_COLUMN}
         entries = _entries(sp.vstack([self.counts, other.counts], format="csr"))
-        return replace(self, entries=entries, phrases=self.phrases + other.phrases, names=self.names + other.names, **arrays)
+        return replace(
+            self,
+            entries=entries,
+            phrases=self.phrases + other.phrases,
+            names=self.names + other.names,
+            **arrays,
+        )
 
     def with_tokens(self, model: TopicModel, tokens: Floats, squares: Floats, kernel: str) -> Self:
         """A curve is smoothed as a share of its topic, so that of a thin subtopic keeps close to the topic's.
@@ -115,7 +130,9 @@ class Subtopics:
         whole, division = np.ones((2, *tokens.shape))
         for topic, own in enumerate(map(self.under, range(model.n_topics))):
             # The prior stands in where no tokens were followed.
-            shares = normalised(np.where(tokens[:, own].sum(1, keepdims=True) > 0, tokens[:, own], self.alpha[:, own]))
+            shares = normalised(
+                np.where(tokens[:, own].sum(1, keepdims=True) > 0, tokens[:, own], self.alpha[:, own])
+            )
             whole[:, own] = shares * model.period_counts[:, [topic]]
             # Tokens come in documents, and are as much evidence as those are.
             evidence = whole[:, own] * self.draws[:, own].sum() / max(whole[:, own].sum(), 1e-9)

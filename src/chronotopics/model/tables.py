@@ -238,7 +238,11 @@ def summary_tables(fitted: Fitted, scratch: Path | None = None) -> dict[str, pd.
         "topics": topics(fitted),
         "top_words": top_words(fitted, listed),
         "prevalence": prevalence(fitted),
-        **({"words_by_language": words_by_language(fitted)} if fitted.space and fitted.space.languages else {}),
+        **(
+            {"words_by_language": words_by_language(fitted)}
+            if fitted.space and fitted.space.languages
+            else {}
+        ),
         **({"background": background(fitted)} if fitted.model.has_background else {}),
         **(
             {} if documents is None else {"sources": sources_table(documents, fitted.model.n_topics, scratch)}

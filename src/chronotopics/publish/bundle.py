@@ -115,7 +115,10 @@ def _encoder(fitted: Fitted) -> dict[str, str] | None:
         return None
     if (folder := Path(encoder.name)).is_absolute():
         warn(f"The encoder is a folder of yours. To rebuild the study, copy {folder.name} into the bundle.")
-    return {"name": f"./{folder.name}" if folder.is_absolute() else encoder.name, "revision": encoder.revision}
+    return {
+        "name": f"./{folder.name}" if folder.is_absolute() else encoder.name,
+        "revision": encoder.revision,
+    }
 
 
 def _edits(fitted: Fitted, out: Path) -> list[str]:

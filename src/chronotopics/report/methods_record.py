@@ -60,7 +60,9 @@ def _edit(step: Step) -> str:
     done = [f"named {series(names)}"] if names else []
     if unnamed := [int(topic) for topic, name in step["names"].items() if not name]:
         done.append(f"removed the name of {topics(unnamed)}")
-    done += [f"named subtopic {each} “{name}”" for each, name in step.get("subtopic_names", {}).items() if name]
+    done += [
+        f"named subtopic {each} “{name}”" for each, name in step.get("subtopic_names", {}).items() if name
+    ]
     done += [f"moved subtopic {each} to topic {topic}" for each, topic in step.get("move", {}).items()]
     done += [f"merged {topics(group)}" for group in step["merge"]]
     done += [

@@ -68,7 +68,9 @@ def _verdict(config: Config, fitted: Fitted) -> str:
 def fit(config: Config, dataset_folder: Path, out: Path, check: Path, threads: int) -> None:
     dataset, backend = Dataset.open(dataset_folder), choose_backend(threads)
     encoder = Encoder(**config["encoder"]) if config.get("encoder") else None
-    fitted = fit_dataset(dataset, validate(RequestedSettings, config["model"]), config["title"], backend, encoder)
+    fitted = fit_dataset(
+        dataset, validate(RequestedSettings, config["model"]), config["title"], backend, encoder
+    )
     for path in config["edits"]:
         corpus = dataset_corpus(dataset, backend)
         corpus = fitted.space.given_to(corpus) if fitted.space else corpus
