@@ -16,10 +16,12 @@ from chronotopics.analysis.study import Study
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import Backend
+from chronotopics.corpus.meaning.space import Space, check_vectors
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.edits import Edits, edited
+from chronotopics.fitting.meaning import check_settings
 from chronotopics.fitting.seed_words import seeds_to_refit, with_seed_columns, with_seed_words
 from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
 from chronotopics.fitting.whole import fit_corpus
@@ -27,7 +29,7 @@ from chronotopics.inference.completion import completion_log_likelihood
 from chronotopics.model import saving, subtopic_tables, tables
 from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.new_documents import by_subtopic, mixtures_of, transform_text
+from chronotopics.model.new_documents import by_subtopic, nearest_centres, new_corpus, transform_text
 from chronotopics.settings import ModelSettings, RequestedSettings, validate
 
 
@@ -66,7 +68,13 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return choose_backend(self.n_jobs, self.backend)
 
     def _fit(
-        self, counts: Sparse, axis: TimeAxis | None, periods: Ints | None, groups: Any, vocabulary: Any
+        self,
+        counts: Sparse,
+        axis: TimeAxis | None,
+        periods: Ints | None,
+        groups: Any,
+        vocabulary: Any,
+        embeddings: Any = None,
     ) -> Self:
         settings = self._settings()
         if groups is not None:
@@ -78,13 +86,18 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ChronotopicsError("vocabulary differs from X's column names. Give only one of them.")
         period = getattr(self, "period", "auto")
         corpus = Corpus.from_counts(counts, periods, groups, self._backend())
+        space = None
+        if embeddings is not None:
+            check_settings(settings, self.backend)
+            space = Space.of(check_vectors(embeddings, counts.shape[0]))
+            corpus = space.given_to(corpus)
         fitted = with_seed_words(fit_corpus(corpus, with_seed_columns(settings, words), axis), settings)
         details = {
             "n_tokens": int(counts.data.sum()),
             "period": period if isinstance(period, str) else float(period),
             "named_columns": columns is not None,
         }
-        self._fitted = replace(fitted, vocabulary=words, details=fitted.details | details)
+        self._fitted = replace(fitted, vocabulary=words, details=fitted.details | details, space=space)
         return self
 
     def _periods(self, times: Any, counts: Sparse) -> Ints | None:
@@ -93,12 +106,15 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_length("times", times, counts.shape[0], "rows")
         return self._state.periods_of(times)
 
-    def _transform(self, X: Any, times: Any, normalize: bool, level: str = "topics") -> Floats:
+    def _transform(
+        self, X: Any, times: Any, normalize: bool, level: str = "topics", embeddings: Any = None
+    ) -> Floats:
         fitted, counts = self._state, check_counts(self, X, reset=False)
         periods, narrow = self._periods(times, counts), subtopic_tables.is_subtopics(level)
-        gamma = mixtures_of(fitted, counts, periods, self._backend()).gamma.astype(float)
+        nearest = nearest_centres(fitted, counts.shape[0], embeddings)
+        corpus = new_corpus(fitted, counts, periods, nearest, self._backend())
+        gamma = fitted.model.mixtures(corpus, timed=periods is not None).gamma.astype(float)
         if narrow:
-            corpus = Corpus.from_counts(counts, periods, backend=self._backend())
             gamma = by_subtopic(fitted, gamma, corpus, timed=periods is not None)
         return gamma / gamma.sum(1, keepdims=True) if normalize else gamma
 
