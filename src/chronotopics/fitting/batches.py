@@ -19,6 +19,8 @@ from chronotopics.errors import ChronotopicsError, warn
 from chronotopics.fitting.breaks import stored_breaks
 from chronotopics.fitting.novelty import find_novelty
 from chronotopics.fitting.seed_words import with_subjects
+from chronotopics.fitting.subtopic_texts import PASSAGES, with_texts
+from chronotopics.fitting.subtopic_update import new_subjects, with_batch
 from chronotopics.fitting.update import update_model, weighted
 from chronotopics.knots import choose_knots
 from chronotopics.model import documents as listing
@@ -33,7 +35,7 @@ from chronotopics.model.word_counts import count_words
 from chronotopics.settings import MAX_TOPICS
 
 # Any other table describes the model as it was, and is dropped. `prevalence` is derived again.
-LASTING_TABLES = ("documents", "typical_documents", "passages", "set_aside", "breaks", "updates")
+LASTING_TABLES = ("documents", "typical_documents", "passages", PASSAGES, "set_aside", "breaks", "updates")
 
 
 def lasting_tables(fitted: Fitted, change: str) -> Tables:
@@ -161,12 +163,12 @@ def update_fitted(
         batch, counted = (fitted.space.given_to(each, nearest[rows]) for each in (batch, counted))
         fitted = replace(fitted, space=fitted.space.with_documents(nearest[rows]))
     grows = novelty.calls_for_topic and settings.n_topics < MAX_TOPICS
-    model = update_model(
-        fitted.model, counted, settings, stored_breaks(fitted), novelty.wording if grows else None
-    )
+    newborn = [novelty.wording] * grows + new_subjects(fitted, counted, novelty.words if grows else ())
+    model = update_model(fitted.model, counted, settings, stored_breaks(fitted), newborn)
+    updated = with_batch(fitted, model, counted, settings.n_topics + grows)
+    model = updated.model
     updated = replace(
-        fitted,
-        model=model,
+        updated,
         settings=settings.model_copy(update={"n_topics": model.n_topics}),
         word_counts=None if fitted.word_counts is None else count_words(batch, fitted.word_counts),
         phrase_counts=_with_phrases(fitted, batch, None if texts is None else [texts[row] for row in rows]),
@@ -225,6 +227,8 @@ def update_fitted(
             described, periods, gamma, chosen_texts, lengths=lengths, background=background
         )
         tables |= _grown_tables(replace(fitted, tables=tables), model, new)
+        updated = with_texts(replace(updated, tables=tables), batch, described, chosen_texts)
+        tables = updated.tables
     details: dict[str, Any] = {
         name: fitted.details[name] + record[name] for name in ("n_docs", "n_tokens") if name in fitted.details
     }

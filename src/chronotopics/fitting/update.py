@@ -85,7 +85,7 @@ def _moved_counts(model: TopicModel, knots: Ints, n_words: int) -> Floats:
     return moved
 
 
-def _by_period(periods: Ints, own: Ints, values: Floats | Ints) -> Floats:
+def by_period(periods: Ints, own: Ints, values: Floats | Ints) -> Floats:
     spread = np.zeros((len(periods), *values.shape[1:]))
     spread[np.searchsorted(periods, own)] = values
     return spread
@@ -130,14 +130,15 @@ def update_model(
     batch: Corpus,
     settings: ModelSettings,
     breaks: Sequence[Break] = (),
-    newborn: Floats | None = None,
+    newborn: Sequence[Floats] = (),
 ) -> TopicModel:
     """The model with a `weighted` batch in it, whose columns are the model's words, then any new ones.
 
     Old documents keep the topics that their tokens were given, and each topic keeps its smoothness and its id.
-    `newborn` is the wording that one more topic starts from.
+    `newborn` has the wording that each further topic starts from.
     """
-    model = model if newborn is None else with_unborn_topic(model)
+    for _ in newborn:
+        model = with_unborn_topic(model)
     if model.draws is None or model.variances is None:
         raise ChronotopicsError(
             "This model was fitted without refinement, so it keeps no expected counts to add to. "
@@ -145,10 +146,10 @@ def update_model(
         )
     own, which, n_documents = np.unique(batch.documents.periods, return_inverse=True, return_counts=True)
     periods, n_words = np.union1d(model.periods, own), batch.n_words
-    old_tokens = _by_period(periods, model.periods, model.period_tokens)
-    sizes = old_tokens.sum(1) + _by_period(periods, own, np.bincount(which, batch.documents.tokens))
+    old_tokens = by_period(periods, model.periods, model.period_tokens)
+    sizes = old_tokens.sum(1) + by_period(periods, own, np.bincount(which, batch.documents.tokens))
     knots = next_knots(model, periods, sizes, n_words, breaks)
-    draws = _by_period(periods, model.periods, model.draws)
+    draws = by_period(periods, model.periods, model.draws)
     carried = Carried(_moved_counts(model, knots, n_words), periods, draws, model.mixing.meaning)
     seen = batch.sum(word_counts)
     frequencies = carried.counts.sum(0).sum(1) + seen
@@ -159,8 +160,8 @@ def update_model(
     at = place(own, knots)
     touched = knots[at.left.min() : at.right.max() + 1]
     start = widened(model, touched, n_words)
-    if newborn is not None:
-        start[..., model.n_topics - 1] = newborn
+    for topic, wording in enumerate(newborn, model.n_topics - len(newborn)):
+        start[..., topic] = wording
     start += (BATCH_BLUR * seen / seen.sum()).astype(np.float32)[:, None]
     em = EM(
         TopicTable.of(touched, start),
@@ -170,7 +171,7 @@ def update_model(
     )
     em.run([Pass(batch, mstep)] * N_PASSES)
 
-    documents = _by_period(periods, model.periods, model.period_documents) + _by_period(
+    documents = by_period(periods, model.periods, model.period_documents) + by_period(
         periods, own, n_documents
     )
     colouring = np.pad(model.diagnostics.colouring, ((0, n_words - model.n_words), (0, 0)))
@@ -180,5 +181,5 @@ def update_model(
         period_documents=documents.astype(np.int64),
         diagnostics=replace(model.diagnostics, colouring=colouring),
     )
-    tokens = old_tokens + _by_period(periods, own, period_topic_counts(batch, em.table, em.mixing))
+    tokens = old_tokens + by_period(periods, own, period_topic_counts(batch, em.table, em.mixing))
     return with_estimate(longer, em, mstep, tokens)

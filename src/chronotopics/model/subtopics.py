@@ -40,9 +40,8 @@ def topic_counts(shard: Shard, table: TopicTable, mixing: Mixing, n_topics: int)
     """Each topic's part of the shard's counts."""
     assignment, parts = Assignment(shard, table, mixing), []
     for topic in range(n_topics):
-        counts = assignment.counts(topic)
-        has_topic = np.repeat(assignment.tokens[:, topic] > LEAST_TOKENS, np.diff(counts.indptr))
-        counts.data *= has_topic & (counts.data >= LEAST_COUNT)
+        counts = assignment.counts(topic, LEAST_TOKENS)
+        counts.data *= counts.data >= LEAST_COUNT
         counts.eliminate_zeros()
         parts.append(counts.copy())  # which frees the entries that were removed
     return parts
