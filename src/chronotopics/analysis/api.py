@@ -143,6 +143,14 @@ def find_events(model: Any, data: Any, **about: Any) -> pd.DataFrame:
     return ask(model, "events", data, **about)["events"]
 
 
+def emerging(model: Any, data: Any = None, *, false_alarms: float = 0.05, **about: Any) -> pd.DataFrame:
+    """The subtopics that are new or growing in the latest periods, or since a `date`, the surest first.
+
+    Those that are `found` pass a test that is corrected for trying them all. `ask` gives their passages too.
+    """
+    return ask(model, "emerging", data, false_alarms=false_alarms, **about)["emerging"]
+
+
 def group_differences(
     model: Any, data: Any = None, *, by: Any = (), cluster: Cluster = None, level: float = 0.9, **about: Any
 ) -> pd.DataFrame:
@@ -284,6 +292,7 @@ def find_documents(
     data: Any,
     *,
     topic: int | None = None,
+    subtopic: int | None = None,
     period: Any = None,
     match: str | None = None,
     like: str | None = None,
@@ -293,11 +302,11 @@ def find_documents(
 ) -> pd.DataFrame:
     """The documents of a `period` (or "1990..1999") that hold the phrase `match` and the column values in `where`.
 
-    With a `topic`, those that have it, the most typical first. `attrs["n_found"]` counts them before the `limit`.
+    With a `topic` or `subtopic`, those that have it, the most typical first. `attrs["n_found"]` counts them all.
     With `like`, the nearest in meaning to that phrase come first, by the model's encoder.
     """
     return search.find(
-        Study.of(model, data, **about), topic, period, match, as_where(where or {}), limit, like
+        Study.of(model, data, **about), topic, period, match, as_where(where or {}), limit, like, subtopic
     )
 
 

@@ -36,6 +36,7 @@ def find(
     where: Where,
     limit: int | None,
     like: str | None = None,
+    subtopic: int | None = None,
 ) -> pd.DataFrame:
     if limit is not None and limit < 1:
         raise ChronotopicsError(f"The limit must be at least 1, not {limit}.")
@@ -47,6 +48,14 @@ def find(
         own = shares[:, study.fitted.check_topic(topic)]
         is_main = (topics == topic) & (own >= 1 - shares.sum(1))  # and larger than what is in no topic
         chosen = chosen & ((own >= LEAST_SHARE) | is_main)
+    share = shares.max(1) if topic is None else shares[:, topic]
+    if subtopic is not None:
+        parent = int(study.fitted.need_subtopics().parents[study.fitted.check_subtopic(subtopic)])
+        if topic not in (None, parent):
+            raise ChronotopicsError(f"Subtopic {subtopic} is under topic {parent}, not {topic}.")
+        assert study.subtopic_shares is not None
+        topic, share = parent, study.subtopic_shares[:, subtopic] * (1 - study.background)
+        chosen = chosen & (share >= LEAST_SHARE)
     rows, pattern = np.flatnonzero(chosen), None if match is None else phrase_pattern(match)
     has_text = texts is not None and texts([0]) is not None
     if pattern:
@@ -56,12 +65,13 @@ def find(
         rows = rows[
             np.array([bool(pattern.search(text)) for some in batches for text in texts(some) or []], bool)
         ]
-    share = shares.max(1) if topic is None else shares[:, topic]
     order = study.periods if topic is None else -share * lengths / (lengths + SHORTNESS_PENALTY)
     likeness = None if like is None else _likeness(study, like)
     order = order if likeness is None else -likeness
     best = rows[np.argsort(order[rows], kind="stable")[:limit]]
     ours: dict[str, Any] = {"topic": topics[best] if topic is None else topic, "share": share[best]}
+    if subtopic is not None:
+        ours = {"subtopic": subtopic} | ours
     if likeness is not None:
         ours["likeness"] = likeness[best]
     if texts is not None and has_text:

@@ -19,6 +19,7 @@ def documents(
     topic: Annotated[
         int | None, typer.Option(metavar="ID", help="Those with this topic, the most typical first.")
     ] = None,
+    subtopic: Annotated[int | None, typer.Option(metavar="ID", help="The same for a subtopic.")] = None,
     period: Annotated[
         str | None, typer.Option(metavar="TIME", help="A year or date, or FIRST..LAST.")
     ] = None,
@@ -53,6 +54,7 @@ def documents(
         model,
         source,
         topic=topic,
+        subtopic=subtopic,
         period=period,
         match=match,
         like=like,
@@ -63,10 +65,11 @@ def documents(
     if as_json:
         return print(table.to_json(orient="records", date_format="iso", indent=1))
     print(f"{len(table):,} of {table.attrs['n_found']:,} documents.")
+    level = "topic" if subtopic is None else "subtopic"
     for row in table.to_dict("records"):
         print(
             "\n"
-            + _printable(f"{row['period']}  {row['source_id']}  topic {row['topic']}: {row['share']:.0%}")
+            + _printable(f"{row['period']}  {row['source_id']}  {level} {row[level]}: {row['share']:.0%}")
         )
         for line in textwrap.wrap(_printable(row.get("passage", "")), 100):
             print(f"  {line}")

@@ -5,9 +5,11 @@ import pandas as pd
 
 from chronotopics.arrays import Floats, Ints
 from chronotopics.errors import ChronotopicsError
+from chronotopics.knots import interpolate
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.lives import births, deaths
 from chronotopics.model.phrases import distinct_labels
+from chronotopics.model.regrouping import normalised
 from chronotopics.model.tables import (
     LABEL_RELEVANCE,
     LABEL_WORDS,
@@ -70,7 +72,9 @@ def subtopics(fitted: Fitted) -> pd.DataFrame:
     curves, periods = found.prevalence_at(model, model.span), fitted.describe_periods(model.span)["period"]
     # Sizes differ far more than those of topics, so each is dormant by its own usual share while it is in use.
     usual = np.average(curves, axis=0, weights=curves) * len(found)
-    lives = (("born", births(curves / usual).at, 0), ("died", deaths(curves / usual).at, len(curves) - 1))
+    # A curve reaches into the periods beside a burst, so a life needs text of its own too.
+    held = np.minimum(curves, interpolate(normalised(found.tokens), found.periods, model.span)) / usual
+    lives = (("born", births(held).at, 0), ("died", deaths(held).at, len(curves) - 1))
     born, died = ({name: periods.iloc[at].reset_index(drop=True).where(at != end)} for name, at, end in lives)
     return pd.DataFrame(
         {
