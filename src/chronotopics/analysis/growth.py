@@ -26,7 +26,7 @@ N_LISTED, N_PASSAGES = 20, 3
 
 
 def rise_test(tokens: Floats, squares: Floats, n_latest: int) -> pd.DataFrame:
-    """A row for each column of `tokens`, which has a row for each period. `squares` are those of its sources' tokens."""
+    """A row for each column of `tokens`, whose rows are periods. `squares` are those of its sources' tokens."""
     tokens, squares = (each[-(BEFORE + 1) * n_latest :] for each in (tokens, squares))
     now, before = tokens[-n_latest:].sum(0), tokens[:-n_latest].sum(0)
     unit = np.maximum(squares.sum(0) / (now + before + 1e-9), 1)

@@ -3,7 +3,8 @@
 The regression does not see the subject's own words, so it learns their company. Nothing here reads another subject.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +17,14 @@ from chronotopics.analysis.study import Study
 from chronotopics.analysis.subject_words import Uses, uses_of
 from chronotopics.arrays import Floats, Sparse
 from chronotopics.compute import SAMPLE_TOKENS, Shard
+from chronotopics.corpus.meaning.space import unit
 from chronotopics.errors import ChronotopicsError
 from chronotopics.temporal.support import support
 
 PENALTY = 0.003  # for each document
 MIXTURE_WEIGHT = 0.3  # the length of a document's row of topics, where that of its words is 1
+VECTOR_WEIGHT = 0.5  # the same for its sentence vector
+BY_MEANING, N_TOPIC_WORDS = 0.7, 5  # with an encoder, so much of the weak code is nearness to the words
 POWER, PREDICTED = 1.5, 0.7
 WHOLLY = 0.1  # of the subject's text lies in the documents that are taken to be wholly about it
 PRIOR_TOKENS = 5  # a document's share leans towards the corpus's, as if it had this much more text
@@ -53,6 +57,10 @@ def _unit_rows(block: Floats) -> Floats:
 
 def _mean_one(values: Floats) -> Floats:
     return np.asarray(values / max(values.mean(), 1e-12))
+
+
+def _listed(words: Iterable[str]) -> str:
+    return ", ".join(word.rstrip("*").replace("_", " ") for word in words)
 
 
 def ridge(words: Sparse, hidden: list[int], dense: Floats, target: Floats) -> tuple[Floats, Floats]:
@@ -94,7 +102,30 @@ class _Measurer:
         having = np.bincount(counts.indices, minlength=counts.shape[1])
         self._rarity = np.log((len(self._rows) + 1) / (having + 1), dtype=np.float32)
         self._words = _weighted(counts, self._rarity)
-        self._dense = MIXTURE_WEIGHT * _unit_rows(np.sqrt(study.shares))
+        mixtures = [each for each in (study.shares, study.subtopic_shares) if each is not None]
+        blocks = [MIXTURE_WEIGHT * _unit_rows(np.sqrt(each)) for each in mixtures]
+        if study.vectors is not None:
+            blocks.append(VECTOR_WEIGHT * _unit_rows(unit(study.vectors)))
+        self._dense = np.hstack(blocks)
+
+    @cached_property
+    def _any_subject(self) -> Floats:
+        """The mean vector of the topics' words. Some documents are near to every list of words."""
+        fitted = self.study.fitted
+        assert fitted.encoder is not None
+        best = np.argsort(-fitted.model.average_topics, axis=1, kind="stable")[:, :N_TOPIC_WORDS]
+        return np.asarray(
+            fitted.encoder.encode([_listed(fitted.words[each] for each in own) for own in best]).mean(0)
+        )
+
+    def _with_meaning(self, weak: Floats, subject: Subject) -> Floats:
+        if (encoder := self.study.fitted.encoder) is None or self.study.vectors is None:
+            return weak
+        texts = [*[_listed(sorted(subject.words))] * bool(subject.words), *subject.examples]
+        nearness = unit(self.study.vectors) @ (
+            unit(encoder.encode(texts).mean(0)[None])[0] - self._any_subject
+        )
+        return BY_MEANING * _mean_one((nearness - nearness.mean()).clip(0) ** 2) + (1 - BY_MEANING) * weak
 
     def _predict(self, weak: Floats, hidden: list[int]) -> tuple[Floats, Floats]:
         word_weights, others = ridge(self._words, hidden, self._dense[self._rows], weak[self._rows])
@@ -113,7 +144,8 @@ class _Measurer:
                 "Change them, or leave the subject out."
             )
         # Two different words say more than one word twice.
-        weak = _mean_one(np.sqrt(uses.words.to_numpy()).sum(1) * kept / np.sqrt(lengths.clip(1)))
+        weak = _mean_one(np.sqrt(uses.words.to_numpy()).sum(1) / np.sqrt(lengths.clip(1)))
+        weak = _mean_one(self._with_meaning(weak, subject) * kept)
         predicted, word_weights = self._predict(weak, uses.columns)
         scores = PREDICTED * _mean_one(predicted.clip(0) ** POWER * kept) + (1 - PREDICTED) * weak
         shares = _as_shares(scores, lengths) * (kept > 0)

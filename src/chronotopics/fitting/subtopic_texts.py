@@ -17,11 +17,8 @@ from chronotopics.model.tables import LABEL_RELEVANCE
 
 Texts = Callable[[Iterable[int]], list[str] | None]
 PASSAGES = "subtopic_passages"
-N_READ, READ_OF_A_SOURCE, N_WORDS = (
-    30,
-    5,
-    40,
-)  # for a name: a subtopic's most typical documents, and best words
+# For a name: a subtopic's most typical documents, and its best words.
+N_READ, READ_OF_A_SOURCE, N_WORDS = 30, 5, 40
 MOST_ERAS, MOST_PASSAGES, N_LATEST = 6, 1200, 2
 LEAST_TYPICAL = 0.3  # of the subtopic's most typical document
 
@@ -55,10 +52,9 @@ def _names(fitted: Fitted, uses: pd.DataFrame, texts: Texts) -> list[list[str]]:
     weights = probabilities * np.log(probabilities / (fitted.model.frequencies[ids] + 1e-12)).clip(0.1) ** 2
     weights *= np.log1p(probabilities / (fitted.model.average_topics[subtopics.parents[:, None], ids] + 1e-9))
     stop_words = frozenset((fitted.preprocessing or {}).get("stop_words", ()))
-    for subtopic in read["subtopic"].unique():
+    for subtopic, chosen in read["text"].groupby(read["subtopic"].to_numpy()).agg(list).to_dict().items():
         own = zip(ids[subtopic][::-1], weights[subtopic][::-1], strict=True)
         weight_of = {part: weight for word, weight in own for part in words[word].split("_")}
-        chosen = read["text"][read["subtopic"] == subtopic].tolist()
         phrases[subtopic] = best_phrases(chosen, weight_of, stop_words)
     return phrases
 

@@ -2,54 +2,90 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, compress
 
 import regex
 
 LONGEST, N_PHRASES = 4, 8
 LEAST_DOCUMENTS = 3  # so that a name quotes nobody
 SEVERAL_WORDS = 1.5  # a phrase says more than a word, which is always commoner
-_TOKEN = regex.compile(r"(\w+(?:[-'’]\w+)*)|[^\w\s]|\n\n")
+USUALLY = 0.6  # a word that stands beside so many uses of a phrase belongs to it
+_TOKEN = regex.compile(r"(\w+(?:[-'’]\w+)*)|[^\w\s]")
 _PARTS = regex.compile(r"[^\W\d]\w+")
 
 
-def _phrases_in(text: str, weights: Mapping[str, float], links: Collection[str]) -> Iterator[str]:
-    """Runs of the subtopic's words. One of the `links` may stand inside, and no run crosses punctuation."""
-    tokens = _TOKEN.findall(text)
-    plain = [token.lower() for token in tokens]
-    own = {at for at, word in enumerate(plain) if word in weights or ("-" in word and _weight(word, weights))}
-    for start in sorted(own):
-        for stop in range(start, min(start + LONGEST, len(tokens))):
-            if stop in own:
-                yield " ".join(tokens[start : stop + 1])
-            elif not (plain[stop] in links and own.issuperset(range(start, stop))):
+@lru_cache(1 << 16)
+def _cut(chunk: str) -> list[str]:
+    """Its words, and a blank for each mark of punctuation."""
+    return list(_TOKEN.findall(chunk))
+
+
+def _tokens(text: str) -> list[str]:
+    """With a blank at each end."""
+    return ["", *chain.from_iterable(map(_cut, text.replace("\n\n", " . ").split())), ""]
+
+
+def _runs(plain: list[str], own: set[str], links: Collection[str]) -> Iterator[tuple[int, int]]:
+    """Of the subtopic's `own` words. One of the `links` may stand inside, and no run crosses punctuation."""
+    for start in compress(range(len(plain)), map(own.__contains__, plain)):
+        is_linked = False
+        for last in range(start, start + LONGEST):
+            if plain[last] in own:
+                yield start, last + 1
+            elif is_linked or plain[last] not in links:
                 break
+            else:
+                is_linked = True
 
 
 def _weight(phrase: str, weights: Mapping[str, float]) -> float:
     return sum(weights.get(word, 0) for word in set(_PARTS.findall(phrase)))
 
 
+def _whole(
+    runs: list[tuple[int, int]], plain: list[str], owners: list[int], stop_words: Collection[str]
+) -> list[tuple[int, int]]:
+    """With the word that usually follows or precedes, as "Goals" follows "Millennium Development"."""
+    for before, after in ((0, 1), (1, 0)):
+        beside = [plain[stop] if after else plain[start - 1] for start, stop in runs]
+        word = Counter(beside).most_common(1)[0][0]
+        longer = [
+            (start - before, stop + after)
+            for (start, stop), each in zip(runs, beside, strict=True)
+            if each == word
+        ]
+        is_usual = (
+            len(longer) >= USUALLY * len(runs)
+            and len({owners[start] for start, _ in longer}) >= LEAST_DOCUMENTS
+        )
+        if is_usual and _PARTS.match(word) and word not in stop_words:
+            runs = longer
+    return runs
+
+
 def best_phrases(
     texts: Sequence[str], weights: Mapping[str, float], stop_words: Collection[str]
 ) -> list[str]:
     """The best first, as they are usually written. `weights` say how well each word tells the subtopic apart."""
-    documents: Counter[str] = Counter()
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for text in texts:
-        found = list(_phrases_in(text, weights, stop_words))
-        documents.update({phrase.lower() for phrase in found})
-        for phrase in found:
-            spellings[phrase.lower()][phrase] += 1
+    each_text = list(map(_tokens, texts))
+    tokens = list(chain.from_iterable(each_text))
+    owners = list(chain.from_iterable([number] * len(each) for number, each in enumerate(each_text)))
+    plain, uses = list(map(str.lower, tokens)), defaultdict(list)
+    own = {word for word in set(plain) if word in weights or ("-" in word and _weight(word, weights))}
+    for start, stop in _runs(plain, own, stop_words):
+        uses[" ".join(plain[start:stop])].append((start, stop))
     scores = {
         phrase: n_documents**0.5 * _weight(phrase, weights) * (SEVERAL_WORDS if " " in phrase else 1)
-        for phrase, n_documents in documents.items()
-        if n_documents >= LEAST_DOCUMENTS
+        for phrase, runs in uses.items()
+        if (n_documents := len({owners[start] for start, _ in runs})) >= LEAST_DOCUMENTS
     }
     best: list[str] = []
     for phrase in sorted(scores, key=lambda each: (-scores[each], each)):
-        if len(best) < N_PHRASES and not any(f" {phrase} " in f" {other} " for other in best):
-            best.append(phrase)
-    return [spellings[phrase].most_common(1)[0][0] for phrase in best]
+        if len(best) < N_PHRASES and not any(f" {phrase} " in f" {other.lower()} " for other in best):
+            runs = _whole(uses[phrase], plain, owners, stop_words)
+            best.append(Counter(" ".join(tokens[start:stop]) for start, stop in runs).most_common(1)[0][0])
+    return list(dict.fromkeys(best))
 
 
 def distinct_labels(phrases: Sequence[Sequence[str]]) -> list[str]:
@@ -58,9 +94,18 @@ def distinct_labels(phrases: Sequence[Sequence[str]]) -> list[str]:
     for own in phrases:
         parts = [set(_PARTS.findall(phrase.lower())) for phrase in own]
         others = [phrase for phrase, words in zip(own, parts, strict=True) if _unlike(words, parts[0])]
+        others += [
+            phrase
+            for phrase, words in zip(own, parts, strict=True)
+            if _adds(words, parts[0]) and firsts[own[0].lower()] > 1
+        ]
         is_enough = not own or (len(parts[0]) > 1 and firsts[own[0].lower()] == 1)
         labels.append(", ".join([*own[:1], *([] if is_enough else others[:1])]))
     return labels
+
+
+def _adds(words: set[str], first: set[str]) -> bool:
+    return any(_unlike({word}, first) for word in words)
 
 
 def _unlike(first: set[str], second: set[str]) -> bool:

@@ -99,7 +99,7 @@ class Subtopics:
         return replace(self, entries=_entries(self.counts[order]), **arrays | lists)
 
     def pooled(self, labels: Ints) -> Self:
-        """Subtopics of one topic with the same label become one, in the place of the first. Count their tokens afterwards."""
+        """A topic's subtopics with the same label become one, in the first's place. Count their tokens afterwards."""
         _, firsts, which = np.unique(labels, return_index=True, return_inverse=True)
         member = summing(which, len(firsts))
         alpha, draws = self.alpha @ member.T, self.draws @ member.T
