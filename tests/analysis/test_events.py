@@ -66,6 +66,13 @@ def test_a_slow_birth_is_called_gradual():
     assert abs(period - np.argmax(shares[:, 0] > 0.15 / 4)) <= 2  # where it stops being dormant
 
 
+def test_what_has_faded_and_comes_back_is_not_born(smooth):
+    fading = np.interp(CORPUS.times, [0, 8, 24, 25, 39], [0.2, 0.2, 0.035, 0.4, 0.4])
+    share = np.random.default_rng(0).beta(20 * fading, 20 * (1 - fading))
+    events = find_events(smooth[0], CORPUS.counts, times=CORPUS.times, measure={"share": share})
+    assert events[["kind", "period"]].to_numpy().tolist() == [["rise", "25"]]
+
+
 def test_many_periods_are_judged_in_runs(smooth, monkeypatch):
     monkeypatch.setattr(history, "MAX_BINS", 20)
     assert {PLANTED[0], PLANTED[3]} <= set(listed(*smooth, CORPUS)[0])

@@ -28,7 +28,8 @@ def drawn(means, seed):
 
 
 def test_the_chances_of_adoption_are_those_of_every_pair_of_dates():
-    above, chances = np.array([0, 1, 0, 0, 1, 1, 0], bool), np.zeros(8)
+    heights, chances = np.array([0, 1, 0.6, 0.1, 2, 1, 0.9]), np.zeros(8)
+    above = heights >= 1
 
     def likelihood(stretch, prior):
         return beta(prior[0] + stretch.sum(), prior[1] + (~stretch).sum()) / beta(*prior)
@@ -38,9 +39,9 @@ def test_the_chances_of_adoption_are_those_of_every_pair_of_dates():
             likelihood, np.split(above, [start, stop]), (leaders.BEFORE, leaders.DURING, leaders.AFTER)
         )
         prior = 1 / (stop - start) / sum(1 / np.arange(1, 8 - start)) / (6 if start else 1)
-        chances[start] += prior * np.prod(list(parts))
+        chances[start] += (start != 3) * prior * np.prod(list(parts))
     chances[7] = likelihood(above, leaders.BEFORE)
-    np.testing.assert_allclose(leaders.adoption_chances(above[:, None])[:, 0], chances / chances.sum())
+    np.testing.assert_allclose(leaders.adoption_chances(heights[:, None])[:, 0], chances / chances.sum())
 
 
 def test_adoptions_and_leaders_are_found(model):
@@ -61,6 +62,13 @@ def test_adoptions_and_leaders_are_found(model):
     curve = tables["group_curves"].query("group == '4'").groupby("position")["share"].mean()
     np.testing.assert_allclose(curve, means[COUNTRY == 4], atol=0.02)
     assert len(analysis.plot_answer(model, tables).axes) == 12
+
+
+def test_nobody_adopts_or_leads_a_subject_before_it_exists(model):
+    share = {"share": np.where((YEAR == 56) | (YEAR == 57), 0.3, 0.0001 * (1 + COUNTRY))}
+    tables = analysis.who_led(model, COUNTS, by="country", measure=share, **ABOUT)
+    assert set(tables["adoption"]["earliest"]) == {"56"}
+    assert leaders.describe(model._state, tables).count("hardly anyone") == 5
 
 
 def test_a_region_that_one_country_carries_has_a_doubtful_date(model):

@@ -107,10 +107,15 @@ def _flip_test(first: _Evidence, second: _Evidence, signs: list[Floats]) -> tupl
     return float(1 + np.sum(flipped >= observed)) / (1 + len(flipped)), observed / spread
 
 
-def _movement(fitted: Fitted) -> pd.DataFrame:
-    """What the model says moved, between the dates by which a tenth and nine tenths of a topic's text had come."""
+def _movement(fitted: Fitted, periods: Ints) -> pd.DataFrame:
+    """What the model says moved, between the dates by which a tenth and nine tenths of a topic's text had come.
+
+    Those are kept within the `periods` that were tested.
+    """
     model, words, rows = fitted.model, np.array(fitted.words, object), []
-    for topic, ends in enumerate(usage_quantiles(model, np.array([0.1, 0.9]))):
+    for topic, ends in enumerate(
+        usage_quantiles(model, np.array([0.1, 0.9])).clip(periods.min(), periods.max())
+    ):
         early, late = topic_at(model, topic, ends)
         order = np.argsort(np.sqrt(late) - np.sqrt(early), kind="stable")
         rising, falling = " ".join(words[order[::-1][:LISTED_WORDS]]), " ".join(words[order[:LISTED_WORDS]])
@@ -189,7 +194,9 @@ def drift(study: Study, *, cluster: Sequence[str] = (), false_alarms: float = 0.
     table = pd.DataFrame(
         {"drifts": adjusted <= false_alarms, "p_adjusted": adjusted, "p_value": p_values, "z": z}
     )
-    table = pd.concat([table, _movement(study.fitted)], axis=1).assign(false_alarms=false_alarms)
+    table = pd.concat([table, _movement(study.fitted, study.periods)], axis=1).assign(
+        false_alarms=false_alarms
+    )
     return {"drift": table.join(pd.DataFrame(map(about, units))).reset_index(names="topic")}
 
 

@@ -153,10 +153,17 @@ def _kind(change: Change, old: float, new: float, even: float) -> str:
     return ("birth" if whole else "rise") if new > old else ("death" if whole else "fall")
 
 
-def _alternating(events: pd.DataFrame) -> "pd.Series[str]":
+def _alternating(events: pd.DataFrame, found: list[Change], prevalence: Floats) -> "pd.Series[str]":
     """The kinds. What is alive already can only rise, and what is yet to die has only fallen."""
     kinds = events["kind"][events["kind"].isin(["birth", "death"])]
     earlier, later = (kinds.groupby(events["topic"]).shift(step) for step in (1, -1))
+    established = prevalence > ESTABLISHED_SHARE / prevalence.shape[1]
+    for row in kinds.index:  # a life may begin or end with no event
+        topic, before, after = found[row].topic, found[row].before[0], found[row].after[-1]
+        if pd.isna(earlier[row]) and established[:before, topic].any():
+            earlier[row] = "birth"
+        if pd.isna(later[row]) and established[after + 1 :, topic].any():
+            later[row] = "death"
     kinds = kinds.mask((kinds == earlier) & (kinds == "birth"), "rise").mask(
         (kinds == later) & (kinds == "death"), "fall"
     )
@@ -268,7 +275,7 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
     for end, is_birth in ends:
         same = [each[:3] == end[:3] for each in found]
         events.loc[same, "kind"] = "birth" if is_birth else "death"
-    events["kind"] = _alternating(events)
+    events["kind"] = _alternating(events, found, prevalence)
     answers = {"events": events.reset_index(names="event").assign(**about(units))}
     if study.texts is not None and study.texts([]) is not None:
         answers["event_passages"] = _passages(study, history, found, events)
@@ -283,9 +290,9 @@ def describe_events(fitted: Fitted, answers: Tables) -> str:
         f"Events: {events['sudden'].sum()} sudden and {(~events['sudden']).sum()} gradual, "
         f"{describe_units(events.iloc[0])}."
     ]
-    for event in (
-        events.sort_values("evidence", ascending=False)[:MAX_PRINTED].sort_index().to_dict("records")
-    ):
+    # Evidence about words is on another scale, and would crowd out the changes of share.
+    ranked = events.assign(in_wording=events["kind"] == "wording", doubt=-events["evidence"])
+    for event in ranked.sort_values(["in_wording", "doubt"])[:MAX_PRINTED].sort_index().to_dict("records"):
         what = f"{event['share_before']:.1%} to {event['share_after']:.1%}"
         if event["kind"] == "wording":
             lost, gained = (" ".join(event[name].split()[:4]) for name in ("words_lost", "words_gained"))

@@ -1,7 +1,8 @@
 """Who led? Each group's curve, when it took a subject up, and who had most of it in each era.
 
 A group's periods are each above or below one line, which is the same for all groups. They are modelled as a stretch
-that is seldom above it, then one that mostly is, then anything. Adoption is the start of the second stretch.
+that is seldom above it, then one that mostly is, then anything. Adoption is the start of the second stretch, and is
+never dated to a period that is far below the line.
 """
 
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.history import binned
 from chronotopics.model.fitted import Fitted
+from chronotopics.model.lives import LEEWAY
 
 LINE = 0.25  # of the way from the lowest point of the corpus's curve to its highest
 BEFORE, DURING, AFTER = (0.5, 5.0), (2.0, 1.0), (0.5, 0.5)  # Beta priors on how often a period is above it
@@ -41,9 +43,12 @@ N_DRAWS = 20
 N_PRINTED = 5
 
 
-def adoption_chances(above: Bools) -> Floats:
-    """(n_periods + 1, n_columns): the posterior of the period of adoption, with never in the last row."""
-    n_periods = len(above)
+def adoption_chances(heights: Floats) -> Floats:
+    """(n_periods + 1, n_columns): the posterior of the period of adoption, with never in the last row.
+
+    `heights` are shares over their line.
+    """
+    n_periods, above = len(heights), heights >= 1
     hits, counts = np.cumsum([np.zeros(above.shape[1], int), *above], axis=0), np.arange(n_periods + 1)
     before, during, after = (
         betaln(a + counts[:, None], b + counts) - betaln(a, b) for a, b in (BEFORE, DURING, AFTER)
@@ -56,6 +61,7 @@ def adoption_chances(above: Bools) -> Floats:
         likelihoods = during[inside, lengths - inside] + last[start + 1 :]
         scores[start] += logsumexp(likelihoods, axis=0, b=1 / lengths / (1 / lengths).sum())
     scores[1:-1] -= np.log(max(n_periods - 1, 1))  # as likely at some date as from the start, or never
+    scores[1:-1][heights[1:] < 1 / LEEWAY] = -np.inf
     return np.asarray(softmax(scores, axis=0))
 
 
@@ -66,7 +72,7 @@ def adoption(
     (starts, bins), rng = binned(periods), study.fitted.settings.generator("leaders")
     draws = rng.exponential(size=(N_DRAWS if clusters.any() else 1, count(clusters)))
     series = (replace(own, weights=own.weights * each[clusters]).pooled(bins).shares for each in draws)
-    chances = np.mean([adoption_chances(shares >= lines) for shares in series], axis=0)
+    chances = np.mean([adoption_chances((shares + 1e-12) / (lines + 1e-12)) for shares in series], axis=0)
     ever, passed = chances[-1] < 0.5, np.cumsum(chances[:-1], axis=0)
     earliest, at, latest = (
         (passed < part * passed[-1]).sum(0) for part in ((1 - level) / 2, 0.5, (1 + level) / 2)
@@ -160,6 +166,7 @@ def leaders(
 
 def describe(fitted: Fitted, answers: Tables) -> str:
     first = titled(fitted, answers["leaders"]).query("rank == 1").groupby(["column", "title"])
+    usual = titled(fitted, answers["group_curves"]).groupby(["column", "title"])["raw"].mean()
     lines = ["Who led: the first groups to keep above a line, with intervals, and the leader of each era."]
     for (column, title), rows in titled(fitted, answers["adoption"]).groupby(["column", "title"], sort=False):
         dates = [
@@ -170,6 +177,8 @@ def describe(fitted: Fitted, answers: Tables) -> str:
         ]
         eras = [
             f"{row['era']} {row['group']} {row['share']:.1%}"
+            if row["share"] >= usual[column, title] / LEEWAY
+            else f"{row['era']} hardly anyone"
             for row in first.get_group((column, title)).drop_duplicates("era").to_dict("records")
         ]
         lines += [
