@@ -21,8 +21,9 @@ X, YEARS, ARTICLES = PLANTED.counts, 2000 + PLANTED.times, as_articles(PLANTED)
 
 def test_passes_are_counted_limited_and_stopped():
     with warnings.catch_warnings(action="error", category=ConvergenceWarning):
-        assert TensorLDA(3).fit(X).n_iter_ == TensorLDA().max_iter
-        assert TensorLDA(3, max_iter=200, tol=0.01).fit(X).n_iter_ < 30
+        usual, patient = (TensorLDA(3, max_iter=200, **each).fit(X).n_iter_ for each in ({}, {"tol": 0.002}))
+        assert usual < patient < 200
+        assert TensorLDA(3, max_iter=12, tol=0).fit(X).n_iter_ == 12
     with pytest.warns(ConvergenceWarning, match="Raise max_iter"):
         assert TemporalLDA(3, max_iter=2, tol=1e-6).fit(X, times=YEARS).n_iter_ == 2
 

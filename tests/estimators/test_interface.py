@@ -40,6 +40,17 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
+def test_a_mixture_depends_on_no_other_row_and_a_fit_not_on_their_order(model):
+    """With one topic every mixture is 1, so scikit-learn's checks of this cannot fail."""
+    mixtures, order = model.transform(X, times=YEARS), np.random.default_rng(0).permutation(600)
+    assert mixtures.std(0).min() > 0.2
+    np.testing.assert_allclose(
+        model.transform(X[order[:9]], times=YEARS[order[:9]]), mixtures[order[:9]], atol=1e-6
+    )
+    shuffled = TemporalLDA(3).fit(X[order].toarray(), times=YEARS[order])
+    np.testing.assert_allclose(shuffled.transform(X, times=YEARS), mixtures, atol=1e-3)
+
+
 @pytest.mark.parametrize("routing", [False, True])
 def test_a_pipeline_carries_the_times(routing):
     articles, name = as_articles(PLANTED), "times" if routing else "temporallda__times"
@@ -71,9 +82,10 @@ def test_shapes_and_sums(model):
     ):
         np.testing.assert_allclose(values.sum(-1), 1, atol=1e-5)
     assert (np.diff(model.weights_) <= 0).all()
-    np.testing.assert_allclose(
-        model.transform(X, times=YEARS, normalize=False).sum(1), X.sum(1) + 1, rtol=1e-4
-    )
+    in_topics = model.transform(X, times=YEARS, normalize=False).sum() - model.alpha0 * X.shape[0]
+    assert in_topics == pytest.approx((1 - model.background_share_) * X.sum(), rel=1e-4)
+    plain = TemporalLDA(3, background=False).fit_transform(X, times=YEARS, normalize=False)
+    np.testing.assert_allclose(plain.sum(1), X.sum(1) + 1, rtol=1e-4)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).transform(X), model.transform(X))
 
 
@@ -107,7 +119,7 @@ def test_late_times_and_unknown_words_give_a_finite_mixture_and_a_note(model):
 
 @pytest.mark.parametrize("refine", [False, True])
 def test_one_period_is_a_static_fit_and_one_topic_is_the_word_frequencies(refine):
-    once = TemporalLDA(3, refine=refine).fit(X, times=[1999] * 600)
+    once = TemporalLDA(3, refine=refine, background=False).fit(X, times=[1999] * 600)
     np.testing.assert_allclose(once.components_, TensorLDA(3, refine=refine).fit(X).components_, atol=1e-7)
     single = TemporalLDA(1, refine=refine).fit(X, times=YEARS)
     assert np.abs(single.components_[0] - X.sum(0) / X.sum()).sum() < 0.04

@@ -30,10 +30,13 @@ def test_data_too_thin_to_show_change_is_warned_of(times, message):
         TemporalLDA(3, period=1).fit(PLANTED.counts[:120], times=times)
 
 
-def test_a_footer_in_every_document_makes_topics_alike():
+def test_a_footer_in_every_document_goes_to_the_background_or_makes_topics_alike():
     counts = sp.hstack([PLANTED.counts, np.full((900, 10), 12)], format="csr")
     with pytest.warns(ChronotopicsWarning, match="topics are alike"):
-        TemporalLDA(3).fit(counts, times=PLANTED.times)
+        TemporalLDA(3, background=False).fit(counts, times=PLANTED.times)
+    with warnings.catch_warnings(action="error", category=ChronotopicsWarning):
+        model = TemporalLDA(3).fit(counts, times=PLANTED.times)
+    assert model.components_[:, 120:].sum(1).max() < 0.1
 
 
 def test_a_lack_of_room_for_knots_is_warned_of(fitted, monkeypatch):

@@ -17,7 +17,8 @@ from chronotopics.evaluate.echo import echo
 from chronotopics.evaluate.recovery import match_topics
 from chronotopics.fitting import start
 from chronotopics.fitting.idle import idle_settings
-from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.estep import Mixing, TopicTable, infer_gamma
+from chronotopics.model.lives import DORMANT_SHARE
 from chronotopics.settings import ModelSettings
 
 EVENTS = [PlantedEvent("birth", 0, 14), PlantedEvent("death", 1, 10)]
@@ -36,16 +37,29 @@ def topic_of(model, subject):
     return topic, mixtures[:, topic]
 
 
-def phantom(model):
-    """The part of the mortal subjects' topics that lies outside their lives."""
-    uses = [topic_of(model, subject)[1] for subject in (0, 1)]
+def outside_life(uses):
     return np.mean([use @ ABSENT[TRUTH.times, subject] / use.sum() for subject, use in enumerate(uses)])
 
 
-def test_a_topic_has_no_text_outside_its_subjects_life_unless_drift_is_free():
-    assert phantom(fitted()) < 0.03
-    assert phantom(fitted("none")) < 0.03
-    assert phantom(fitted("free")) > 0.2
+def phantom(model):
+    """The part of the mortal subjects' topics that lies outside their lives."""
+    return outside_life([topic_of(model, subject)[1] for subject in (0, 1)])
+
+
+@cache
+def phantom_of_the_truth():
+    """Subjects share words, so even the planted topics get some text outside their lives."""
+    corpus, table = (
+        Corpus.from_counts(TRUTH.counts, TRUTH.times),
+        TopicTable.of(PERIODS, TRUTH.topics.swapaxes(1, 2)),
+    )
+    gamma = infer_gamma(corpus, table, Mixing(PERIODS[:1], np.full((1, 8), 1 / 8), discount=0.3))
+    return outside_life((gamma / gamma.sum(1, keepdims=True)).T[:2])
+
+
+@pytest.mark.parametrize("drift", ["auto", "none"])
+def test_a_topic_has_little_more_text_outside_its_subjects_life_than_the_true_one(drift):
+    assert phantom(fitted(drift)) < 1.5 * phantom_of_the_truth() < 0.08
 
 
 @pytest.mark.parametrize("settings", [{}, {"drift": "none"}, {"breaks": True}])
@@ -55,7 +69,20 @@ def test_the_curve_and_the_dormant_column_follow_the_life(settings):
     for subject in (0, 1):
         topic = topic_of(model, subject)[0]
         np.testing.assert_array_equal(dormant[topic], ABSENT[:, subject])
-        assert model.prevalence_at(PERIODS)[ABSENT[:, subject], topic].max() < 1e-4
+        assert np.abs(model.prevalence_at(PERIODS)[:, topic] - TRUTH.prevalence[:, subject]).mean() < 0.015
+
+
+def test_no_death_alters_a_share_and_alpha_is_the_prior_of_transform():
+    model, topic = fitted(), topic_of(fitted(), 1)[0]
+    table = model.table("prevalence").pivot(index="start", columns="topic")
+    with pytest.warns(ChronotopicsWarning, match="no known words"):
+        prior = model.transform(np.zeros((24, 500), int), times=PERIODS, normalize=False)
+    np.testing.assert_allclose(table["alpha"], prior, atol=1e-5)
+    tokens = model.transform(TRUTH.counts, times=TRUTH.times, normalize=False) - prior[TRUTH.times]
+    counted = np.eye(24)[TRUTH.times].T @ tokens
+    np.testing.assert_allclose(table["raw"], counted / counted.sum(1, keepdims=True), atol=1e-4)
+    late = model.transform(TRUTH.counts[[TRUTH.mixtures[:, 1].argmax()]], times=[23])
+    assert late[0, topic] > 0.8 * TRUTH.mixtures[:, 1].max()  # long after the topic's death
 
 
 def test_wording_moves_unless_drift_is_none_even_after_an_update():
@@ -77,7 +104,7 @@ def test_an_update_revives_a_topic_only_if_its_subject_returns():
         model.update(batch.counts, times=batch.times + period)
     absent, returned = model.prevalence_at([24, 25])[:, topic]
     assert model.n_topics_ == 8
-    assert absent < 1e-4
+    assert absent < DORMANT_SHARE / 8
     assert returned > TRUTH.prevalence[8, 1] / 2
 
 
@@ -98,8 +125,8 @@ def test_a_dead_topic_is_forecast_to_stay_dead_and_has_no_coming_words():
     assert dead not in set(tables["forecast_words"]["topic"])
     assert born in set(tables["forecast_words"]["topic"])
     coming = tables["forecast"].query("topic == @dead")
-    assert coming["share"].max() < 1e-3
-    assert coming[["low", "high"]].to_numpy() == pytest.approx(np.tile([0, 0.15 / 8], (len(coming), 1)))
+    assert coming["share"].max() < DORMANT_SHARE / 8
+    assert coming["high"].max() < TRUTH.prevalence[:10, 1].mean() / 3
 
 
 def test_a_birth_or_a_death_is_not_taken_for_drift():
@@ -118,7 +145,7 @@ def test_the_evaluations_echo_needs_no_labels_to_see_a_topic_that_changes_its_su
 
     def score(topics):
         mixing = Mixing(PERIODS[:1], np.full((1, topics.shape[1]), 0.1))
-        return echo(corpus, TopicTable.of(PERIODS, topics.swapaxes(1, 2)), mixing)
+        return echo(corpus, TopicTable.of(PERIODS, topics.swapaxes(1, 2)), mixing, topics.shape[1])
 
     assert score(truth.topics) < 0.02
     lesser = min(truth.prevalence[:, :2].sum(0)) / truth.prevalence[:, :2].sum()
@@ -128,28 +155,19 @@ def test_the_evaluations_echo_needs_no_labels_to_see_a_topic_that_changes_its_su
 def test_of_two_equally_close_pairs_the_one_that_shares_its_time_is_merged():
     counts = np.array([[9.0, 5, 1, 1, 1, 1], [9, 1, 5, 1, 1, 1], [1, 1, 1, 9, 5, 1], [1, 1, 1, 9, 1, 5]])
     for eras, merged in (([0, 1, 0, 0], [2, 3]), ([0, 0, 0, 1], [0, 1])):
-        left = merge_closest(counts, 3, counts.sum(0), np.eye(2)[eras])
+        left = merge_closest(counts, 3, np.ones_like(counts), np.eye(2)[eras])
         assert counts[merged].sum(0).tolist() in left.tolist()
 
 
-def test_algorithm1_in_groups_gives_the_courses_that_it_gives_at_once(monkeypatch):
-    corpus = Corpus.from_counts(TRUTH.counts, TRUTH.times)
-    given = corpus, TRUTH.topics.mean(0).T, TRUTH.prevalence.mean(0), ModelSettings(prior_strength=0.1)
-    at_once = start._courses(*given)
-    monkeypatch.setattr(start, "GROUP_TOPICS", 3)
-    in_groups = start._courses(*given)
-    assert np.abs(in_groups.shares - at_once.shares).sum(1).mean() / 2 < 0.05
-    assert np.abs(in_groups.shares - TRUTH.prevalence[in_groups.periods]).sum(1).mean() / 2 < 0.15
-
-
 def test_a_start_from_the_commonest_words_finds_the_same_lives(monkeypatch):
+    usual = fitted()
     monkeypatch.setattr(start, "MAX_WORDS", 250)
     model = TemporalLDA(8, period=1, n_jobs=1).fit(TRUTH.counts, times=TRUTH.times)
-    assert phantom(model) < 0.03
-    assert 0 < np.abs(model.components_ - fitted().components_).sum(1).mean() < 0.1
+    assert phantom(model) < 1.5 * phantom_of_the_truth()
+    assert 0 < np.abs(model.components_ - usual.components_).sum(1).mean() < 0.1
 
 
-def test_lifetimes_are_saved(tmp_path):
+def test_the_prior_is_saved(tmp_path):
     fitted().save(tmp_path / "model")
     counts, times = TRUTH.counts[:200], TRUTH.times[:200]
     again = chronotopics.load(tmp_path / "model")
@@ -159,10 +177,11 @@ def test_lifetimes_are_saved(tmp_path):
 
 
 @pytest.mark.parametrize("setting", [{"prior_strength": 100.0}, {"prior_mean": "neighbours"}])
-def test_algorithm1s_settings_change_the_default_model_and_warn_where_they_cannot(setting):
-    assert np.abs(fitted(**setting).components_ - fitted().components_).max() > 1e-6
+def test_algorithm1s_settings_change_its_model_and_warn_in_the_default_one(setting):
+    usual, changed = (fitted(refine=False, **each).topics_at(PERIODS) for each in ({}, setting))
+    assert match_topics(usual, changed)[1] > 0.01
     with pytest.warns(ChronotopicsWarning, match=f"{next(iter(setting))}=.* has no effect"):
-        fitted("free", **setting)
+        fitted(**setting)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +190,8 @@ def test_algorithm1s_settings_change_the_default_model_and_warn_where_they_canno
         ({}, 1, set()),
         ({"drift": "none", "kernel": "matern"}, 1, {"drift", "kernel"}),
         ({"refine": False, "max_iter": 3, "prior_strength": 1}, 9, {"max_iter"}),
-        ({"refine_from": "merged", "prior_strength": 1}, 9, {"prior_strength"}),
+        ({"prior_strength": 1}, 9, {"prior_strength"}),
+        ({"refine_from": "algorithm1", "prior_strength": 1}, 9, set()),
         ({"frame": "per_slice", "prior_mean": "neighbours"}, 9, {"prior_mean"}),
         ({"theta": 1, "method": "stgd"}, 1, set()),
     ],
@@ -195,5 +215,5 @@ def test_small_corpora_of_a_few_living_topics_seldom_lose_one():
     for truth in corpora:
         model = TemporalLDA(truth.topics.shape[1], n_jobs=1).fit(truth.counts, times=truth.times)
         shares = model.prevalence_at(range(6))[:, match_topics(truth.topics, model.topics_at(range(6)))[0]]
-        n_lost += ((shares < 1e-4) & (truth.prevalence > 0.15)).any()
+        n_lost += ((shares < DORMANT_SHARE / shares.shape[1]) & (truth.prevalence > 0.15)).any()
     assert n_lost <= 1

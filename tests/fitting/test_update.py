@@ -107,7 +107,7 @@ def test_stored_counts_move_exactly_onto_the_next_knots(sparse_knots, new):
     assert (knots[0], knots[-1]) == (periods[0], periods[-1])
     in_two_moves = shares(model.periods, model.knots) @ shares(model.knots, knots)
     np.testing.assert_allclose(in_two_moves, shares(model.periods, knots), atol=1e-5)
-    moved = update._moved_counts(model, knots, 61)[:, :60, :3].sum(1)
+    moved = update._moved_counts(model, knots, 61)[:, :60, : model.n_components].sum(1)
     np.testing.assert_allclose(moved, shares(model.knots, knots).T @ model.expected_counts.sum(1), rtol=1e-3)
 
 

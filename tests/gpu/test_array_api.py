@@ -23,17 +23,21 @@ pytest.importorskip("numpy", minversion="2.3")  # as the gpu extra asks
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize(
-    ("contrast", "knots"), [(0, np.r_[0:9, 20:40:2]), (0.3, np.r_[0:40]), (0.3, np.r_[0])]
-)
-def test_the_smoother_matches_its_kernel(kernel, contrast, knots, monkeypatch):
+@pytest.mark.parametrize("knots", [np.r_[0:9, 20:40:2], np.r_[0:40], np.r_[0]])
+def test_the_smoother_matches_its_kernel(kernel, knots, monkeypatch):
     monkeypatch.setattr(smoother, "ENTRIES_AT_ONCE", 5000)
     rng = np.random.default_rng(0)
     counts = rng.gamma(0.5, 4, (len(knots), 30, 16)).astype(np.float32)
     counts[..., 13:] = 0
     totals, variances = counts.sum(1), rng.uniform(0.05, 1, (len(SCALES), 16))
     smooth = Smoother.on(knots, knots, totals.sum(1), kernel).rates
-    given = totals, WordPrior.for_frequencies(counts.sum((0, 2))), variances, contrast
+    given = (
+        totals,
+        WordPrior.for_frequencies(counts.sum((0, 2))),
+        variances,
+        1,
+        rng.uniform(size=totals.shape),
+    )
     (found, found_sums), (wanted, sums) = smooth(strict.asarray(counts), *given), smooth(counts, *given)
     assert not on_host(found)
     np.testing.assert_allclose(to_host(found), wanted, rtol=1e-4)
@@ -88,7 +92,7 @@ def test_a_whole_fit_matches():
         for each in (backend, None)
     )
     assert backend.strict_tasks == {"outer_products", "shard_expected_counts"}
-    np.testing.assert_allclose(found.topics, wanted.topics, atol=1e-4)
+    np.testing.assert_allclose(found.wording, wanted.wording, atol=1e-4)
     np.testing.assert_allclose(found.variances, wanted.variances, rtol=0.02)
     np.testing.assert_allclose(
         *(each.diagnostics.curves["refinement"] for each in (found, wanted)), atol=1e-4

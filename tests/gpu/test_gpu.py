@@ -22,7 +22,6 @@ from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.update import update_model
 from chronotopics.gpu.backend import TWINS, Gpu
 from chronotopics.gpu.device import SOURCE, compiler_options, open_device
-from chronotopics.inference import refine
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.moments.second import EmpiricalSecondMoment, outer_products
 from chronotopics.moments.whitening import leading_eigenpairs, word_scale
@@ -92,19 +91,19 @@ def test_a_whole_fit_matches_the_cpus(device, refine):
     planted, backend = plant(600, 150, 4, 8, length=50), Gpu(device(1))
     corpora = [Corpus.from_counts(planted.counts, planted.times, None, each, 3) for each in (backend, None)]
     found, wanted = (fit_model(each, ModelSettings(n_topics=4, refine=refine)) for each in corpora)
-    np.testing.assert_allclose(found.topics, wanted.topics, atol=1e-4)
+    np.testing.assert_allclose(found.wording, wanted.wording, atol=1e-4)
     np.testing.assert_allclose(found.gamma(corpora[0]), wanted.gamma(corpora[1]), atol=0.1)
     assert 3 <= backend.n_uploads <= 5 + N_WINDOWS  # the shards, the held-out fold, and each window once
 
 
 def test_seeds_breaks_and_an_update_match_the_cpus(device):
     planted = plant(500, 120, 3, 8, length=50)
-    settings, steps = ModelSettings(n_topics=3, max_iter=8, seeds={"first": [3, 5]}), [Break(1, 4, True)]
+    settings, steps = ModelSettings(n_topics=3, max_iter=8, seeds={"first": [3, 5]}), [Break(1, 4)]
 
     def topics(backend):
         corpus = Corpus.from_counts(planted.counts, planted.times, None, backend, 2)
         model = breaks._refined(corpus, fit_model(corpus, settings), settings, steps)
-        return update_model(model, corpus.replace(periods=corpus.documents.periods + 3), settings).topics
+        return update_model(model, corpus.replace(periods=corpus.documents.periods + 3), settings).wording
 
     np.testing.assert_allclose(topics(Gpu(device(1))), topics(None), atol=1e-4)
 
@@ -117,9 +116,7 @@ def bytes_moved(device, n_docs, n_words, work):
     return device.xp.n_bytes_moved - before
 
 
-def test_further_passes_of_a_fit_move_nothing_as_large_as_the_documents_or_the_words(emulate, monkeypatch):
-    monkeypatch.setattr(refine, "TUNING_PASSES", (1,))  # as many in a short fit as in a long one
-
+def test_further_passes_of_a_fit_move_nothing_as_large_as_the_documents_or_the_words(emulate):
     def for_each_pass(*size):
         few, many = (
             bytes_moved(emulate(1), *size, partial(fit_model, settings=settings))

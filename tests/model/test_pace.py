@@ -20,7 +20,9 @@ def test_a_topic_that_sheds_half_its_wording_every_six_periods(planted):
     kept, wording = 0.5 ** (1 / 6), [np.eye(400)[0]]
     for period in range(1, 20):
         wording.append(kept * wording[-1] + (1 - kept) * np.eye(400)[period])
-    decaying = replace(model, knots=np.arange(20), topics=np.repeat(np.array(wording)[:, :, None], 4, axis=2))
+    decaying = replace(
+        model, knots=np.arange(20), wording=np.repeat(np.array(wording)[:, :, None], 4, axis=2)
+    )
     assert half_lives(decaying) == pytest.approx(6)
 
 

@@ -17,7 +17,7 @@ from chronotopics import ChronotopicsError
 from chronotopics.analysis import questions
 from chronotopics.cli.app import app
 from chronotopics.corpus.planted import plant
-from chronotopics.model import fitted, saving
+from chronotopics.model import migrations, saving
 from chronotopics.model.fitted import Fitted
 
 
@@ -72,18 +72,20 @@ def test_an_opened_model_is_saved_back_until_something_else_writes_there(model):
 
 def test_a_reader_never_mixes_two_models(model, monkeypatch):
     old = Fitted.open(model)
-    waiting = [replace(old, model=replace(old.model, topics=old.model.topics / 2), details={"title": "new"})]
+    waiting = [
+        replace(old, model=replace(old.model, wording=old.model.wording / 2), details={"title": "new"})
+    ]
 
-    def read_then_replace(*arguments, read=fitted.read_record):
+    def read_then_replace(*arguments, read=migrations.read_record):
         found = read(*arguments)
         if waiting:
             saving.save(waiting.pop(), model)
         return found
 
-    monkeypatch.setattr(fitted, "read_record", read_then_replace)
+    monkeypatch.setattr(migrations, "read_record", read_then_replace)
     found = Fitted.open(model)
     assert found.details["title"] == "new"
-    np.testing.assert_array_equal(found.model.topics, old.model.topics / 2)
+    np.testing.assert_array_equal(found.model.wording, old.model.wording / 2)
 
 
 HOLDER = """

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg.lapack import dpstrf
+from scipy.ndimage import median_filter
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.knots import interpolate
@@ -105,12 +106,12 @@ def find_steps(periods: Ints, counts: Floats, n_documents: Ints, totals: Floats 
 
 
 def _bursts(counts: Floats, tokens: Floats, n_documents: Ints) -> Bools:
-    """Where a topic has far more of one period than of either neighbour, by several documents' worth."""
+    """Where a topic has far more of one period than of the three on either side, by several documents' worth."""
     if len(counts) < MIN_POINTS:
         return np.zeros(counts.shape, bool)
     roots, noise = _noise(counts, tokens, n_documents)
-    padded = np.pad(roots, ((1, 1), (0, 0)))
-    beside = np.maximum(padded[:-2], padded[2:])
+    nearby = median_filter(np.pad(roots, ((3, 3), (0, 0))), (3, 1))
+    beside = np.maximum(nearby[1:-5], nearby[5:-1])
     far = roots - beside > BURST_SIGMAS * np.sqrt(2 * noise)
     return np.asarray(far & ((roots**2 - beside**2) * n_documents[:, None] > BURST_DOCUMENTS))
 
@@ -138,7 +139,8 @@ def smooth_prevalence(
         return np.full((len(at), counts.shape[1]), 1 / counts.shape[1])
     periods, counts, tokens = periods[used], counts[used], tokens[used]
     stretches = np.column_stack([np.searchsorted(each, periods, side="right") for each in steps])
-    stretches[_bursts(counts, tokens, n_documents[used])] = -1
+    bursts = _bursts(counts, tokens, n_documents[used])
+    stretches[bursts] = -1
     clock, shares = _without_long_gaps(periods), counts / tokens[:, None]
     kinds, which = np.unique(stretches, axis=1, return_inverse=True)
     for index, kind in enumerate(kinds.T):  # topics with the same stretches share the algebra
@@ -146,6 +148,11 @@ def smooth_prevalence(
         for rows in (kind == stretch for stretch in np.unique(kind[kind >= 0])):
             curves = _regress(clock[rows], counts[rows][:, topics], tokens[rows], kernel) ** 2 + FLOOR
             # The square of a mean root is too small, most of all for a rare topic, which must keep its text.
-            shares[np.ix_(rows, topics)] = curves * counts[rows][:, topics].sum(0) / (tokens[rows] @ curves)
-    shares = interpolate(shares + FLOOR, periods, at)
-    return np.asarray(shares / shares.sum(1, keepdims=True) if totals is None else shares.clip(max=1))
+            weights, own = 1 / relative_noise(tokens[rows]), np.ix_(rows, topics)
+            shares[own] = curves * (weights @ shares[own]) / (weights @ curves)
+    shares += FLOOR
+    if totals is None:  # the other topics make room for a burst
+        room = 1 + 2 * FLOOR * shares.shape[1] - (shares * bursts).sum(1, keepdims=True)
+        shares = np.where(bursts, shares, shares * room / ((shares * ~bursts).sum(1, keepdims=True) + FLOOR))
+        shares /= shares.sum(1, keepdims=True)
+    return interpolate(shares.clip(max=1), periods, at)
