@@ -102,7 +102,7 @@ def coins(speeches, generators):
     for name, draw in draws.items():
         for question, (options, own) in questions.items():
             rows = []
-            for rng in generators(200 if question == "groups" else 40):
+            for rng in generators(100 if question == "groups" else 20):
                 coin, topic = draw(rng), rng.integers(speeches.n_topics)
                 table = speeches.ask(question, {"coin": coin}, speeches.raised(coin, topic), **options).query(
                     own
