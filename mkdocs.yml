@@ -36,9 +36,7 @@ nav:
       - explorer.md
       - shaping.md
       - analysis.md
-      - events.md
-      - publishing.md
-      - forecast.md
+      - regression.md
       - dataset.md
       - sharing.md
   - How it works:

@@ -24,7 +24,7 @@ from chronotopics.corpus.planted import plant
 from chronotopics.settings import validate
 
 ROOT = Path(__file__).parents[1]
-TUTORIALS = ("tutorial.md", "index.md", "study.md", "publishing.md")
+TUTORIALS = ("tutorial.md", "index.md", "study.md")
 PAGES = {page.name: page.read_text("utf-8") for page in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])}
 # These need a download, a cluster or Snakemake's own syntax.
 NOT_RUN = re.compile(r"load_movielens|tcp://|^module ", re.M)
