@@ -30,8 +30,10 @@ from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.new_documents import EARLIER_REPEATED, nearest_centres, read_beside
 from chronotopics.model.phrase_counts import count_phrases
 from chronotopics.model.stacking import stacked
+from chronotopics.model.subtopic_tables import labels as subtopic_labels
 from chronotopics.model.topics import TopicModel
 from chronotopics.model.word_counts import count_words
+from chronotopics.progress import log
 from chronotopics.settings import MAX_TOPICS
 
 # Any other table describes the model as it was, and is dropped. `prevalence` is derived again.
@@ -162,7 +164,9 @@ def update_fitted(
     if fitted.space and nearest is not None:  # the old centres cannot tell of a new subject, so only now
         batch, counted = (fitted.space.given_to(each, nearest[rows]) for each in (batch, counted))
         fitted = replace(fitted, space=fitted.space.with_documents(nearest[rows]))
-    grows = novelty.calls_for_topic and settings.n_topics < MAX_TOPICS
+    # A subject that runs through the documents of several topics is better off as a subtopic.
+    calls = novelty.calls_for_topic and not (novelty.is_spread and fitted.subtopics is not None)
+    grows = calls and settings.n_topics < MAX_TOPICS
     newborn = [novelty.wording] * grows + new_subjects(fitted, counted, novelty.words if grows else ())
     model = update_model(fitted.model, counted, settings, stored_breaks(fitted), newborn)
     updated = with_batch(fitted, model, counted, settings.n_topics + grows)
@@ -173,7 +177,7 @@ def update_fitted(
         word_counts=None if fitted.word_counts is None else count_words(batch, fitted.word_counts),
         phrase_counts=_with_phrases(fitted, batch, None if texts is None else [texts[row] for row in rows]),
     )
-    theme = " ".join(updated.words[word] for word in novelty.words) if novelty.calls_for_topic else ""
+    theme = " ".join(updated.words[word] for word in novelty.words) if calls else ""
     if theme:
         outcome = (
             f"It was added as topic {model.n_topics - 1}."
@@ -192,7 +196,7 @@ def update_fitted(
         "n_new_words": counts.shape[1] - fitted.model.n_words,
         "first_period": labels.iloc[periods.argmin()],
         "last_period": labels.iloc[periods.argmax()],
-        "calls_for_topic": novelty.calls_for_topic,
+        "calls_for_topic": calls,
         "unexplained_share": novelty.share,
         "new_topic_words": theme,
         "added_topic": grows,
@@ -229,6 +233,9 @@ def update_fitted(
         tables |= _grown_tables(replace(fitted, tables=tables), model, new)
         updated = with_texts(replace(updated, tables=tables), batch, described, chosen_texts)
         tables = updated.tables
+    if fitted.subtopics is not None:
+        for subtopic, label in list(enumerate(subtopic_labels(updated)))[len(fitted.subtopics) :]:
+            log.info("The new text has a new subject. It is subtopic %d (%s)", subtopic, label)
     details: dict[str, Any] = {
         name: fitted.details[name] + record[name] for name in ("n_docs", "n_tokens") if name in fitted.details
     }

@@ -38,6 +38,7 @@ class Novelty(NamedTuple):
     share: float  # theirs, of the text
     words: Ints  # the extra topic's, the most telling first
     wording: Floats  # its probability of every word
+    is_spread: bool = False  # most uses of its best word are in documents on other topics
 
     @property
     def calls_for_topic(self) -> bool:
@@ -108,4 +109,6 @@ def find_novelty(model: TopicModel, batch: Corpus, settings: ModelSettings) -> N
     expected = wording.mean(0) @ text_shares(model.period_tokens)
     words = np.argsort(-topic * np.log(topic / expected), kind="stable")[:N_WORDS]
     share = documents.tokens[taken].sum() / documents.tokens.sum()
-    return Novelty(round(documents.weights[taken].sum()), float(share), words, topic)
+    uses = counts[:, words[:1]].toarray()[:, 0]
+    is_spread = bool(uses[taken].sum() < uses[~taken].sum())
+    return Novelty(round(documents.weights[taken].sum()), float(share), words, topic, is_spread)

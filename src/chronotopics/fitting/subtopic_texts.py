@@ -48,9 +48,10 @@ def _names(fitted: Fitted, uses: pd.DataFrame, texts: Texts) -> list[list[str]]:
     read = uses.groupby(["subtopic", "source"]).head(READ_OF_A_SOURCE).groupby("subtopic").head(N_READ)
     read = read.assign(text=texts(read["row"]))
     ids, probabilities = top_word_ids(fitted, N_WORDS, LABEL_RELEVANCE)
-    # A name must tell the subtopic from the whole text, and from the rest of its topic.
-    weights = probabilities * np.log(probabilities / (fitted.model.frequencies[ids] + 1e-12)).clip(0.1) ** 2
-    weights *= np.log1p(probabilities / (fitted.model.average_topics[subtopics.parents[:, None], ids] + 1e-9))
+    # A name must tell the subtopic from the whole text. Its commonest word is often too broad for that.
+    weights = (
+        probabilities**0.5 * np.log(probabilities / (fitted.model.frequencies[ids] + 1e-12)).clip(0.1) ** 3
+    )
     stop_words = frozenset((fitted.preprocessing or {}).get("stop_words", ()))
     for subtopic, chosen in read["text"].groupby(read["subtopic"].to_numpy()).agg(list).to_dict().items():
         own = zip(ids[subtopic][::-1], weights[subtopic][::-1], strict=True)
