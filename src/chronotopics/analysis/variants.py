@@ -118,7 +118,7 @@ def _variants(
     seeds = fitted.settings.random_state + 1 + np.arange(random_seeds)
     plans = [("n_topics", f"{count} topics", {"n_topics": count}) for count in counts]
     plans += [("seed", f"seed {seed}", {"random_state": seed}) for seed in seeds.tolist()]
-    of_subtopics = not subjects and any(name.startswith("subtopic_") for name in study.measure.names)
+    of_subtopics = bool(subjects) or any(name.startswith("subtopic_") for name in study.measure.names)
     yield Variant("nothing", "as fitted", study.measure)
     for varied, label, changes in track(plans, "Refitting"):
         try:
