@@ -145,7 +145,8 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
         details=fitted.details | details,
     )
     if dataset.has_texts and dataset.n_tokens <= MAX_TOKENS_IN_MEMORY:
-        counts = count_phrases(corpus.documents, dataset.texts, dataset.preprocessing, dataset.vocabulary)
+        text = dataset.texts, dataset.preprocessing, dataset.vocabulary
+        counts = count_phrases(corpus.documents, *text, n_threads=corpus.backend.n_threads)
         fitted = replace(fitted, phrase_counts=counts)
     return with_texts(fitted, corpus, dataset.documents, dataset.texts)
 

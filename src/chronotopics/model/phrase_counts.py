@@ -8,8 +8,9 @@ import pandas as pd
 from chronotopics.arrays import Bools, Ints
 from chronotopics.compute.corpus import Documents
 from chronotopics.corpus.text.preprocessing import Preprocessing
-from chronotopics.corpus.text.tokens import TokenizedBatch, tokenize_batch
+from chronotopics.corpus.text.tokens import MOST_THREADS, TokenizedBatch, tokenize_batch
 from chronotopics.model.word_counts import block_width, pooled
+from chronotopics.threads import in_threads
 
 MAX_PHRASES, LEAST_USES, LONGEST = 6000, 5, 3
 BATCH_TOKENS = 1_000_000  # the phrases are chosen on one batch, and then counted in all
@@ -22,20 +23,18 @@ def _tokens(texts: Texts, rows: Ints, recipe: Preprocessing) -> TokenizedBatch:
     return tokenize_batch(list(enumerate(texts(rows) or [])), whole, {}, recipe.repeated, recipe.version)
 
 
-def _runs(batch: TokenizedBatch, ids: Ints, length: int, ends: Bools) -> tuple[Ints, Ints]:
-    """Each run of `length` spellings with `ids` over 0 that has `ends` at both ends: its start, and its code."""
-    tokens, n_runs = ids[batch.tokens], max(len(batch.tokens) - length + 1, 0)
-    is_end = ends[batch.tokens]
-    starts = np.flatnonzero(
-        is_end[:n_runs] & is_end[length - 1 :] & (batch.owners[:n_runs] == batch.owners[length - 1 :])
-    )
-    words = tokens[starts[:, None] + np.arange(length)]
-    whole = words.all(1)
-    return starts[whole], _codes(words[whole])
+def _runs(batch: TokenizedBatch, ids: Ints, length: int, first: Bools, last: Bools) -> tuple[Ints, Ints]:
+    """Each run of `length` spellings with `ids` over 0, from a `first` to a `last`: its start, and its code."""
+    starts = np.flatnonzero(first[batch.tokens[: max(len(batch.tokens) - length + 1, 0)]])
+    ends = starts + (length - 1)
+    starts = starts[last[batch.tokens[ends]] & (batch.owners[starts] == batch.owners[ends])]
+    words = np.stack([ids[batch.tokens[starts + place]] for place in range(length)])
+    whole = words.all(0)
+    return starts[whole], _codes(words)[whole]
 
 
 def _codes(words: Ints) -> Ints:
-    return np.asarray(words @ (1 << 21 * np.arange(words.shape[-1])))
+    return np.asarray(sum(each << 21 * place for place, each in enumerate(words)))
 
 
 def _commonest(batch: TokenizedBatch, recipe: Preprocessing) -> list[str]:
@@ -43,9 +42,9 @@ def _commonest(batch: TokenizedBatch, recipe: Preprocessing) -> list[str]:
     spellings = pd.Series(batch.spellings, dtype=object)
     is_word = spellings.str.match(r"\w").to_numpy(bool)
     ends = is_word & ~spellings.isin(recipe.stop_words) & (spellings.str.len() > 1)
-    found = []
+    found, ids, may_end = [], is_word * np.arange(1, len(is_word) + 1), ends.to_numpy(bool)
     for length in range(2, LONGEST + 1):
-        starts, codes = _runs(batch, is_word * np.arange(1, len(is_word) + 1), length, ends.to_numpy(bool))
+        starts, codes = _runs(batch, ids, length, may_end, may_end)
         _, first, uses = np.unique(codes, return_index=True, return_counts=True)
         for start, n_uses in zip(starts[first[uses >= LEAST_USES]], uses[uses >= LEAST_USES], strict=True):
             words = (batch.spellings[each] for each in batch.tokens[start : start + length])
@@ -58,7 +57,11 @@ def _uses(batch: TokenizedBatch, phrases: Sequence[str], periods: Ints) -> pd.Da
     number = {word: place for place, word in enumerate({word for words in split for word in words}, 1)}
     known = pd.Index([_codes(np.array([number[word] for word in words])) for words in split], np.int64)
     ids = np.array([number.get(spelling, 0) for spelling in batch.spellings], np.int64)
-    runs = [_runs(batch, ids, length, ids > 0) for length in range(1, LONGEST + 1)]
+
+    def at(place: int, length: int) -> Bools:
+        return np.isin(ids, [number[words[place]] for words in split if len(words) == length])
+
+    runs = [_runs(batch, ids, length, at(0, length), at(-1, length)) for length in range(1, LONGEST + 1)]
     starts, codes = (np.concatenate(each) for each in zip(*runs, strict=True))
     which = known.get_indexer(pd.Index(codes))
     owners = np.array(batch.sources, np.int64)[batch.owners[starts[which >= 0]]]
@@ -71,6 +74,7 @@ def count_phrases(
     recipe: Preprocessing,
     vocabulary: Sequence[str],
     earlier: pd.DataFrame | None = None,
+    n_threads: int = 1,
 ) -> pd.DataFrame:
     """Rows of `phrase`, `period` and `count`, as in `count_words`; with an `earlier` result, of its phrases.
 
@@ -82,8 +86,10 @@ def count_phrases(
     if earlier is not None:
         ids, phrases = pd.factorize(earlier["phrase"])
         parts, periods = [earlier.assign(word_id=ids)], np.append(periods, earlier["period"])
-    for chosen in batches:
-        batch = _tokens(texts, documents.rows[chosen], recipe)
+    tokenized = in_threads(
+        lambda chosen: _tokens(texts, documents.rows[chosen], recipe), batches, min(n_threads, MOST_THREADS)
+    )
+    for chosen, batch in zip(batches, tokenized, strict=True):
         if phrases is None:
             joined = {part for word in vocabulary if "_" in word for part in word.split("_") if part}
             phrases = pd.Index([*_commonest(batch, recipe), *sorted(joined if recipe.phrases else ())], "str")

@@ -12,14 +12,13 @@ from chronotopics.arrays import Bools, Ints
 from chronotopics.corpus.spool import CountSpool, TextSpool
 from chronotopics.corpus.text.lexicon import Lexicon
 from chronotopics.corpus.text.preprocessing import Preprocessing
-from chronotopics.corpus.text.tokens import TokenizedBatch, tokenize_batch
+from chronotopics.corpus.text.tokens import MOST_THREADS, TokenizedBatch, tokenize_batch
 from chronotopics.progress import track
 from chronotopics.threads import in_threads, usable_cores
 from chronotopics.workers import Job, Workers
 
 # A process takes about as long to start as this much text takes to tokenise. Less is left to threads.
 CHARACTERS_A_WORKER = 25_000_000
-MOST_THREADS = 2  # half of the work holds the GIL
 
 
 @dataclass

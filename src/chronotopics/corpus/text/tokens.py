@@ -22,6 +22,7 @@ from chronotopics.corpus.text.preprocessing import FORMAT_VERSION
 from chronotopics.corpus.text.repeated import with_stored_texts, without_repeated
 from chronotopics.corpus.text.scripts import WORD_BREAK, fold, segmented
 
+MOST_THREADS = 2  # half of the work holds the GIL
 _TAG = re.compile(
     r"<(script|style)\b[^<>]*>[^<]*</\1>|</?[a-z][a-z0-9]*(?:\s+[\w:-]+=[^<>]{0,1000})?\s*/?>", re.IGNORECASE
 )
