@@ -134,6 +134,47 @@ def test_the_workflow_s_report_folder(model, settings, held, tmp_path):
     assert (report / "tables/mine.csv").read_text() == "mine"
 
 
+@pytest.fixture(scope="module")
+def studied(table, tmp_path_factory):
+    """With subtopics, an update, and the answers that quote text or choose columns by themselves."""
+    table = table.drop(index=5).assign(date=1950 + np.arange(len(table) - 1) // 6)
+    model = chronotopics.fit(table[:200], 2, subtopics=4, n_jobs=1)
+    table[200:].to_csv(batch := tmp_path_factory.mktemp("batch") / "MAIL-batch.csv", index=False)
+    model.update_text(batch)
+    subjects, tables = {"first": model.vocabulary_[:2]}, {}
+    for question, options in {
+        "track": {"subjects": subjects},
+        "leaders": {},
+        "events": {},
+        "emerging": {},
+        "interruption": {"date": "1970", "window": 4, "treated": {"party": ["PARTY-1"]}},
+        "robustness": {"subjects": subjects, "topic_counts": [3], "random_seeds": 0},
+    }.items():
+        tables |= ask(model, question, table, **options)
+    fitted = replace(model._state, tables=model._state.tables | tables)
+    quoting = ("subtopic_passages", "subject_passages", "emerging_passages")
+    assert all(marks_in(fitted.tables[name].to_csv()) >= {"text", "id"} for name in quoting)
+    assert "ward" in marks_in(fitted.tables["adoption"].to_csv())
+    save(fitted, folder := tmp_path_factory.mktemp("studied") / "model")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("settings", "held"),
+    [
+        ({"passages": True, "columns": []}, {"text", "party"}),
+        ({"passages": False, "columns": []}, set()),
+        ({"passages": False, "columns": "ward"}, {"ward"}),
+    ],
+)
+def test_subtopics_subjects_and_a_referee_s_answers(studied, settings, held, tmp_path):
+    paths = {"model": studied, "tables": tmp_path / "tables", "out": tmp_path / "index.html"}
+    report_step.run(
+        Job("report", settings, tmp_path / "log", 1, {name: [str(path)] for name, path in paths.items()})
+    )
+    assert marks_under(tmp_path) == held
+
+
 def test_the_names_of_files_go_with_their_text(table, tmp_path):
     for row in table.drop(index=5).itertuples():
         (tmp_path / f"{row.id}.txt").write_text(row.text)

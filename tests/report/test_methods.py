@@ -8,6 +8,7 @@ import pytest
 from letters import dated_letters
 
 import chronotopics
+from chronotopics.corpus.meaning.space import Space
 from chronotopics.model.fitted import Fitted
 from chronotopics.report.methods import METHOD_NAMES, methods_paragraph
 from chronotopics.settings import Method
@@ -91,6 +92,21 @@ def test_its_options_repeat_the_fit():
     np.testing.assert_array_equal(
         chronotopics.fit(letters, 4, n_jobs=1, **options).components_, model.components_
     )
+
+
+@pytest.mark.parametrize(
+    ("encoder", "said"),
+    [
+        ({}, "(given with the counts)"),
+        ({"name": "maker/small", "revision": "abc"}, "(from maker/small, revision abc)"),
+        ({"name": "/home/someone/small", "revision": "abc"}, "(from small, revision abc)"),
+    ],
+)
+def test_it_tells_of_sentence_vectors(fitted, encoder, said):
+    space = Space(np.zeros(4), np.eye(9, 4), np.zeros((5, 3), int), encoder=encoder)
+    text = methods_paragraph(replace(fitted, space=space))
+    assert f"{said} informed its mixture too, through its 3 nearest of 9 k-means centres" in text
+    assert "sentence vector" not in methods_paragraph(fitted)
 
 
 def test_every_method_has_a_name():

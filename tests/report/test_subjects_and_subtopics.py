@@ -83,6 +83,9 @@ def test_a_topics_rise_leads_to_the_subtopic_that_made_it(reader, answered, plag
     expect(page.locator("h1")).to_have_text(plague.label)
     quoted = answered.tables["subtopic_passages"].query("subtopic == @plague.subtopic")["text"]
     assert sorted(page.locator("blockquote").all_text_contents()) == sorted(quoted) != []
+    sources = [int(text.split()[2]) for text in page.locator(".source").all_text_contents()]
+    about = answered.tables["documents"].set_index("source_id").loc[list(map(str, sources))]
+    assert page.locator(".byline").all_text_contents() == (about["period"] + " · " + about["side"]).tolist()
     truth = subtopic_tables.prevalence(answered).query("subtopic == @plague.subtopic")
     saved = reader.csv(f"prevalence-subtopic-{plague.subtopic}")
     np.testing.assert_allclose(saved["smooth"], truth["smooth"], rtol=1.1e-3, atol=1e-8)
@@ -97,11 +100,32 @@ def test_a_search_finds_subtopics_from_the_overview_and_from_a_word(reader, plag
     expect(page.locator(".finder a")).to_have_text([plague.label])
     reader.control("Search the 6 subtopics").fill(f"{word} unheard")
     expect(page.locator(".finder a")).to_have_text([plague.label])
+    expect(page.locator(".finder")).to_contain_text(f"with “{word}”" if word not in plague.label else word)
     page.keyboard.press("Enter")
     assert reader.csv("subtopics")["subtopic"].tolist() == [plague.subtopic]
     reader.control("Find a subtopic").fill("")
     expect(page.locator("tbody tr")).to_have_count(6)
     expect(reader.open(f"view=word&word={word}").locator(".subtopics a")).to_have_text([plague.label])
+
+
+def test_the_page_says_what_is_emerging_and_when_nothing_is(reader, answered, texts, plague, tmp_path):
+    save(answered, folder := tmp_path / "model")
+    chronotopics.explore(folder, path := tmp_path / "unasked.html")
+    page = reader.open("view=emerging", path)
+    expect(page.locator("h1")).to_have_text("What is new in 2029")
+    expect(page.locator(".summary")).to_contain_text("No subtopic rose")
+
+    tables = analysis.ask(folder, "emerging", date="2014")
+    write_report(replace(answered, tables=answered.tables | tables), path)
+    page = reader.open("view=emerging", path)
+    expect(page.locator("h1")).to_have_text("What is new in 2014–2029")
+    expect(page.locator(".summary")).to_contain_text("1 subtopic rose")
+    expect(page.locator("h2")).to_have_text(plague.label)
+    truth = texts["text"].str.count("plague").groupby(texts["year"] >= 2014).mean()
+    shown = [float(text.rstrip("%")) for text in page.locator("tbody td").all_text_contents()[1:3]]
+    assert shown[1] / shown[0] == pytest.approx(truth[True] / truth[False], rel=0.25)
+    assert page.locator("blockquote").count() > 0
+    assert all(int(byline[:4]) >= 2014 for byline in page.locator(".byline").all_text_contents())
 
 
 def test_a_subject_stands_beside_its_word_counts_and_its_codes(reader, answered, texts, awkward):
@@ -120,6 +144,15 @@ def test_a_subject_stands_beside_its_word_counts_and_its_codes(reader, answered,
     assert page.locator(".coded").count() == table.loc["ships", "coded_share"].nunique()
     expect(page.locator(".summary")).to_contain_text("By 200 coded passages")
     assert sorted(reader.figure("subject-groups").locator(".label").all_text_contents()) == list(BORN)
+
+
+def test_any_of_many_groups_can_be_drawn(reader, answered, tmp_path):
+    own = answered.tables["subject_groups"].query("subject == 'ships' and group == 'east'")
+    many = pd.concat([own.assign(group=f"g{n}", share=own["share"] / (n + 1)) for n in range(10)])
+    write_report(replace(answered, tables=answered.tables | {"subject_groups": many}), tmp_path / "a.html")
+    reader.open("view=subjects&subject=ships", tmp_path / "a.html")
+    reader.control("Also draw").select_option("g9")
+    expect(reader.figure("subject-groups").locator(".label")).to_have_text([f"g{n}" for n in "0123459"])
 
 
 def test_who_led_is_in_the_order_that_was_planted(reader, awkward):
@@ -214,5 +247,5 @@ def test_the_methods_paragraph_tells_of_what_was_asked(answered):
     text = methods_paragraph(answered)
     facts = ["subtopics, 6 in all", "“ships” (navyaa, navyab)", "200 passages for “ships”", "change at 2014"]
     assert [fact for fact in facts if fact not in text] == []
-    bare = methods_paragraph(replace(answered, tables={}, subtopics=None))
+    bare = methods_paragraph(replace(answered, tables={}, subtopics=None)).partition("Options had")[0]
     assert [word for word in ("subtopic", "tracked", "placebo", "adoption") if word in bare] == []

@@ -8,6 +8,7 @@ from chronotopics.analysis.bands import held_bands
 from chronotopics.analysis.columns import grouping_columns
 from chronotopics.analysis.events import find_events
 from chronotopics.analysis.groups import compare_groups
+from chronotopics.analysis.growth import emerging
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.compute.backends import one_blas_thread
@@ -35,6 +36,7 @@ def with_quick_answers(study: Study, columns: Sequence[str]) -> Fitted:
         "prevalence_bands": lambda: held_bands(study, _USUAL.level),
         "groups": lambda: _groups(study, columns),
         "events": lambda: find_events(study),
+        "emerging": lambda: emerging(study, false_alarms=_USUAL.false_alarms, date=None),
     }
     for name, question in questions.items():
         if name not in fitted.tables and fitted.n_documents <= MAX_DOCUMENTS:

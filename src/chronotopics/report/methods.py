@@ -1,6 +1,7 @@
 """A methods paragraph for a paper, written from what a run really did."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from chronotopics.compute import SAMPLE_TOKENS
@@ -112,6 +113,19 @@ def _model(fitted: Fitted) -> str:
         timed = ", smoothed over time, so that no topic was ruled out at any date" * dated
         text += f" The Dirichlet prior on mixtures was learned by Minka's fixed point{timed}."
     return text
+
+
+def _meaning(fitted: Fitted) -> str:
+    if (space := fitted.space) is None:
+        return ""
+    source = "given with the counts"
+    if (encoder := fitted.encoder) is not None:
+        path = Path(encoder.name)  # where the user keeps it is their own affair
+        source = f"from {path.name if path.is_absolute() else encoder.name}, revision {encoder.revision[:12]}"
+    return (
+        f"Each document's sentence vector ({source}) informed its mixture too, through its {space.nearest.shape[1]} "
+        f"nearest of {len(space.centres)} k-means centres, which together counted as {space.weight:.0f} words."
+    )
 
 
 def _moments(fitted: Fitted) -> str:
@@ -243,6 +257,7 @@ def methods_paragraph(fitted: Fitted) -> str:
         _corpus(fitted),
         _preprocessing(fitted),
         _model(fitted),
+        _meaning(fitted),
         _moments(fitted),
         _start(fitted),
         _algorithm1(fitted),

@@ -80,6 +80,11 @@ def _referee(fitted: Fitted, first: FirstRows) -> list[str]:
             f"The change at {row['date']} was estimated by segmented regression on {row['n_before']} periods before it "
             f"and {row['n_after']} from it on, and ranked among those at {counted(row['n_placebos'], 'placebo date')}."
         )
+    if "emerging" in first:
+        sentences.append(
+            f"Each subtopic was tested for a rise in {first['emerging']['period'].replace('..', ' to ')} by a binomial "
+            "test on its tokens, counted in units of a source's usual amount, with Holm's correction."
+        )
     if "robustness" in first:
         variants = fitted.tables["robustness"].query("varied != 'nothing'")["variant"].unique().tolist()
         sentences += [f"We repeated the estimates in these variants: {'; '.join(variants)}."] * bool(variants)

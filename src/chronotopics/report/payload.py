@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chronotopics.corpus.rows import OUR_COLUMNS
 from chronotopics.model import tables
-from chronotopics.model.documents import BACKGROUND, topic_columns
+from chronotopics.model.documents import BACKGROUND, model_columns, topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.topics import TopicModel
@@ -140,6 +141,21 @@ def _passages(fitted: Fitted, labels: list[str]) -> dict[str, Any] | None:
     }
 
 
+def _bylines(fitted: Fitted) -> list[tuple[str, str]]:
+    """Each source that an answer or a subtopic quotes, with the first thing that its columns say of it."""
+    quoted = [table["source_id"] for name, table in fitted.tables.items() if name.endswith("_passages")]
+    if not quoted or "documents" not in fitted.tables:
+        return []
+    rows = fitted.tables["documents"].drop_duplicates("source_id")
+    rows = rows[rows["source_id"].isin(pd.concat(quoted))]
+    ours = {*OUR_COLUMNS, *model_columns(fitted.model.n_topics)}
+    fields = rows[[name for name in rows if name not in ours]].astype(object).to_numpy()
+    return [
+        (source, next((text for text in map(_text, values) if text not in ("", source, period)), ""))
+        for source, period, values in zip(map(str, rows["source_id"]), rows["period"], fields, strict=True)
+    ]
+
+
 def _quality(fitted: Fitted) -> dict[str, Any]:
     diagnostics = fitted.model.diagnostics
     return {
@@ -222,6 +238,7 @@ def build_payload(fitted: Fitted, passages: bool, columns: str | Sequence[str] =
         "curveGroups": CURVE_GROUPS,
         "iterations": _iterations(model),
         "passages": _passages(shown, time["labels"]),
+        "bylines": pack_json(_bylines(shown)),
         "quality": _quality(replace(fitted, preprocessing=shown.preprocessing)),
         "certainty": certainty_payload(fitted, summary),
         "tables": tables_payload(shown, passages),

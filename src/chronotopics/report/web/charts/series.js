@@ -1,10 +1,19 @@
 // Rows of a table through time: a labelled line for each group, in its interval if it has one.
+import { choice, named } from "../lib/controls.js";
 import { figure } from "../lib/figure.js";
 import { tickPercent } from "../lib/format.js";
 import { add, lineColour, periodScale, timeAxis, valueGrid } from "./axes.js";
 import { drawLines } from "./lines.js";
 
 export const DRAWN_GROUPS = 7;
+
+/** Of too many `groups` to draw: the first, and the one of the rest that is `chosen`, with the menu that chooses it. */
+export function firstAndChosen(groups, chosen, onchange) {
+  if (groups.length <= DRAWN_GROUPS) return { drawn: groups };
+  const rest = groups.slice(DRAWN_GROUPS - 1);
+  const last = rest.find(([name]) => name === chosen) ?? rest[0];
+  return { drawn: [...groups.slice(0, DRAWN_GROUPS - 1), last], controls: choice("Also draw", named(rest.map(([name]) => name)), last[0], onchange) };
+}
 
 /**
  * `groups` are pairs of a name and its rows, each with a `period` and the `key`, and perhaps `low` and `high`.

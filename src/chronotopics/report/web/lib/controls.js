@@ -10,7 +10,7 @@ export function field(label, control) {
   return h("label", { class: "field" }, h("span", {}, label), control);
 }
 
-export const named = (names) => names.map((name) => [name, name]);
+export const named = (names) => Array.from(names, (name) => [name, name]);
 
 /** `options` are pairs of a value and its text. */
 export function choice(label, options, value, onchange) {

@@ -22,6 +22,7 @@ export class Model {
     Object.assign(this, payload);
     this.names = new Names(this.topics, this.fingerprint, this.identity);
     this.marks = new Marks(this.names, this.subtopics?.rows);
+    this.bylines = new Map(payload.bylines);
     this.nPeriods = this.time.labels.length;
     this.isStatic = this.nPeriods === 1;
     this.textName = this.background ? "the text outside the background" : "the text";

@@ -50,13 +50,16 @@ export function passageCard(model, passage, { marked = false } = {}) {
   );
 }
 
+/** When, and by whom if the page may say so, for a row of a table of passages. */
+export const bylineOf = (model, row) => [!model.isStatic && row.period, model.bylines.get(String(row.source_id))].filter(Boolean).join(" · ");
+
 /** Rows of a table of passages, from early to late. They have no view of their own, so a long one opens in place. */
 export function excerptCards(model, rows, words) {
   const more = () => button("Read all", ({ target }) => target.setAttribute("aria-expanded", target.closest(".passage").classList.toggle("whole")), { "aria-expanded": "false" });
   const card = (row) => h(
     "div",
     { class: row.text.length > LONG_EXCERPT ? "passage excerpt" : "passage whole" },
-    !model.isStatic && h("p", { class: "byline" }, row.period),
+    h("p", { class: "byline" }, bylineOf(model, row)),
     h("blockquote", { dir: "auto" }, withMarks(row.text, words)),
     h("p", { class: "source" }, sourceName(row.source_id), row.share > 0 && ` · ${percent(row.share)} of the passage`, row.text.length > LONG_EXCERPT && more()),
   );

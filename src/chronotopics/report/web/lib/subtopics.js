@@ -20,7 +20,7 @@ export function subtopicCurve({ subtopics, time }, subtopic) {
 
 /**
  * Those that have the query whole come first, and among them those that have it in their name; then those with a word
- * that starts so, or with its words apart. Only if there are none, those with any of its words.
+ * that starts so, or with its words apart. Only if there are none, those with any of its words. Each has the `match`.
  */
 export function findSubtopics(model, query) {
   const asked = tokensOf(query);
@@ -28,12 +28,13 @@ export function findSubtopics(model, query) {
   function having(phrases, isWanted = () => true) {
     const pattern = patternOf(phrases);
     const places = [...texts].map(([row, own]) => ({ row, place: own.findIndex((text) => pattern.test(text)) }));
-    return d3.sort(places.filter(({ row, place }) => place >= 0 && isWanted(row)), ({ place }) => place).map(({ row }) => row);
+    return d3.sort(places.filter(({ row, place }) => place >= 0 && isWanted(row)), ({ place }) => place)
+      .map(({ row, place }) => ({ ...row, match: texts.get(row)[place] }));
   }
   const starts = asked.map((word) => `${word}*`);
   const hasAll = (row) => starts.every((start) => patternOf([start]).test(texts.get(row).join(" ")));
-  const found = new Set([...having([asked.join(" ")]), ...having([`${asked.join(" ")}*`]), ...having(starts, hasAll)]);
-  return found.size ? [...found] : having(asked.filter((word) => model.wordIds.has(word)));
+  const found = [...having([asked.join(" ")]), ...having([`${asked.join(" ")}*`]), ...having(starts, hasAll)];
+  return found.length ? d3.groups(found, (row) => row.subtopic).map(([, [first]]) => first) : having(asked.filter((word) => model.wordIds.has(word)));
 }
 
 /** The [trough, peak] of each large climb. A small dip does not end one, and a slow start or end is no part of it. */

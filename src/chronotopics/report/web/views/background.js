@@ -12,7 +12,7 @@ function shareFigure(model) {
   return curveFigure(model, { smooth: smooth.values, raw: model.byPeriod(rows, "share") }, {
     name: "background",
     title: "Its share of all the text",
-    caption: `Each dot is one ${model.time.unit}’s share of the tokens, and the curve is the smoothed share.`,
+    caption: `Each dot is one ${model.time.unit}’s share of the tokens, and the curve is the smoothed share. If a topic is dropped, its text counts here.`,
   });
 }
 
@@ -33,7 +33,7 @@ export default {
   title: "Background",
   available: (model) => Boolean(model.background),
   render: (model) => [
-    heading("Background", "The common language", `${percent(model.background.share)} of the tokens are words that any document of their time might use. They belong to no topic, nor does the text of a topic that was dropped.`),
+    heading("Background", "The common language", `${percent(model.background.share)} of the tokens are words that any document of their time might use. They belong to no topic.`),
     !model.isStatic && shareFigure(model),
     wordsTable(model),
   ],

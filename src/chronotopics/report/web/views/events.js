@@ -7,7 +7,7 @@ import { unitText } from "../lib/certainty.js";
 import { fill, h, heading, notice } from "../lib/dom.js";
 import { figure, redraw } from "../lib/figure.js";
 import { capitalise, count, percent, shorten, sourceName } from "../lib/format.js";
-import { withMarks } from "../lib/passages.js";
+import { bylineOf, withMarks } from "../lib/passages.js";
 import { link } from "../lib/router.js";
 import { hideTooltip, showTooltip } from "../lib/tooltip.js";
 
@@ -17,7 +17,7 @@ const DOWN = { shape: "M0,7l6.5,-12h-13z", colour: "#d55e00" };
 const KINDS = {
   birth: { ...UP, verb: "is born" },
   rise: { ...UP, verb: "rises" },
-  death: { ...DOWN, verb: "dies" },
+  death: { ...DOWN, verb: "has died" }, // its last period was the one before
   fall: { ...DOWN, verb: "falls" },
   wording: { shape: "M0,-6l6,6l-6,6l-6,-6z", colour: "#3b3b3b", verb: "changes its wording" },
 };
@@ -94,7 +94,7 @@ function side(model, event, name, title, words) {
       h("p", { class: "byline" }, capitalise(name), words.length > 0 && `: ${title}`),
       words.length > 0 && h("p", { class: "moved", dir: "auto" }, words.join(", ")),
       passage && h("blockquote", { dir: "auto" }, withMarks(passage.text, words)),
-      passage && h("p", { class: "source" }, `${sourceName(passage.source_id)} · ${passage.period}`),
+      passage && h("p", { class: "source" }, `${sourceName(passage.source_id)} · ${bylineOf(model, passage)}`),
     )
   );
 }

@@ -1,7 +1,7 @@
 // Who led: when each group took a subject up, its curve, and who had most of it in each era.
 import { add } from "../charts/axes.js";
 import { drawIntervals, periodsAxis } from "../charts/intervals.js";
-import { DRAWN_GROUPS, seriesFigure } from "../charts/series.js";
+import { firstAndChosen, seriesFigure } from "../charts/series.js";
 import { levelText, unitText } from "../lib/certainty.js";
 import { choice, named, toolbar } from "../lib/controls.js";
 import { heading } from "../lib/dom.js";
@@ -27,8 +27,8 @@ function adoptionFigure(model, rows, detail) {
   });
 }
 
-function curvesFigure(model, groups, [{ threshold }], detail, controls) {
-  return seriesFigure(model, groups, {
+function curvesFigure(model, { drawn, controls }, [{ threshold }], detail) {
+  return seriesFigure(model, drawn, {
     name: "group-curves", title: "Each group’s share of its own text", key: "share", also: [threshold], detail, controls,
     caption: `The dashed line is the one that a group must pass.${controls ? " The first to pass it are drawn, and one of your choice." : ""}`,
     mark: (svg, x, y, box) => add(svg, "path", { class: "threshold", d: `M${box.left},${y(threshold)}H${box.right}` }),
@@ -55,9 +55,8 @@ export default {
     const column = state.among("column", columns) ?? columns.at(-1);
     const [dates, curves, leaders] = ["adoption", "group_curves", "leaders"].map((name) => model.tables[name].filter((row) => measure.has(row) && row.column === column));
     const [byGroup, eras] = [d3.group(curves, (row) => row.group), d3.group(leaders, (row) => row.era)];
-    const inOrder = dates.map((row) => row.group).filter((name) => byGroup.has(name));
-    const [first, later] = [inOrder.slice(0, DRAWN_GROUPS - 1), inOrder.slice(DRAWN_GROUPS - 1)];
-    const [group = later[0], era = [...eras.keys()].at(-1)] = [state.among("group", later), state.among("era", [...eras.keys()])];
+    const inOrder = dates.filter((row) => byGroup.has(row.group)).map((row) => [row.group, byGroup.get(row.group)]);
+    const [group, era = [...eras.keys()].at(-1)] = [state.among("group", [...byGroup.keys()]), state.among("era", [...eras.keys()])];
     const open = (changes) => go({ ...measure.address, column, era, ...(group && { group }), ...changes });
     const detail = () => `${measure.title} by ${column}`;
     const nPassed = d3.sum(dates, (row) => row.status !== "never");
@@ -65,8 +64,7 @@ export default {
       heading("Who led", measure.title, `By ${column}, ${nPassed} of ${count(dates.length, "group")} gave it over ${share(dates[0].threshold)} of their text for a time.`),
       toolbar(measure.menu(), columns.length > 1 && choice("Column", named(columns), column, (next) => go({ ...measure.address, column: next }))),
       adoptionFigure(model, dates, detail),
-      curvesFigure(model, [...first, group].filter(Boolean).map((name) => [name, byGroup.get(name)]), dates, detail,
-        later.length > 1 && choice("Also draw", named(later), group, (next) => open({ group: next }))),
+      curvesFigure(model, firstAndChosen(inOrder, group, (next) => open({ group: next })), dates, detail),
       eraFigure(eras.get(era), detail, choice("Era", named([...eras.keys()]), era, (next) => open({ era: next }))),
     ];
   },

@@ -4,6 +4,7 @@ import certainty from "./certainty.js";
 import convergence from "./convergence.js";
 import documentView from "./document.js";
 import edits from "./edits.js";
+import emerging from "./emerging.js";
 import events from "./events.js";
 import forecast from "./forecast.js";
 import groups from "./groups.js";
@@ -19,7 +20,7 @@ import topic from "./topic.js";
 import word from "./word.js";
 
 export const VIEWS = [
-  overview, topic, subtopics, subjects, word, background, documentView,
+  overview, topic, subtopics, emerging, subjects, word, background, documentView,
   events, groups, leaders, interruption, regression, robustness, forecast,
   convergence, certainty, quality, edits,
 ];

@@ -78,7 +78,8 @@ function coefficients(topic, rows, curves) {
   return table({
     name: `regression-topic-${topic}`,
     title: "Coefficients, in percentage points",
-    caption: `With ${tickPercent(rows[0].level)} intervals; p is corrected for testing every topic and term (Holm).${references(rows, curves)} A spline’s terms mean little one by one: read the curves.`,
+    caption: `With ${tickPercent(rows[0].level)} intervals; p is corrected for testing every topic and term (Holm).${references(rows, curves)}` +
+      (rows.some(({ term }) => /:|\b(bs|cr|cc)\(/.test(term)) ? " Terms that interact, or make up a spline, mean little one by one: read the curves." : ""),
     columns: [{ key: "term", title: "Term" }, ...numbers, { key: "p_adjusted", title: "p", format: pText }, { key: "cluster", title: "Clustered by", format: unitName }],
     rows,
   });

@@ -1,7 +1,7 @@
 // A tracked subject: its curve beside its plain word counts, and an account of what was counted.
 import { add, lineColour } from "../charts/axes.js";
 import { ceilingOf, curveFigure } from "../charts/curve.js";
-import { DRAWN_GROUPS, seriesFigure } from "../charts/series.js";
+import { firstAndChosen, seriesFigure } from "../charts/series.js";
 import { ratesFigure } from "../charts/word-counts.js";
 import { levelText } from "../lib/certainty.js";
 import { choice, named, toolbar } from "../lib/controls.js";
@@ -58,14 +58,16 @@ function wordRates(model, subject, rows) {
   });
 }
 
-function groupFigures(model, subject, rows) {
+function groupFigures(model, state, subject, rows) {
+  const asked = state.among("group", rows.map((row) => row.group));
   return d3.groups(rows, (row) => row.column, (row) => row.group).map(([column, groups]) => {
-    const drawn = d3.sort(groups, ([, own]) => -d3.mean(own, (row) => row.share)).slice(0, model.isStatic ? undefined : DRAWN_GROUPS);
     const [about, saved] = [{ name: "subject-groups", title: `By ${column}` }, groups.flatMap(([, own]) => own)];
     const numbers = [["share", "Share"], ["low", "From"], ["high", "To"]].map(([key, title]) => ({ key, title, format: share }));
     if (model.isStatic) return table({ ...about, columns: [{ key: "group", title: "Group" }, ...numbers], rows: saved });
-    const caption = drawn.length < groups.length && `The ${drawn.length} groups that have most of it, of ${groups.length}. The CSV has all.`;
-    return seriesFigure(model, drawn, { ...about, key: "share", detail: () => `${subject} by ${column}`, caption, rows: () => saved });
+    const inOrder = d3.sort(groups, ([, own]) => -d3.mean(own, (row) => row.share));
+    const { drawn, controls } = firstAndChosen(inOrder, asked, (group) => go({ view: "subjects", subject, group }));
+    const caption = controls && `Of ${groups.length} groups, those that have most of it, and one of your choice. The CSV has all.`;
+    return seriesFigure(model, drawn, { ...about, key: "share", detail: () => `${subject} by ${column}`, caption, controls, rows: () => saved });
   });
 }
 
@@ -92,7 +94,7 @@ function summary(model, rows, [codes]) {
   const peak = d3.greatest(rows, (row) => row.share);
   const interval = (row) => (Number.isFinite(row.low) ? ` (${share(row.low)} to ${share(row.high)})` : "");
   return [
-    `${model.isStatic ? "It has" : `It is at its highest in ${peak.period}, with`} ${share(peak.share)}${interval(peak)} of ${peak.where ? `the text where ${peak.where}` : "the text"}.`,
+    `${model.isStatic ? "It has" : `It is at its highest in ${peak.period}, with`} ${share(peak.share)}${interval(peak)} of the text.`,
     codes && ` By ${count(codes.n_codes, "coded passage")}, it is ${share(codes.share)}${interval(codes)} of all that text.`,
     Number.isFinite(codes?.agreement) && ` The measure correlates ${codes.agreement.toFixed(2)} with the codes.`,
   ];
@@ -112,7 +114,7 @@ export default {
       heading("Tracked subject", subject, summary(model, rows, own("subject_codes"))),
       names.length > 1 && toolbar(choice("Subject", named(names), subject, (next) => go({ view: "subjects", subject: next }))),
       !model.isStatic && [shareFigure(model, subject, rows), wordRates(model, subject, rows)],
-      groupFigures(model, subject, own("subject_groups")),
+      groupFigures(model, state, subject, own("subject_groups")),
       account(model, words, own("subject_topics")),
       d3.groups(own("subject_passages"), (row) => row.kind).map(([kind, passages]) => section(...KINDS[kind], excerptCards(model, passages, marked))),
     ];

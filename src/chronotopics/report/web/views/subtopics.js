@@ -16,7 +16,8 @@ import { table } from "../lib/table.js";
 const NAMED_IN_OVERVIEW = 8;
 
 const wordsOf = (row) => row.words.split(" ");
-const linkWithPeak = (model, row) => [subtopicLink(row), !model.isStatic && ` (${row.peak})`];
+const linkWithMatch = (row) => [subtopicLink(row), row.match && row.match !== row.label && `, with “${row.match}”`];
+const linkWithPeak = (model, row) => [linkWithMatch(row), !model.isStatic && ` (${row.peak})`];
 
 const noneFound = (query) =>
   h("p", { class: "subtopics" }, `No subtopic has “${query}” in its name or its leading words. `, link({ view: "word", word: query }, {}, "Look for it in the text."));
@@ -56,7 +57,7 @@ function listTable(model, rows, name, title) {
       { key: "listed", title: "Words" },
       ...(rows.some((row) => row.topic !== rows[0].topic) ? [{ key: "parent", title: "Topic" }] : []),
     ],
-    rows: rows.map((row) => ({ ...row, link: subtopicLink(row), listed: wordsOf(row).join(", "), parent: link({ view: "topic", topic: row.topic }, {}, model.titleOf(row.topic)) })),
+    rows: rows.map((row) => ({ ...row, link: linkWithMatch(row), listed: wordsOf(row).join(", "), parent: link({ view: "topic", topic: row.topic }, {}, model.titleOf(row.topic)) })),
     saved: rows,
   });
 }
