@@ -33,7 +33,7 @@ from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.threads import all_in_threads
 
-N_PASSES, PRIOR_EVERY = 9, 3  # the start is close; more passes did not agree better with people's codes
+N_PASSES, PRIOR_EVERY = 15, 3
 LEAST_GAIN = 50.0  # in nats on held-out documents, for a corpus to support a subtopic
 MOST_PER_TOPIC = 10  # on average, unless more are asked for: a longer list is not read
 
@@ -82,13 +82,16 @@ def period_sums(tokens: Sparse, documents: Documents, periods: Ints) -> tuple[Fl
     return (by_period @ by_source).toarray(), (by_period @ (by_source * by_source)).toarray()
 
 
-def _allotted(proposals: Sequence[Proposals], wanted: int | str) -> Ints:
-    """Each topic has one subtopic. The others go to the proposals that gain most, in whichever topic."""
+def _allotted(proposals: Sequence[Proposals], tokens: Sequence[float], wanted: int | str) -> Ints:
+    """Each topic has one subtopic. The others go where they gain most, and where a topic's would be largest."""
     gains = np.concatenate([each.gains[1:] for each in proposals])
     topics = np.repeat(np.arange(len(proposals)), [len(each.gains[1:]) for each in proposals])
     if isinstance(wanted, str):
         wanted = len(proposals) + min(np.sum(gains >= LEAST_GAIN), (MOST_PER_TOPIC - 1) * len(proposals))
-    best = np.argsort(-gains, kind="stable")[: max(wanted - len(proposals), 0)]
+    sizes = np.concatenate(
+        [size / np.arange(2, len(each.gains) + 1) for each, size in zip(proposals, tokens, strict=True)]
+    )
+    best = np.argsort(-(gains + 1) * sizes, kind="stable")[: max(wanted - len(proposals), 0)]
     if len(proposals) + len(best) != wanted:
         warn(
             f"The model has {len(proposals) + len(best):,} subtopics, not {wanted:,}. A topic has at least one, "
@@ -109,7 +112,8 @@ def fit_subtopics(
     del parts
     most = len(chosen) * MOST_PER_TOPIC if isinstance(settings.subtopics, str) else settings.subtopics
     proposals = all_in_threads(lambda text: propose(text, most), texts, n_threads)
-    sizes, scale = _allotted(proposals, settings.subtopics), len(corpus.documents) / len(sample.documents)
+    sizes = _allotted(proposals, [text.counts.sum() for text in texts], settings.subtopics)
+    scale = len(corpus.documents) / len(sample.documents)
 
     def fit(place: int) -> tuple[Sparse, Floats]:
         start = proposals[place].wording[:, : sizes[place]].toarray()
