@@ -73,6 +73,27 @@ def test_what_has_faded_and_comes_back_is_not_born(smooth):
     assert events[["kind", "period"]].to_numpy().tolist() == [["rise", "25"]]
 
 
+def test_a_slow_start_claims_no_part_of_the_leap_that_follows(smooth):
+    means = np.interp(CORPUS.times, [0, 8, 20, 27, 28, 39], [0.001, 0.001, 0.03, 0.03, 0.4, 0.4])
+    share = np.random.default_rng(0).beta(50 * means, 50 * (1 - means))
+    birth, leap = find_events(
+        smooth[0], CORPUS.counts, times=CORPUS.times, measure={"share": share}
+    ).itertuples()
+    assert (birth.kind, birth.sudden, leap.kind, leap.period) == ("birth", False, "rise", "28")
+    assert (birth.share_after, leap.share_after) == pytest.approx((0.03, 0.4), abs=0.01)
+
+
+@pytest.mark.parametrize(("n_sources", "dates"), [(1, []), (5, ["20", "22"])])
+def test_a_brief_state_is_no_event_if_one_source_a_period_makes_it(smooth, n_sources, dates):
+    speech = np.arange(len(CORPUS.times)) % 5
+    means = np.where(np.isin(CORPUS.times, [20, 21]) & (speech < n_sources), 0.8, 0.1)
+    about = {"times": CORPUS.times, "columns": {"speech": 5 * CORPUS.times + speech}}
+    share = np.random.default_rng(0).beta(50 * means, 50 * (1 - means))
+    assert (
+        find_events(smooth[0], CORPUS.counts, measure={"share": share}, **about)["period"].tolist() == dates
+    )
+
+
 def test_many_periods_are_judged_in_runs(smooth, monkeypatch):
     monkeypatch.setattr(history, "MAX_BINS", 20)
     assert {PLANTED[0], PLANTED[3]} <= set(listed(*smooth, CORPUS)[0])

@@ -36,6 +36,7 @@ from chronotopics.temporal.changepoints import MIN_POINTS, MIN_STRETCH
 N_WORDS = 8
 BIRTH_RATIO = 4.0
 ESTABLISHED_SHARE = 0.75  # of an even share
+BRIEF = 3  # periods; so short a state can be a few odd sources that happen to be neighbours
 N_CANDIDATES = 20
 MAX_PRINTED = 40
 COLUMNS = {
@@ -102,27 +103,49 @@ def _gain(study: Study, history: History, change: Change) -> Floats:
     return corpus.in_callers_order(sums / corpus.documents.lengths.clip(1))
 
 
+def _bins(study: Study, history: History) -> Ints:
+    return np.searchsorted(history.starts, study.periods, side="right") - 1
+
+
+def _units(study: Study, dated: Units) -> Units:
+    return together({PERIOD: renumbered(study.periods)}, dated)
+
+
 def _standing(
-    study: Study, history: History, found: list[Change], prevalence: Floats, units: Units, false_alarms: float
+    study: Study, history: History, found: list[Change], prevalence: Floats, dated: Units, false_alarms: float
 ) -> Iterator[Change]:
     """The changes whose two sides differ by more than their clusters do."""
-    bins, shares = np.searchsorted(history.starts, study.periods, side="right") - 1, study.measure.shares
+    bins, shares = _bins(study, history), study.measure.shares
     if study.chosen is None:  # mixtures that knew their dates would repeat the curve that is being tested
         gamma = study.fitted.model.gamma(study.need_corpus(), timed=False).astype(float)
         shares = gamma / gamma.sum(1, keepdims=True)
     for change in found:
-        sides, level = (change.before, change.after), false_alarms
+        sides, level, units = (change.before, change.after), false_alarms, _units(study, dated)
         if np.isnan(change.evidence):  # it was read off the curve, at the best of all topics and dates
             sides, level = (
                 _states_around(change, prevalence),
                 level / len(history.even) / np.log(len(prevalence)),
             )
         elif set(units) == {PERIOD}:  # the search for steps has weighed it against the noise between periods
-            yield change
-            continue
+            if min(map(len, sides)) > BRIEF:
+                yield change
+                continue
+            units = dated
         values = _gain(study, history, change) if change.in_wording else shares[:, change.topic]
         if _p_value(values, bins, *sides, units) <= level:
             yield change
+
+
+def _between_steps(change: Change, found: list[Change]) -> Change:
+    """A gradual change claims no part of the steps next to it."""
+    steps = [each.at for each in found if each.topic == change.topic and not np.isnan(each.evidence)]
+    if later := [at for at in steps if change.at < at <= change.after[-1]]:
+        after = np.arange(max(change.at, min(later) - NEARBY), min(later))
+        change = change._replace(latest=min(change.latest, min(later) - 1), after=after)
+    if earlier := [at for at in steps if change.before[0] < at < change.at]:
+        before = np.arange(max(earlier), min(max(earlier) + NEARBY, change.at))
+        change = change._replace(earliest=max(change.earliest, max(earlier) + 1), before=before)
+    return change
 
 
 def _in_step(history: History, found: list[Change], ends: list[tuple[Change, bool]]) -> list[Change]:
@@ -142,7 +165,7 @@ def _in_step(history: History, found: list[Change], ends: list[tuple[Change, boo
                     found[place] = each._replace(at=end.at, earliest=earliest, latest=latest)
                     break
         else:
-            found.append(end)
+            found.append(_between_steps(end, found))
     return found
 
 
@@ -184,8 +207,13 @@ def _moved_words(history: History, change: Change) -> tuple[Ints, Ints]:
     return words[gained[scores[gained] > 0]], words[lost[scores[lost] < 0]]
 
 
-def _row(fitted: Fitted, history: History, change: Change) -> dict[str, Any]:
-    old, new = (float(shares[change.topic]) for shares in changes.shares_around(history, change))
+def _row(study: Study, history: History, change: Change) -> dict[str, Any]:
+    """Its shares are the documents' own. The history's have strays where the curve shows none of a topic."""
+    fitted, measure, bins = study.fitted, study.measure, _bins(study, history)
+    old, new = (
+        float(np.average(measure.shares[rows, change.topic], weights=measure.weights[rows] + 1e-9))
+        for rows in (np.isin(bins, change.before), np.isin(bins, change.after))
+    )
     dates = fitted.describe_periods(history.starts[[change.at, change.earliest, change.latest]])
     gained, lost = (" ".join(np.take(fitted.words, ids)) for ids in _moved_words(history, change))
     values = (
@@ -208,7 +236,7 @@ def _passages(study: Study, history: History, found: list[Change], events: pd.Da
     """For each side of an event: of the typical documents there, the one with most of its words."""
     documents, lengths, rows = study.need_documents(), study.lengths, []
     assert study.texts is not None
-    bins = np.searchsorted(history.starts, study.periods, side="right") - 1
+    bins = _bins(study, history)
     for event, change in enumerate(found):
         tokens = study.measure.shares[:, change.topic] * study.measure.weights
         typicality = tokens / (lengths + SHORTNESS_PENALTY)
@@ -266,17 +294,17 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
     ends = list(_ends_of_lives(history, prevalence))
     found = _in_step(history, found, ends)
     found += changes.wording_changes(history, fitted.model) if history.is_whole else []
-    units = together({PERIOD: renumbered(study.periods)}, UnitFinder(study, cluster).of_dates())
-    found = list(_standing(study, history, found, prevalence, units, false_alarms))
+    dated = UnitFinder(study, cluster).of_dates()
+    found = list(_standing(study, history, found, prevalence, dated, false_alarms))
     found.sort(key=lambda each: (each.at, each.topic, each.in_wording))
-    events = pd.DataFrame([_row(fitted, history, each) for each in found], columns=list(COLUMNS)).astype(
+    events = pd.DataFrame([_row(study, history, each) for each in found], columns=list(COLUMNS)).astype(
         COLUMNS
     )
     for end, is_birth in ends:
         same = [each[:3] == end[:3] for each in found]
         events.loc[same, "kind"] = "birth" if is_birth else "death"
     events["kind"] = _alternating(events, found, prevalence)
-    answers = {"events": events.reset_index(names="event").assign(**about(units))}
+    answers = {"events": events.reset_index(names="event").assign(**about(_units(study, dated)))}
     if study.texts is not None and study.texts([]) is not None:
         answers["event_passages"] = _passages(study, history, found, events)
     return answers
