@@ -15,14 +15,15 @@ def width(table):
     return (table["high"] - table["low"]).mean()
 
 
-def fitted_on_sources(seed):
-    planted, groups = plant_sources(60, 2000, 300, 4, 20, seed=seed)
+def fitted_on_sources(seed, n_sources=60):
+    planted, groups = plant_sources(n_sources, 2000, 300, 4, 20, seed=seed)
     return planted, groups, TemporalLDA(4).fit(planted.counts, times=planted.times, groups=groups)
 
 
-def test_bands_hold_the_truth_about_as_often_as_they_claim():
+@pytest.mark.parametrize("n_sources", [60, pytest.param(20, marks=pytest.mark.slow)])
+def test_bands_hold_the_truth_about_as_often_as_they_claim(n_sources):
     coverage = []
-    for planted, groups, model in map(fitted_on_sources, range(4)):
+    for planted, groups, model in (fitted_on_sources(seed, n_sources) for seed in range(4)):
         true_topic = np.argsort(match_topics(planted.topics, model.topics_at(np.arange(20)))[0])
         tables = analysis.ask(model, "bands", planted.counts, times=planted.times, groups=groups, refits=8)
         shares, words = tables["prevalence_bands"], tables["word_bands"]

@@ -34,7 +34,7 @@ from chronotopics.progress import track
 N_HALVES = 40  # with the topics held, which is cheap
 WORDS_PER_TOPIC, WORD_DATES = 40, 12
 N_PASSES = 3  # of a refit, which starts from the model
-ROUGHER = 50.0  # the factor on a refit's prior variances over time; chosen on planted corpora
+ROUGHER = 20.0  # the factor on a refit's prior variances over time; chosen on planted corpora
 
 
 def _listed_words(model: TopicModel) -> Ints:
@@ -90,7 +90,9 @@ def _refit_spreads(
         curves = timeline.curves(model.span, study.fitted.settings.kernel)
         of_shares += (np.sqrt(curves) - _held_roots(study, measure, half)) ** 2
         of_words += (_word_roots(again.table.probabilities(), words) - paths) ** 2
-    return of_shares / refits, of_words / refits
+    # At one date a word's spread rests on a few sources, so half of it is taken from its other dates.
+    of_dates = of_words.mean(2, keepdims=True) + 1e-30
+    return of_shares / refits, (of_words + of_dates * (of_words / of_dates).mean(0)) / (2 * refits)
 
 
 def _word_bands(fitted: Fitted, words: Ints, variance: Floats, multiplier: float) -> pd.DataFrame:
