@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -100,7 +101,8 @@ def side_by_side(
     first: Callable[[], Item], second: Callable[[], Result], n_threads: int
 ) -> tuple[Item, Result]:
     tasks: list[Callable[[], Any]] = [first, second]
-    one, other = all_in_threads(call, tasks, n_threads)
+    with warnings.catch_warnings():  # pandas mutes warnings for a moment, which two threads can make lasting
+        one, other = all_in_threads(call, tasks, n_threads)
     return one, other
 
 

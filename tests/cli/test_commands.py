@@ -50,7 +50,9 @@ def test_topics_by_period_and_relevance(folder):
     printed = run("topics", folder / "model", "--period", 1992, "--relevance", 0.3, "--words", 4, "--json")
     expected = chronotopics.load(folder / "model").top_words(4, times=[1992], relevance=0.3)
     assert [row["word"] for row in json.loads(printed)] == expected["word"].tolist()
-    assert len(run("topics", folder / "model").splitlines()) == 1 + 3
+    lines = run("topics", folder / "model").splitlines()
+    assert [line.split()[0] for line in lines[:4]] == ["topic", "0", "1", "2"]
+    assert "leave out the background" in lines[4]
     assert len(run("topics", folder / "model", "--topic", 1).splitlines()) == 1 + 6
     with pytest.raises(ChronotopicsError, match="ids run from 0 to 2"):
         run("topics", folder / "model", "--topic", 3)

@@ -1,6 +1,7 @@
 import multiprocessing
 import threading
 import time
+import warnings
 
 import pytest
 
@@ -81,3 +82,22 @@ def test_a_forked_process_gets_threads_of_its_own():
 def test_a_limit_that_joblib_sees_is_kept(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # it takes the least of this, the affinity and the quota
     assert usable_cores() == 1
+
+
+def test_two_tasks_that_mute_warnings_leave_them_on():
+    barrier, before = threading.Barrier(2, timeout=20), list(warnings.filters)
+
+    def first():
+        with warnings.catch_warnings(action="ignore"):
+            barrier.wait()
+            barrier.wait()
+        barrier.wait()
+
+    def second():
+        barrier.wait()
+        with warnings.catch_warnings():
+            barrier.wait()
+            barrier.wait()
+
+    side_by_side(first, second, 2)
+    assert warnings.filters == before

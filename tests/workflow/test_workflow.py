@@ -120,7 +120,7 @@ def test_changing_a_stages_code_reruns_that_stage(finished, tmp_path):
     for name in ("Snakefile", "config.yaml", "workflow", "profiles"):
         (tmp_path / name).symlink_to(root / name)
     with (tmp_path / "src/chronotopics/inference/refine.py").open("a") as file:
-        file.write("N_PASSES += 1\n")
+        file.write("N_MOVING += 1\n")
     rules = planned(finished, env=os.environ | {"PYTHONPATH": str(tmp_path / "src")})
     assert "refine" in rules
     assert not {"build_dataset", "pooled_moments", "decompose", "algorithm1"} & rules
