@@ -5,6 +5,7 @@ import { unpackPath } from "./unpack.js";
 
 const LEAST_RISE = 0.2; // of a curve's height
 const SLOW = 0.5; // of a climb's mean slope
+const ONSET = 0.1; // of a climb: a smoothed curve lifts a little before the text does
 const LEAST_PART = 0.1; // of a rise
 const NAMED_PARTS = 4;
 
@@ -51,7 +52,9 @@ function climbs(curve) {
     const slow = (SLOW * (curve[stop] - curve[start])) / (stop - start);
     const lead = (period) => curve[period] - slow * period;
     const end = d3.greatest(d3.range(start, stop + 1), lead);
-    return [d3.least(d3.range(start, end + 1), lead), end];
+    const foot = d3.least(d3.range(start, end + 1), lead);
+    const line = curve[foot] + ONSET * (curve[end] - curve[foot]);
+    return [d3.range(foot, end).findLast((period) => curve[period] <= line) ?? foot, end];
   });
 }
 
