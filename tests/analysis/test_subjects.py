@@ -1,5 +1,6 @@
 """Named subjects, on text whose subjects are known."""
 
+import encoders
 import numpy as np
 import pandas as pd
 import pytest
@@ -110,6 +111,18 @@ def test_bad_subjects_are_explained(model, texts, asked, message):
         analysis.track(model, asked, texts)
 
 
+def test_an_encoder_finds_the_themes_that_share_no_word_with_the_subject(tmp_path, monkeypatch):
+    monkeypatch.setenv("CHRONOTOPICS_CACHE", str(tmp_path / "cache"))
+    encoders.write_encoder(tmp_path / "encoder")
+    titles, asked = encoders.titles(), {"sea": encoders.WORDS[0, :2].tolist()}
+    agreements = []
+    for encoder in (None, tmp_path / "encoder"):
+        model = chronotopics.fit(titles, 4, encoder=encoder, n_jobs=1, language="english")
+        shares = analysis.subject_shares(model, asked, titles)["sea"]
+        agreements.append(np.corrcoef(shares, titles["subject"] == 0)[0, 1])
+    assert agreements[0] < 0.6 < 0.8 < agreements[1]
+
+
 def test_the_regression_is_a_ridge_regression():
     rng = np.random.default_rng(0)
     words, dense, target = rng.poisson(0.3, (200, 12)) / 4, rng.random((200, 3)), rng.random(200)
@@ -167,6 +180,7 @@ def test_a_sheet_is_read_as_people_save_it(model, texts, sheet, tmp_path):
     clean = read(sheet[:120], "clean.csv")
     part = sheet.assign(plague=sheet["plague"].map({0: "No", 1: " yes"})[:120], notes="é")
     pd.testing.assert_frame_equal(read(part, "part.csv", sep=";", encoding="cp1252"), clean)
+    pd.testing.assert_frame_equal(read(part, "from_r.csv", na_rep="NA"), clean)
     with pytest.warns(ChronotopicsWarning, match="are blank"):
         pd.testing.assert_frame_equal(read(part.sort_values("item"), "sorted.tsv", sep="\t"), clean)
     for table, message in [

@@ -31,6 +31,7 @@ from chronotopics.storage.tables import write_csv
 SHEET_SIZE, MAX_SHEET_SIZE = 300, 20_000
 ITEM, PASSAGE = "item", "passage"
 _ITEM = re.compile(r"p([0-9a-f]{6})-([0-9a-f]{1,10})-([0-9a-f]{16})([0-9a-f]{8})")
+_BLANKS = ["NA", "."]  # as R and Stata write them
 _WORDS = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
 
 
@@ -153,7 +154,7 @@ class _Sheet:
 
     def correction(self, name: str, shares: Floats) -> coding.Correction | None:
         """None, with a warning, for a subject that nobody coded."""
-        cells = self._table.get(_heading(name), pd.Series(dtype=object))
+        cells = self._table.get(_heading(name), pd.Series(dtype=object)).replace(_BLANKS, "")
         if not (filled := (cells != "").to_numpy()).any():
             warn(f"{self._name} has no codes for {name!r}, so it is not corrected.")
             return None
