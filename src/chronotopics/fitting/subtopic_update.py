@@ -94,7 +94,7 @@ def _estimated(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) ->
     stored.resize((len(parents), model.n_words))
     for topic, part in enumerate(texts_of(model, batch)):
         carried, text = stored[parents == topic].toarray().T, with_text(part, batch.documents)
-        found, drawn = estimate(text, wording_of(carried), model.periods, kernel, carried, N_PASSES)
+        found, drawn = estimate(text, wording_of(carried), model, kernel, carried, N_PASSES)
         counts.append(found)
         draws[:, parents == topic] += drawn
     by_id = np.argsort(np.argsort(parents, kind="stable"))

@@ -19,7 +19,6 @@ from chronotopics.inference.refine import START_BLUR
 from chronotopics.model.regrouping import normalised
 from chronotopics.model.subtopics import (
     ALPHA0,
-    DISCOUNT,
     LEAST_COUNT,
     STILL,
     Subtopics,
@@ -52,18 +51,20 @@ def with_text(counts: Sparse, documents: Documents) -> Shard:
 def estimate(
     text: Shard,
     start: Floats,
-    periods: Ints,
+    model: TopicModel,
     kernel: str,
     carried: Floats | float = 0.0,
     n_passes: int = N_PASSES,
 ) -> tuple[Sparse, Floats]:
     """EM on one topic's tokens, from the wording `start` and on top of `carried` counts, (n_words, n_subtopics).
 
-    Gives the counts (n_subtopics, n_words), and the draws in `periods`.
+    Gives the counts (n_subtopics, n_words), and the draws in the model's periods.
     """
-    n_subtopics, own = start.shape[1], text.documents.distinct_periods
+    n_subtopics, own, periods = start.shape[1], text.documents.distinct_periods, model.periods
     counts, draws = np.zeros(start.shape, np.float32) + carried, np.zeros((len(periods), n_subtopics))
-    mixing = Mixing(STILL, np.full((1, n_subtopics), ALPHA0 / n_subtopics), QUICK_ITERATIONS, 0, DISCOUNT)
+    mixing = Mixing(
+        STILL, np.full((1, n_subtopics), ALPHA0 / n_subtopics), QUICK_ITERATIONS, 0, model.mixing.discount
+    )
     wording = (1 - START_BLUR) * start + START_BLUR * normalised(text.counts.sum(0))[:, None]
     for step in range(0 if not len(own) else 1 if n_subtopics == 1 else n_passes):
         if step and step % PRIOR_EVERY == 0:
@@ -118,7 +119,7 @@ def fit_subtopics(
     def fit(place: int) -> tuple[Sparse, Floats]:
         start = proposals[place].wording[:, : sizes[place]].toarray()
         start = start if start.size else np.zeros((model.n_words, 1))  # a topic with no text
-        counts, draws = estimate(texts[place], start, model.periods, settings.kernel)
+        counts, draws = estimate(texts[place], start, model, settings.kernel)
         order = np.argsort(-counts.sum(1), kind="stable")
         return counts[order] * scale, draws[:, order] * scale
 

@@ -22,7 +22,6 @@ from chronotopics.model.regrouping import normalised
 from chronotopics.model.topics import TopicModel
 
 ALPHA0 = 0.3  # a document's text on one topic is mostly about one of its subtopics
-DISCOUNT = 0.0  # δ of the E-step: any more silences the subjects of short documents
 BASE_TOKENS = 50.0  # of its topic's wording, in each subtopic's
 LEAST_COUNT, LEAST_TOKENS = 0.05, 0.3  # less of a count, or of a document, is not followed into the subtopics
 STILL = np.zeros(1, np.int64)  # the knots of a subtopic's wording
@@ -175,13 +174,13 @@ class Subtopics:
     def mixing(self, timed: bool = True) -> Mixing:
         """Without times, α is averaged over the topic's text."""
         if timed:
-            return Mixing(self.periods, self.alpha, 30, 0.01, DISCOUNT)
+            return Mixing(self.periods, self.alpha, 30, 0.01)
         text = (self.tokens @ (self.parents[:, None] == np.unique(self.parents)))[:, self.parents]
         return self.mixing()._replace(periods=STILL, alpha=(normalised(text, 0) * self.alpha).sum(0)[None])
 
-    def divide(self, shard: Shard, parts: list[Sparse], timed: bool = True) -> Sparse:
+    def divide(self, shard: Shard, parts: list[Sparse], mixing: Mixing) -> Sparse:
         """Each document's tokens by subtopic, from its `topic_counts`."""
-        mixing, found = self.mixing(timed), []
+        found = []
         for topic, counts in enumerate(parts):
             own, rows = self.under(topic), np.flatnonzero(np.diff(counts.indptr))
             tokens = np.zeros((counts.shape[0], len(own)), np.float32)
@@ -211,4 +210,5 @@ class Subtopics:
 def _shard_tokens(
     shard: Shard, table: TopicTable, mixing: Mixing, subtopics: Subtopics, timed: bool
 ) -> Sparse:
-    return subtopics.divide(shard, topic_counts(shard, table, mixing, subtopics.parents.max() + 1), timed)
+    parts = topic_counts(shard, table, mixing, subtopics.parents.max() + 1)
+    return subtopics.divide(shard, parts, subtopics.mixing(timed)._replace(discount=mixing.discount))

@@ -89,7 +89,9 @@ def _has_layout(table: pd.DataFrame, path: Path) -> bool:
     """Whether the file has the table's columns and no others, but for those of a model's mixture."""
 
     def layout(names: Iterable[object]) -> set[str]:
-        return {re.sub(r"^((sub)?topic_\d+|background)$", "topic_", str(name).removeprefix("'")) for name in names}
+        return {
+            re.sub(r"^((sub)?topic_\d+|background)$", "topic_", str(name).removeprefix("'")) for name in names
+        }
 
     try:
         found = (
