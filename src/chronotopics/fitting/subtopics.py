@@ -32,9 +32,10 @@ from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.threads import all_in_threads
 
-N_PASSES, PRIOR_EVERY = 15, 3
+N_PASSES, PRIOR_EVERY = 12, 3
 LEAST_GAIN = 50.0  # in nats on held-out documents, for a corpus to support a subtopic
 MOST_PER_TOPIC = 10  # on average, unless more are asked for: a longer list is not read
+MOST_UNEVEN = 4  # a topic has up to this many times the average number
 
 
 def texts_of(model: TopicModel, corpus: Corpus) -> list[Sparse]:
@@ -111,7 +112,8 @@ def fit_subtopics(
     parts = texts_of(model, sample)
     texts = [with_text(parts[topic], sample.documents) for topic in chosen]
     del parts
-    most = len(chosen) * MOST_PER_TOPIC if isinstance(settings.subtopics, str) else settings.subtopics
+    usual = MOST_PER_TOPIC if isinstance(settings.subtopics, str) else -(-settings.subtopics // len(chosen))
+    most = usual * min(MOST_UNEVEN, len(chosen))
     proposals = all_in_threads(lambda text: propose(text, most), texts, n_threads)
     sizes = _allotted(proposals, [text.counts.sum() for text in texts], settings.subtopics)
     scale = len(corpus.documents) / len(sample.documents)
