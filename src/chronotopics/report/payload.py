@@ -149,11 +149,12 @@ def _bylines(fitted: Fitted) -> list[tuple[str, str]]:
     rows = fitted.tables["documents"].drop_duplicates("source_id")
     rows = rows[rows["source_id"].isin(pd.concat(quoted))]
     ours = {*OUR_COLUMNS, *model_columns(fitted.model.n_topics)}
-    fields = rows[[name for name in rows if name not in ours]].astype(object).to_numpy()
-    return [
-        (source, next((text for text in map(_text, values) if text not in ("", source, period)), ""))
-        for source, period, values in zip(map(str, rows["source_id"]), rows["period"], fields, strict=True)
-    ]
+    own, bylines = [name for name in rows if name not in ours], []
+    for row in rows.to_dict("records"):
+        said = {"", *(_text(row[name]) for name in ("source_id", "time", "period"))}
+        texts = (_text(row[name]) for name in own)
+        bylines.append((str(row["source_id"]), next((text for text in texts if text not in said), "")))
+    return bylines
 
 
 def _quality(fitted: Fitted) -> dict[str, Any]:
