@@ -28,7 +28,7 @@ def drawn(means, seed):
 
 
 def test_the_chances_of_adoption_are_those_of_every_pair_of_dates():
-    heights, chances = np.array([0, 1, 0.6, 0.1, 2, 1, 0.9]), np.zeros(8)
+    heights, chances = np.array([0.5, 1, 0.6, 0.1, 2, 1, 0.9]), np.zeros(8)
     above = heights >= 1
 
     def likelihood(stretch, prior):
@@ -69,6 +69,9 @@ def test_nobody_adopts_or_leads_a_subject_before_it_exists(model):
     tables = analysis.who_led(model, COUNTS, by="country", measure=share, **ABOUT)
     assert set(tables["adoption"]["earliest"]) == {"56"}
     assert leaders.describe(model._state, tables).count("hardly anyone") == 5
+    late = analysis.who_led(model, COUNTS, by="country", measure=share, where={"period": "48..59"}, **ABOUT)
+    assert set(late["adoption"]["earliest"]) == {"56"}
+    assert late["leaders"]["era"].unique().tolist() == [f"{first}–{first + 1}" for first in range(48, 60, 2)]
 
 
 def test_a_region_that_one_country_carries_has_a_doubtful_date(model):

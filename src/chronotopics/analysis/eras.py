@@ -10,9 +10,9 @@ from chronotopics.model.topics import TopicModel
 N_ERAS = 6
 
 
-def era_edges(fitted: Fitted, n_eras: int = N_ERAS) -> Ints:
-    """Counted in periods from the model's first. Where the eras are long enough, they start on round years."""
-    span = fitted.model.span
+def era_edges(fitted: Fitted, n_eras: int = N_ERAS, span: Ints | None = None) -> Ints:
+    """Counted from the first of the `span`, by default the model's. Eras that are long enough start on round years."""
+    span = fitted.model.span if span is None else span
     edges = np.linspace(span[0], span[-1] + 1, min(n_eras, len(span)) + 1)
     if fitted.axis is not None and fitted.axis.unit == "year":
         grain = next((years for years in (10, 5) if len(span) >= 3 * years * n_eras), 1)

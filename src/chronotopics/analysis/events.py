@@ -34,7 +34,6 @@ from chronotopics.model.lives import births, deaths, dormant
 from chronotopics.temporal.changepoints import MIN_POINTS, MIN_STRETCH
 
 N_WORDS = 8
-BIRTH_RATIO = 4.0
 ESTABLISHED_SHARE = 0.75  # of an even share
 BRIEF = 3  # periods; so short a state can be a few odd sources that happen to be neighbours
 N_CANDIDATES = 20
@@ -169,10 +168,11 @@ def _in_step(history: History, found: list[Change], ends: list[tuple[Change, boo
     return found
 
 
-def _kind(change: Change, old: float, new: float, even: float) -> str:
+def _kind(change: Change, old: float, new: float, prevalence: Floats) -> str:
     if change.in_wording:
         return "wording"
-    whole = np.isnan(change.evidence) or min(old, new) < min(max(old, new) / BIRTH_RATIO, ACTIVE_SHARE * even)
+    lower = change.before if new > old else change.after
+    whole = np.isnan(change.evidence) or dormant(prevalence)[lower, change.topic].any()
     return ("birth" if whole else "rise") if new > old else ("death" if whole else "fall")
 
 
@@ -207,7 +207,7 @@ def _moved_words(history: History, change: Change) -> tuple[Ints, Ints]:
     return words[gained[scores[gained] > 0]], words[lost[scores[lost] < 0]]
 
 
-def _row(study: Study, history: History, change: Change) -> dict[str, Any]:
+def _row(study: Study, history: History, change: Change, prevalence: Floats) -> dict[str, Any]:
     """Its shares are the documents' own. The history's have strays where the curve shows none of a topic."""
     fitted, measure, bins = study.fitted, study.measure, _bins(study, history)
     old, new = (
@@ -218,7 +218,7 @@ def _row(study: Study, history: History, change: Change) -> dict[str, Any]:
     gained, lost = (" ".join(np.take(fitted.words, ids)) for ids in _moved_words(history, change))
     values = (
         change.topic,
-        _kind(change, old, new, history.even[change.topic]),
+        _kind(change, old, new, prevalence),
         not np.isnan(change.evidence) or change.earliest == change.latest,
         *dates.loc[0, ["period", "position"]],
         *dates["period"][1:],
@@ -297,9 +297,9 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
     dated = UnitFinder(study, cluster).of_dates()
     found = list(_standing(study, history, found, prevalence, dated, false_alarms))
     found.sort(key=lambda each: (each.at, each.topic, each.in_wording))
-    events = pd.DataFrame([_row(study, history, each) for each in found], columns=list(COLUMNS)).astype(
-        COLUMNS
-    )
+    events = pd.DataFrame(
+        [_row(study, history, each, prevalence) for each in found], columns=list(COLUMNS)
+    ).astype(COLUMNS)
     for end, is_birth in ends:
         same = [each[:3] == end[:3] for each in found]
         events.loc[same, "kind"] = "birth" if is_birth else "death"

@@ -61,7 +61,7 @@ def adoption_chances(heights: Floats) -> Floats:
         likelihoods = during[inside, lengths - inside] + last[start + 1 :]
         scores[start] += logsumexp(likelihoods, axis=0, b=1 / lengths / (1 / lengths).sum())
     scores[1:-1] -= np.log(max(n_periods - 1, 1))  # as likely at some date as from the start, or never
-    scores[1:-1][heights[1:] < 1 / LEEWAY] = -np.inf
+    scores[:-1][heights < 1 / LEEWAY] = -np.inf
     return np.asarray(softmax(scores, axis=0))
 
 
@@ -154,7 +154,7 @@ def leaders(
     level: float,
 ) -> Tables:
     study.need_time()
-    edges = era_edges(study.fitted) + study.fitted.model.periods[0]
+    edges = era_edges(study.fitted, span=study.timeline.span) + study.timeline.span[0]
     spans = [period_range(study, era) for era in eras] or [(first, end - 1) for first, end in pairwise(edges)]
     within = [(study.periods >= first) & (study.periods <= last) for first, last in spans]
     if not np.any(within):
