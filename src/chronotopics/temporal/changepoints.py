@@ -11,7 +11,7 @@ from scipy.ndimage import median_filter, uniform_filter1d
 from scipy.special import logsumexp
 
 from chronotopics.arrays import Floats
-from chronotopics.temporal.kernels import covariance
+from chronotopics.temporal.kernels import covariance, spectrum
 
 TRENDS = (("rbf", 1 / 3), ("rbf", 1 / 8), ("rbf", 1 / 20), ("brownian", 1.0))  # with shares of the span
 SIGNAL_TO_NOISE = np.logspace(-2, 4, 10)
@@ -51,28 +51,38 @@ class StepScan:
 
     def __init__(self, times: Floats, variances: Floats) -> None:
         self.scale = 1 / np.sqrt(variances)[:, None]
-        steps = self.scale * np.tri(len(times))  # the step at 0 is the level
         self.trends = []
         for kernel, length in TRENDS:
             matrix = self.scale * covariance(kernel, times, length * float(np.ptp(times))) * self.scale.T
-            values, basis = np.linalg.eigh(matrix * np.median(variances))
-            self.trends.append((basis, basis.T @ steps, 1 / (1 + np.outer(SIGNAL_TO_NOISE, values.clip(0)))))
+            # With the process, the precision of the scaled series is I - F diag(shrinkage) Fᵀ.
+            values, factor = spectrum(matrix * np.median(variances))
+            ratios = 1 + np.outer(SIGNAL_TO_NOISE, values)
+            shrinkage = SIGNAL_TO_NOISE[:, None] / ratios
+            self.trends.append((factor, self._onto_steps(factor).T, shrinkage, np.log(ratios).sum(1)))
+
+    def _onto_steps(self, columns: Floats) -> Floats:
+        """Their products with each scaled step. The step at 0 is the level."""
+        return np.cumsum((self.scale * columns)[::-1], axis=0)[::-1]
 
     def evidence(self, series: Floats, known: Sequence[int] = ()) -> Floats:
         """For one more step at each point, beside those `known`. Like `series`, (n_times, n_series)."""
         given, prior = [0, *known], (np.ptp(series, axis=0) / 2) ** 2
+        scaled, lengths = self.scale * (series - series.mean(0)), self._onto_steps(self.scale)[:, 0]
+        common = lengths[np.maximum.outer(given, np.arange(len(series)))]
         flat, stepped = [], []
-        for basis, steps, precisions in self.trends:
-            rotated = basis.T @ (self.scale * (series - series.mean(0)))
-            weighted = precisions[:, :, None] * rotated
-            pulls, sizes = steps.T @ weighted, precisions @ steps**2
+        for factor, steps, shrinkage, log_determinant in self.trends:
+            rotated = factor.T @ scaled
+            weighted = shrinkage[:, :, None] * rotated
+            pulls, sizes = self._onto_steps(scaled) - steps.T @ weighted, lengths - shrinkage @ steps**2
             # Take out the level and the known steps, whose sizes are free.
-            overlaps = (precisions[:, None] * steps.T[given]) @ steps
+            overlaps = common - (shrinkage[:, None] * steps.T[given]) @ steps
             root = np.linalg.cholesky(overlaps[:, :, given])
-            overlaps, taken = np.linalg.solve(root, overlaps), np.linalg.solve(root, pulls[:, given])
+            inverse = np.linalg.inv(root)
+            overlaps, taken = inverse @ overlaps, inverse @ pulls[:, given]
             pulls, sizes = pulls - overlaps.mT @ taken, (sizes - (overlaps**2).sum(1)).clip(0)
-            volume = np.log(precisions).sum(1) - 2 * np.log(np.diagonal(root, axis1=1, axis2=2)).sum(1)
-            flat.append((volume[:, None] - (weighted * rotated).sum(1) + (taken**2).sum(1)) / 2)
+            volume = -log_determinant - 2 * np.log(np.diagonal(root, axis1=1, axis2=2)).sum(1)
+            unexplained = (scaled**2).sum(0) - (weighted * rotated).sum(1) - (taken**2).sum(1)
+            flat.append((volume[:, None] - unexplained) / 2)
             spread = 1 + sizes[:, :, None] * prior
             stepped.append(flat[-1][:, None] + (pulls**2 * prior / spread - np.log(spread)) / 2)
         scores = np.concatenate(stepped)

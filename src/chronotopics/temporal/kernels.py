@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.lapack import dpstrf
 
 from chronotopics.arrays import Floats
 from chronotopics.errors import ChronotopicsError
@@ -39,6 +40,17 @@ def covariance(kernel: str, times: Floats, length_scale: float, at: Floats | Non
     origin = np.min(times)
     rows = np.asarray(times if at is None else at, dtype=float)
     return KERNELS[kernel]((rows[:, None] - origin) / length_scale, (times[None, :] - origin) / length_scale)
+
+
+def spectrum(matrix: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues, and F with orthogonal columns and F Fᵀ = `matrix`. A smooth kernel has few that are not 0."""
+    triangle, pivots, rank, _ = dpstrf(matrix, lower=True)
+    if rank == len(matrix):
+        values, vectors = np.linalg.eigh(matrix)
+        return values.clip(0), vectors * np.sqrt(values.clip(0))
+    root = np.tril(triangle[:, :rank])[np.argsort(pivots)]
+    values, rotation = np.linalg.eigh(root.T @ root)
+    return np.maximum(values, 0), root @ rotation
 
 
 def covariance_root(matrix: Floats, tolerance: float = 1e-6) -> Floats:

@@ -1,13 +1,12 @@
 """Draw each topic's share of the text over time: a Gaussian process on the raw shares, which steps where they do."""
 
 import numpy as np
-from scipy.linalg.lapack import dpstrf
 from scipy.ndimage import median_filter
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.knots import interpolate
 from chronotopics.temporal.changepoints import MIN_POINTS, local_noise, roughness, steps_in
-from chronotopics.temporal.kernels import covariance
+from chronotopics.temporal.kernels import covariance, spectrum
 
 MAX_POINTS = 300
 LENGTH_SCALES = (1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)  # of the span
@@ -35,14 +34,6 @@ def _coarsen(times: Floats, counts: Floats, tokens: Floats) -> tuple[Floats, Flo
     return np.add.reduceat(times * tokens, starts) / sums, np.add.reduceat(counts, starts), sums
 
 
-def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:
-    """The eigenvalues, and F with orthogonal columns and F Fᵀ = `matrix`. A smooth kernel has few that are not 0."""
-    triangle, pivots, rank, _ = dpstrf(matrix, lower=True)
-    root = np.tril(triangle[:, :rank])[np.argsort(pivots)]
-    values, rotation = np.linalg.eigh(root.T @ root)
-    return np.maximum(values, 0), root @ rotation
-
-
 def _regress(at: Floats, counts: Floats, tokens: Floats, kernel: str) -> Floats:
     """Square roots of the shares of some topics, whose noise is about the same at any level.
 
@@ -57,7 +48,7 @@ def _regress(at: Floats, counts: Floats, tokens: Floats, kernel: str) -> Floats:
     scaled = precision * (roots - mean)
     fitted, best = np.zeros((len(at), len(mean))), np.full(len(mean), np.inf)
     for length_scale in np.ptp(times) * np.array(LENGTH_SCALES):
-        values, factor = _spectrum(precision * covariance(kernel, times, length_scale) * precision.T)
+        values, factor = spectrum(precision * covariance(kernel, times, length_scale) * precision.T)
         rotated, variances = factor.T @ scaled, 1 + np.outer(SIGNAL_TO_NOISE, values)
         shrinkage = SIGNAL_TO_NOISE[:, None] / variances
         unexplained = np.maximum((scaled**2).sum(0) - shrinkage @ rotated**2, 1e-300)
