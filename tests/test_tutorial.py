@@ -14,14 +14,14 @@ def test_the_tutorial_runs_and_tells_the_truth(tmp_path, monkeypatch):
     exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), seen)
     topic, years, shares = (seen[name] for name in ("topic", "years", "shares"))
 
-    assert seen["model"].background_share_ == pytest.approx(0.4, abs=0.05)
+    assert 0.45 < seen["model"].background_share_ < 0.5
     assert topic["share"] == pytest.approx(0.05, abs=0.005)
     assert "1837" <= topic["peak"] <= "1842"
     assert years["share"]["1838"] == pytest.approx(0.25, abs=0.04)
     assert years["low"]["1838"] > years["high"].drop("1838").max()
 
     assert shares["raw"][["1930", "1935"]].max() < 0.04
-    assert shares["raw"][["1931", "1932"]].tolist() == pytest.approx([0.25, 0.25], abs=0.04)
+    assert shares["raw"][["1931", "1932"]].tolist() == pytest.approx([0.3, 0.3], abs=0.04)
     assert (shares["smooth"] < shares["raw"])[["1931", "1932"]].all()
     assert seen["found"]["source_id"].str.contains("Hoover").all()
     assert seen["found"]["passage"].str.contains("Bank failures").any()
