@@ -30,10 +30,13 @@ nav:
   - Start here:
       - index.md
       - tutorial.md
+      - study.md
   - Tasks:
       - input.md
       - text.md
       - explorer.md
+      - subtopics.md
+      - subjects.md
       - shaping.md
       - analysis.md
       - regression.md

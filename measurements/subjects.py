@@ -36,7 +36,7 @@ def contrasts(study: Study, outcomes: np.ndarray) -> dict[str, pd.DataFrame]:
 
 
 def main(table: str, subjects: str, n_sheets: str = "40") -> None:
-    model = chronotopics.fit(table, n_topics=20, subtopics=0, paragraphs=0, max_length=0, n_jobs=1)
+    model = chronotopics.fit(table, n_topics=20, subtopics="auto", paragraphs=0, max_length=0, n_jobs=1)
     whole, rng, figures = Study.of(model, table), np.random.default_rng(0), defaultdict(list)
     labels = whole.need_documents().filter(regex="^label_").astype(float)
     is_coded = labels.notna().any(axis=1).to_numpy()
