@@ -25,7 +25,9 @@ def test_climate_terrorism_and_covid(real_data, tmp_path, monkeypatch):
             result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
             print(line, result.output, sep="\n")
             assert result.exit_code == 0
-    curves = pd.read_csv("answers/track/subjects.csv").pivot(index="period", columns="subject", values="share")
+    curves = pd.read_csv("answers/track/subjects.csv").pivot(
+        index="period", columns="subject", values="share"
+    )
     assert curves["covid"].loc[:2019].max() < 0.05 * curves["covid"].max()
     assert curves["climate"].loc[:1987].max() < 0.002 < curves["climate"].loc[1990:1999].min()
     assert curves["terrorism"].idxmax() == 2001

@@ -127,6 +127,11 @@ def test_phrases():
     texts = ["We fight the war on terror. Troops went."] * 3 + ["The War on Terror troops, and terror."]
     assert best_phrases(texts, weights, links) == ["war on terror", "Troops"]
     assert best_phrases(texts[:2], weights, links) == []  # a name quotes no single document
+    assert best_phrases(["Our Development Goals."] * 3, {"development": 1.0}, {"our"}) == [
+        "Development Goals"
+    ]
+    corner = ["war on terror."] * 3 + ["terror."] * 27
+    assert best_phrases(corner, weights, links)[0] == "terror"
     phrases = [
         ["tax", "taxes", "income"],
         ["Panama Canal", "tolls"],

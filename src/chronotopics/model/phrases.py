@@ -9,6 +9,7 @@ import regex
 
 LONGEST, N_PHRASES = 4, 8
 LEAST_DOCUMENTS = 3  # so that a name quotes nobody
+RARE = 0.2  # a phrase in less than this share of the documents names only a corner of the subtopic
 SEVERAL_WORDS = 1.5  # a phrase says more than a word, which is always commoner
 USUALLY = 0.6  # a word that stands beside so many uses of a phrase belongs to it
 _TOKEN = regex.compile(r"(\w+(?:[-'’]\w+)*)|[^\w\s]")
@@ -76,7 +77,10 @@ def best_phrases(
     for start, stop in _runs(plain, own, stop_words):
         uses[" ".join(plain[start:stop])].append((start, stop))
     scores = {
-        phrase: n_documents**0.5 * _weight(phrase, weights) * (SEVERAL_WORDS if " " in phrase else 1)
+        phrase: n_documents**0.5
+        * min(n_documents / (RARE * len(texts)), 1)
+        * _weight(phrase, weights)
+        * (SEVERAL_WORDS if " " in phrase else 1)
         for phrase, runs in uses.items()
         if (n_documents := len({owners[start] for start, _ in runs})) >= LEAST_DOCUMENTS
     }
