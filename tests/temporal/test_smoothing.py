@@ -123,3 +123,10 @@ def test_a_rare_topic_keeps_its_text():
     counts = 100 * rng.dirichlet([0.01, 0.5, 0.5], (100, 10)).sum(1)
     smooth = smooth_prevalence(years, counts, np.full(100, 10), years)
     assert smooth[:, 0].mean() == pytest.approx(counts[:, 0].sum() / counts.sum(), rel=0.05)
+
+
+def test_smooth_shares_are_seldom_drawn_with_a_step():
+    rng, years = np.random.default_rng(0), np.arange(60)
+    truth = np.exp(np.sin(years[:, None] / rng.uniform(4, 20, 40) + rng.uniform(0, 6, 40)))
+    counts = 100 * np.array([rng.dirichlet(2 * each / each.sum(), 100).sum(0) for each in truth])
+    assert sum(map(len, prevalence.find_steps(years, counts, np.full(60, 100)))) <= 2

@@ -24,7 +24,7 @@ def probabilities(shares: Floats, weights: Floats, size: int) -> Floats:
     roots = np.sqrt(shares)
     sizes = weights * (BY_MEASURE * (roots / (weights @ roots)).mean(1) + (1 - BY_MEASURE) / weights.sum())
     if size >= np.count_nonzero(sizes):
-        return (sizes > 0).astype(float)
+        return np.asarray(sizes > 0, float)
     ranked = np.sort(sizes)[::-1]
     # With the largest 0, 1, 2, … taken for certain, what would scale the others.
     scales = (size - np.arange(size)) / np.cumsum(ranked[::-1])[::-1][:size]
@@ -33,7 +33,7 @@ def probabilities(shares: Floats, weights: Floats, size: int) -> Floats:
 
 def draw(chances: Floats, order: Ints, start: float) -> Ints:
     """A systematic sample along `order`, from a `start` in [0, 1). It has exactly those chances."""
-    return order[np.diff(np.floor(np.cumsum(chances[order]) + start), prepend=0) > 0]
+    return np.asarray(order[np.diff(np.floor(np.cumsum(chances[order]) + start), prepend=0) > 0])
 
 
 def stretches(periods: Ints, coded: Ints) -> Ints:
@@ -66,7 +66,9 @@ class Correction:
     def _predicted(self) -> Floats:
         """The measure, at the scale that leaves the least variance."""
         own = self.shares[self.rows]
-        return np.asarray(self.shares * ((self._pull * own) @ self.codes) / max(self._pull @ own**2, 1e-12))
+        return np.asarray(
+            self.shares * ((self._pull * own) @ self.codes) / np.maximum(self._pull @ own**2, 1e-12)
+        )
 
     @cached_property
     def _errors(self) -> Floats:
@@ -110,7 +112,7 @@ class Correction:
         shares = np.bincount(cells, self.weights * self.outcomes) / totals
         errors = np.sqrt(np.bincount(own, self._variances, len(totals))) / totals
         margins = stats.t.ppf((1 + level) / 2, np.bincount(own) - 1) * errors
-        return np.clip([shares, shares - margins, shares + margins], 0, 1)
+        return np.asarray(np.clip([shares, shares - margins, shares + margins], 0, 1))
 
     @property
     def agreement(self) -> float:

@@ -78,11 +78,13 @@ def _subjects(fitted: Fitted, tables: Tables) -> Axes:
         counts.plot(at, rows["word_rate"], ".", color=GREY, markersize=3)
         counts.set_ylim(bottom=0)
         counts.tick_params(colors=GREY)
-        for prefix, colour, step in (("", BLUE, None), ("coded_", RUST, "mid"))[
+        for prefix, colour, step in (("", BLUE, False), ("coded_", RUST, True))[
             : 1 + ("coded_share" in table)
         ]:
             low, share, high = (rows[prefix + name].ffill() for name in ("low", "share", "high"))
-            axes.fill_between(at, low, high, color=colour, alpha=0.2, linewidth=0, step=step)
+            axes.fill_between(
+                at, low, high, color=colour, alpha=0.2, linewidth=0, step="mid" if step else None
+            )
             axes.plot(at, share, color=colour, drawstyle="steps-mid" if step else "default")
         axes.set_ylim(bottom=0)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -122,8 +124,8 @@ def _robustness(fitted: Fitted, tables: Tables) -> Axes:
         axes, labels = figure.add_subplot(grid[row, 0]), rows["variant"].unique()
         for _, own in rows[rows["quantity"] == "share"].groupby("variant", sort=False):
             kind = own["varied"].iloc[0]
-            line = {"linewidth": 1.2, "zorder": 3} if kind == "nothing" else {"linewidth": 0.6}
-            axes.plot(own["position"], own["estimate"], color=VARIED[kind], **line)
+            width, layer = (1.2, 3) if kind == "nothing" else (0.6, 2)
+            axes.plot(own["position"], own["estimate"], color=VARIED[kind], linewidth=width, zorder=layer)
         axes.set_title(str(title)[:TITLE_CHARACTERS], fontsize=8, loc="left")
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         axes.yaxis.set_major_formatter(PercentFormatter(1))

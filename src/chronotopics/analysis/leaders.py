@@ -130,7 +130,8 @@ def _of_column(
     # The model of adoption has the noise of sources and periods in it already.
     coarser = crossed(0 * codes, *(each for name, each in units.items() if name not in (SOURCE, PERIOD)))
     for group in range(len(names)):
-        own, periods, clusters = (each[codes == group] for each in (study.measure, study.periods, coarser))
+        rows = codes == group
+        own, periods, clusters = study.measure[rows], study.periods[rows], coarser[rows]
         curves.append(_curve(study, own, periods).assign(group=group))
         dates.append(adoption(study, own, periods, renumbered(clusters), lines, level).assign(group=group))
     found = {

@@ -72,7 +72,9 @@ class Measure:
 
     def pooled(self, cells: Ints) -> "Measure":
         """A row for each cell, such as a source. `cells` count from 0."""
-        return Measure(self._parts(cells) @ self.shares, np.bincount(cells, self.weights), self.names)
+        return Measure(
+            self._parts(cells) @ self.shares, np.bincount(cells, self.weights).astype(float), self.names
+        )
 
     def doubts(self, cells: Ints) -> Floats:
         """The variance of `pooled` shares that comes from not knowing the rows' own."""

@@ -254,7 +254,7 @@ def _with_centres(study: Study) -> Study:
         nearest = space.locate(study.embeddings, len(ids))
     elif len(others):
         texts = study.texts and study.texts(others)
-        nearest[others] = nearest_centres(study.fitted, len(others), None, texts)
+        nearest[others] = np.asarray(nearest_centres(study.fitted, len(others), None, texts))
     return replace(study, corpus=space.given_to(study.need_corpus(), nearest))
 
 

@@ -150,7 +150,9 @@ class _Measurer:
         scores = PREDICTED * _mean_one(predicted.clip(0) ** POWER * kept) + (1 - PREDICTED) * weak
         shares = _as_shares(scores, lengths) * (kept > 0)
         periods = np.unique(self.study.periods, return_inverse=True)[1]
-        held = support(np.bincount(periods, used * kept), np.bincount(periods, shares * lengths))
+        held = support(
+            *(np.bincount(periods, each).astype(float) for each in (used * kept, shares * lengths))
+        )
         return Measured(shares * held[periods], uses, word_weights)
 
 

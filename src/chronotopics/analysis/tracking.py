@@ -55,7 +55,8 @@ def _group_curves(study: Study, rates: Floats, column: str, **options: Any) -> p
             "or ask the question `leaders`."
         )
     found = {each: _curves(study.part(labels == each), rates[labels == each], **options) for each in groups}
-    return pd.concat({column: pd.concat(found, names=["group"])}, names=["column"]).reset_index([0, 1])
+    table: pd.DataFrame = pd.concat({column: pd.concat(found, names=["group"])}, names=["column"])
+    return table.reset_index([0, 1])
 
 
 def _words(study: Study, found: Measured, subject: Subject) -> pd.DataFrame:
@@ -178,7 +179,7 @@ def track(
 
 
 def _peak(curve: pd.DataFrame) -> str:
-    row = curve.loc[curve["share"].idxmax()]
+    row = curve.iloc[int(curve["share"].argmax())]
     band = f" ({row['low']:.1%} to {row['high']:.1%})" if pd.notna(row["low"]) else ""
     return f"peaks in {row['period']} at {row['share']:.1%}{band}"
 

@@ -23,7 +23,7 @@ def _codes(documents: pd.DataFrame) -> Floats:
     """From one column of names, or a column of shares for each code. A row with neither is not coded."""
     documents = documents.rename(columns=str.lower)
     if LABEL in documents:
-        labels = documents[LABEL].astype("string").str.strip().replace("", pd.NA)
+        labels = documents[LABEL].astype("string").str.strip().replace({"": pd.NA})
         shares = pd.get_dummies(labels, dtype=float).where(labels.notna(), axis=0)
     else:
         shares = documents.filter(regex=f"^{LABEL}_")

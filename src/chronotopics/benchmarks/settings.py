@@ -52,5 +52,5 @@ class BenchmarkSettings(Section):
 
     def given(self, corpus: str) -> list[str]:
         """The user's files for a corpus."""
-        paths = {"speeches": [self.speeches], "coded": [self.labelled, self.embeddings]}.get(corpus, [])
+        paths = {"speeches": [self.speeches], "coded": [self.labelled, self.embeddings or ""]}.get(corpus, [])
         return [str(Path(path).expanduser()) for path in paths if path and path not in ("sotu", "planted")]

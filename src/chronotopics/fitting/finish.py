@@ -76,7 +76,8 @@ def _refined(
             start.topics[None],
             start.strength,
         )
-    corpus, places = corpus.replace(weights=weights), np.arange(settings.n_topics)
+    corpus = corpus.replace(weights=weights)
+    places: Ints = np.arange(settings.n_topics)
     if settings.seeds:
         topics, places = seeded_start(corpus, topics, pooled.mean, settings.seeds)
     return refine(corpus, knots, topics, pooled.mean, settings, strength), places

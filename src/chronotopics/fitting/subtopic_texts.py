@@ -53,7 +53,8 @@ def _names(fitted: Fitted, uses: pd.DataFrame, texts: Texts) -> list[list[str]]:
         probabilities**0.5 * np.log(probabilities / (fitted.model.frequencies[ids] + 1e-12)).clip(0.1) ** 3
     )
     stop_words = frozenset((fitted.preprocessing or {}).get("stop_words", ()))
-    for subtopic, chosen in read["text"].groupby(read["subtopic"].to_numpy()).agg(list).to_dict().items():
+    grouped = read["text"].groupby(read["subtopic"].to_numpy()).agg(list)
+    for subtopic, chosen in zip(grouped.index, grouped, strict=True):
         own = zip(ids[subtopic][::-1], weights[subtopic][::-1], strict=True)
         weight_of = {part: weight for word, weight in own for part in words[word].split("_")}
         phrases[subtopic] = best_phrases(chosen, weight_of, stop_words)

@@ -89,7 +89,7 @@ def _allotted(proposals: Sequence[Proposals], tokens: Sequence[float], wanted: i
     gains = np.concatenate([each.gains[1:] for each in proposals])
     topics = np.repeat(np.arange(len(proposals)), [len(each.gains[1:]) for each in proposals])
     if isinstance(wanted, str):
-        wanted = len(proposals) + min(np.sum(gains >= LEAST_GAIN), (MOST_PER_TOPIC - 1) * len(proposals))
+        wanted = len(proposals) + min(int(np.sum(gains >= LEAST_GAIN)), (MOST_PER_TOPIC - 1) * len(proposals))
     sizes = np.concatenate(
         [size / np.arange(2, len(each.gains) + 1) for each, size in zip(proposals, tokens, strict=True)]
     )

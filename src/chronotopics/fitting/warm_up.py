@@ -11,14 +11,14 @@ from chronotopics.compute.simd import awaits_compiling
 from chronotopics.corpus.planted import plant
 from chronotopics.fitting.fit import fit_model
 from chronotopics.inference import estep
-from chronotopics.settings import ModelSettings
+from chronotopics.settings import DEFAULT
 
 
 def small_fit() -> None:
     """One compilation serves any number of topics."""
     planted = plant(200, 100, 3, 6, length=30)
     corpus = Corpus.from_counts(planted.counts, planted.times, backend=Threads(1))
-    fit_model(corpus, ModelSettings(n_topics=3)).mixtures(corpus)
+    fit_model(corpus, DEFAULT.model_copy(update={"n_topics": 3})).mixtures(corpus)
 
 
 @contextmanager

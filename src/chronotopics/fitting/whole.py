@@ -160,7 +160,7 @@ def fit_dataset(
 ) -> Fitted:
     in_columns = with_seed_columns(settings, dataset.vocabulary, dataset.preprocessing)
     corpus = dataset_corpus(dataset, backend)
-    if space := encoder and space_of(dataset, encoder, corpus.backend.n_threads):
+    if space := None if encoder is None else space_of(dataset, encoder, corpus.backend.n_threads):
         corpus = space.given_to(corpus)
     else:
         suggest_encoder(dataset, corpus.documents.lengths)

@@ -87,7 +87,7 @@ def _pairs(
             new, old = new.drop(found[-1].index), old.drop(found[-1].to_numpy())
         so_far = pd.concat(found)
         given, held = given.drop(so_far.index), held.drop(so_far.to_numpy())
-    return pd.concat([*found, _in_turn(given, held, _IDENTITY)])
+    return pd.Series(pd.concat([*found, _in_turn(given, held, _IDENTITY)]))
 
 
 def _held(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame | None) -> pd.DataFrame:

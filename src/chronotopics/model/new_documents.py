@@ -144,7 +144,7 @@ def transform_text(
             "This model was fitted on a matrix, so it does not know how to count text. Call transform with counts."
         )
     new = read_beside(fitted, source, **reading)
-    timed = fitted.axis is not None and new.documents["time"].notna().all()
+    timed = fitted.axis is not None and bool(new.documents["time"].notna().all())
     periods = fitted.periods_of(new.documents["time"]) if timed else None
     corpus = new_corpus(
         fitted, new.counts, periods, nearest_centres(fitted, len(new.documents), None, new.texts)

@@ -42,7 +42,7 @@ def _commonest(batch: TokenizedBatch, recipe: Preprocessing) -> list[str]:
     spellings = pd.Series(batch.spellings, dtype=object)
     is_word = spellings.str.match(r"\w").to_numpy(bool)
     ends = is_word & ~spellings.isin(recipe.stop_words) & (spellings.str.len() > 1)
-    found, ids, may_end = [], is_word * np.arange(1, len(is_word) + 1), ends.to_numpy(bool)
+    found, ids, may_end = [], is_word * np.arange(1, len(is_word) + 1), np.asarray(ends, bool)
     for length in range(2, LONGEST + 1):
         starts, codes = _runs(batch, ids, length, may_end, may_end)
         _, first, uses = np.unique(codes, return_index=True, return_counts=True)
@@ -55,7 +55,7 @@ def _commonest(batch: TokenizedBatch, recipe: Preprocessing) -> list[str]:
 def _uses(batch: TokenizedBatch, phrases: Sequence[str], periods: Ints) -> pd.DataFrame:
     split = [phrase.split() for phrase in phrases]
     number = {word: place for place, word in enumerate({word for words in split for word in words}, 1)}
-    known = pd.Index([_codes(np.array([number[word] for word in words])) for words in split], np.int64)
+    known = pd.Index([_codes(np.array([number[word] for word in words])) for words in split], dtype="int64")
     ids = np.array([number.get(spelling, 0) for spelling in batch.spellings], np.int64)
 
     def at(place: int, length: int) -> Bools:
@@ -92,7 +92,9 @@ def count_phrases(
     for chosen, batch in zip(batches, tokenized, strict=True):
         if phrases is None:
             joined = {part for word in vocabulary if "_" in word for part in word.split("_") if part}
-            phrases = pd.Index([*_commonest(batch, recipe), *sorted(joined if recipe.phrases else ())], "str")
+            phrases = pd.Index(
+                [*_commonest(batch, recipe), *sorted(joined if recipe.phrases else ())], dtype="str"
+            )
         parts.append(pooled([_uses(batch, list(phrases), documents.periods[chosen])], 1))
     table = pooled(parts, block_width(periods))
     assert phrases is not None

@@ -49,7 +49,7 @@ def _digest(fingerprints: pd.DataFrame) -> str:
     """Of every document's counts and period, in any order and whatever file they came in."""
     pairs = fingerprints.sort_values(["key", "period"])
     return hashlib.sha256(
-        np.stack([pairs[name].to_numpy().astype("<i8") for name in ("key", "period")])
+        np.stack([pairs[name].to_numpy().astype("<i8") for name in ("key", "period")]).tobytes()
     ).hexdigest()
 
 

@@ -121,11 +121,13 @@ def choose_steps(
     return {}
 
 
-def steps_in(times: Floats, series: Floats, variances: Floats) -> dict[int, Floats]:
+def steps_in(
+    times: Floats, series: Floats, variances: Floats, least: float = LEAST_EVIDENCE
+) -> dict[int, Floats]:
     """`choose_steps` for one series."""
     calm, scan = without_spikes(series[:, None], np.sqrt(variances)[:, None]), StepScan(times, variances)
     return choose_steps(
-        lambda known: scan.evidence(calm, known)[:, 0], len(times), LEAST_EVIDENCE + np.log(len(times))
+        lambda known: scan.evidence(calm, known)[:, 0], len(times), least + np.log(len(times))
     )
 
 

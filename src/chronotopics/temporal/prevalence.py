@@ -14,6 +14,9 @@ SIGNAL_TO_NOISE = np.logspace(-3, 4, 22)
 SATURATION = 3.0  # periods differ for reasons of their own, so more text than this many medians adds little
 FLOOR = 1e-6
 LONG_GAP, LONG_GAP_SHARE = 10, 0.1  # a gap is long past this many median gaps, and this share of the rest
+STEP_EVIDENCE = (
+    1.0  # less than an event needs: a missed step foresees a shock, and a false one does little harm
+)
 BURST_SIGMAS, BURST_DOCUMENTS = 4.0, 5
 ROOT_VARIANCE = 1 / 8  # that one document gives the root of a share, in LDA with α0 = 1
 
@@ -91,7 +94,7 @@ def find_steps(periods: Ints, counts: Floats, n_documents: Ints, totals: Floats 
     )
     clock = _without_long_gaps(periods)[starts]
     return [
-        np.union1d(known, periods[starts[list(steps_in(clock, series, variances))]])
+        np.union1d(known, periods[starts[list(steps_in(clock, series, variances, STEP_EVIDENCE))]])
         for known, series, variances in zip(steps, roots.T, noise.T, strict=True)
     ]
 

@@ -134,7 +134,8 @@ class Smoother:
         def run(start: int) -> Floats:
             observed, rates = simd.aligned_zeros((2, simd.width(counts), len(counts), LANES, LANES))
             factor = simd.aligned_zeros((len(counts), LANES, LANES))
-            scratch = observed, rates, factor, np.zeros(LANES, np.intp), *simd.aligned_zeros((2, LANES))
+            pseudo_counts, counted = simd.aligned_zeros((2, LANES))
+            scratch = observed, rates, factor, np.zeros(LANES, np.intp), pseudo_counts, counted
             sums = np.zeros(totals.shape, np.float32)
             _smooth(start, min(start + WORDS_PER_TASK, counts.shape[1]), *fixed, scratch, sums)
             return sums

@@ -17,7 +17,9 @@ def _fit(task: Task, **by_document: Any) -> Result:
         return TemporalLDA(n_topics, period=1, n_jobs=task.cores, **task.options)
 
     sample, warm = task.sample(), planted_sample(40 * WARM_TOPICS, 20 * WARM_TOPICS, WARM_TOPICS, 60, 40)
-    some = {name: np.resize(rows, (len(warm.periods), rows.shape[1])) for name, rows in by_document.items()}
+    some: dict[str, Any] = {
+        name: np.resize(rows, (len(warm.periods), rows.shape[1])) for name, rows in by_document.items()
+    }
     estimator(WARM_TOPICS).fit_transform(warm.counts, times=warm.periods, **some)
     groups, clock = sample.sources if len(sample.sources) else None, Clock()
     fitted = estimator(task.n_topics).fit(sample.counts, times=sample.periods, groups=groups, **by_document)
