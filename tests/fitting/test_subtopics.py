@@ -258,7 +258,7 @@ def test_the_commands(text, tmp_path):
     assert ((shares[f"subtopic_{gold}"] > 0.5) == (text["subject"] == GOLD)).all()
     assert "no subtopic has grown" in run("analyze", folder, "--ask", "emerging")
     edits.write_text(f"move: {{{gold}: {(topic + 1) % 3}}}\nsubtopic_names: {{{gold}: Money}}\n")
-    with pytest.warns(UserWarning):
+    with pytest.warns(UserWarning, match="Dropped the tables"):
         run("edit", folder, edits, source, "--out", tmp_path / "edited")
     edited = chronotopics.load(tmp_path / "edited")
     check_sums(edited, text)
