@@ -129,6 +129,17 @@ def test_vectors_are_never_silently_ignored_or_missing(model, vectors):
         Space.of(np.tile(vectors[:40], (20, 1)))
 
 
+@pytest.mark.filterwarnings("error::chronotopics.ChronotopicsWarning")
+def test_vectors_of_another_encoder_with_the_same_width_are_noticed():
+    rng = np.random.default_rng(0)
+    own = rng.normal(size=(400, 64)) / np.arange(1, 65)
+    space = Space.of(own[:300])
+    space.locate(own[300:] + 0.5, 100)
+    with pytest.warns(ChronotopicsWarning, match="another encoder"):
+        space.locate(own[300:] @ np.linalg.qr(rng.normal(size=(64, 64)))[0], 100)
+    Space.of(rng.normal(size=(300, 64))).locate(rng.normal(size=(100, 64)), 100)  # these give no sign
+
+
 def test_a_wrong_encoder_is_refused_before_the_input_is_read(tmp_path):
     with pytest.raises(ChronotopicsError, match="no such folder"):
         chronotopics.fit(tmp_path / "missing.csv", encoder=tmp_path / "missing")
@@ -185,6 +196,8 @@ def test_the_command_fits_and_searches_by_meaning(encoder, tmp_path):
         app, ["fit", str(source), "--out", out, "--topics", "4", "--encoder", str(encoder), "--workers", "1"]
     )
     assert result.exit_code == 0, result.exception
+    recorded = json.loads((tmp_path / "model/chronotopics.json").read_text())["encoder"]
+    assert Encoder(**recorded) == Encoder.open(encoder)
     like = ["--like", " ".join(WORDS[1, :9]), "--period", "2003", "--json"]
     found = pd.DataFrame(json.loads(run(app, ["documents", out, str(source), *like]).stdout))
     assert (found["subject"] == 1).all()

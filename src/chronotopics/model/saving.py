@@ -68,6 +68,7 @@ def _write(fitted: Fitted, folder: str | Path, work: dict[str, str], spared: lis
         "work": work,
         "subtopics": fitted.subtopics is not None,
         "vectors": fitted.space is not None,
+        "encoder": fitted.space.encoder or None if fitted.space else None,
     }
     with (
         atomic_folder(folder, KIND, FORMAT_VERSION, manifest, spared=spared) as out,

@@ -107,7 +107,7 @@ class Encoder:
     def open(cls, name: str | Path) -> Self:
         """Fetch it and try it, so that a fault shows before any long work."""
         folder = Path(name).expanduser()
-        name = str(folder.resolve() if folder.is_dir() else name)
+        name = str(folder.resolve() if name and folder.is_dir() else name)
         encoder = cls(name, _find(name, None)[1])
         encoder.encode(["a"])
         return encoder

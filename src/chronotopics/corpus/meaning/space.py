@@ -10,13 +10,14 @@ import scipy.sparse as sp
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute import Corpus
 from chronotopics.compute.backends import one_blas_thread
-from chronotopics.errors import ChronotopicsError
+from chronotopics.errors import ChronotopicsError, warn
 
 WEIGHT = 20.0  # a vector counts as so many words
 MOST_CENTRES, DOCUMENTS_A_CENTRE = 500, 5
 NEAR_SHARE, FEWEST_NEAR = 1 / 30, 3  # of the centres
 FEWEST_VECTORS = 100
 SAMPLE, N_STEPS = 20_000, 5  # of k-means, whose centres need only cover the documents evenly
+FEWEST_TO_TELL, LEAST_ALIGNMENT = 30, 1.4  # of new vectors, for `_warn_if_foreign`
 
 
 def check_vectors(embeddings: Any, n_rows: int, width: int | None = None) -> Floats:
@@ -81,9 +82,26 @@ class Space:
         )
         return empty.with_documents(empty.locate(vectors, len(vectors)))
 
+    def _warn_if_foreign(self, vectors: Floats) -> None:
+        """One encoder's vectors vary along the same directions, whatever the texts. By chance, alignment is 1."""
+
+        def alignment(some: Floats, centres: Floats) -> float:
+            return float(len(self.mean) * (some @ centres.T).var(0).mean() / some.var(0).sum())
+
+        some = unit(vectors[distinct_sample(vectors[: 10 * FEWEST_TO_TELL])])
+        if len(some) >= FEWEST_TO_TELL and (
+            alignment(some, self.centres)
+            < LEAST_ALIGNMENT
+            < alignment(self.centres[::2], self.centres[1::2]) / 2
+        ):
+            warn(
+                "These embeddings seem to come from another encoder than the model's, so its answers are noise."
+            )
+
     def locate(self, embeddings: Any, n_rows: int) -> Ints:
         """Each vector's nearest centres."""
         vectors, n_near, found = check_vectors(embeddings, n_rows, len(self.mean)), self.nearest.shape[1], []
+        self._warn_if_foreign(vectors)
         for some in np.array_split(vectors, n_rows // SAMPLE + 1):
             distances = (self.mean - unit(some)) @ self.centres.T
             found.append(np.sort(np.argpartition(distances, n_near - 1)[:, :n_near]).astype(np.int16))
