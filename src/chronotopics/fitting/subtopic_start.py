@@ -21,6 +21,7 @@ N_BURSTS, N_ERAS = 60, 32  # rarer words that propose too, since they crowd into
 BASE_TOKENS = 200.0  # of the topic's wording, in each proposal
 PRICE = 0.5  # in nats, for each document that takes up a proposal, so that noise gains nothing
 SHORT = 5  # tokens: a word is no larger a part of a shorter text
+ROWS_AT_ONCE = 10_000  # the table of gains is a fit's largest where documents are short, so it is never copied
 
 
 class Proposals(NamedTuple):
@@ -36,10 +37,11 @@ def _taken(gains: Floats, most: int) -> tuple[Ints, Floats]:
     for _ in range(min(most, gains.shape[1])):
         chosen.append(best := totals.argmax())
         worth.append(max(totals[best], 0))
-        rows = np.flatnonzero(gains[:, best])
-        covered = np.minimum(gains[rows], gains[rows, best][:, None])
-        gains[rows] -= covered
-        totals -= covered.sum(0, dtype=float)
+        users = np.flatnonzero(gains[:, best])
+        for rows in np.array_split(users, len(users) // ROWS_AT_ONCE + 1):
+            covered = np.minimum(gains[rows], gains[rows, best][:, None])
+            gains[rows] -= covered
+            totals -= covered.sum(0, dtype=float)
         totals[best] = -np.inf
     return np.array(chosen, np.int64), np.array(worth)
 
@@ -73,8 +75,10 @@ def propose(text: Shard, most: int) -> Proposals:
         found = (counts[half].T @ members[half]).toarray()
         lift = (found / base + BASE_TOKENS) / (found.sum(0) + BASE_TOKENS)
         # Half of a document's text may be the proposal's.
-        gains[~half] = counts[~half] @ np.log((1 + lift) / 2).astype(np.float32)
+        scores, others = np.log((1 + lift) / 2).astype(np.float32), np.flatnonzero(~half)
+        for rows in np.array_split(others, len(others) // ROWS_AT_ONCE + 1):
+            gains[rows] = np.maximum(counts[rows] @ scores - PRICE, 0) * weights[rows, None]
         company = company + found
-    chosen, worth = _taken(np.maximum(gains - PRICE, 0) * weights[:, None], most)
+    chosen, worth = _taken(gains, most)
     spread = sp.csc_array((np.ones(len(words)), (words, np.arange(len(words)))), (len(totals), len(words)))
     return Proposals(worth, spread @ sp.csc_array(normalised(company[:, chosen], 0)))

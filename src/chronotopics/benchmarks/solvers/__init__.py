@@ -78,6 +78,7 @@ ON_GPU = Solver(
 COMMANDS = (
     Solver("chronotopics fit, compiling its kernels", "commands.fit"),
     Solver("chronotopics fit", "commands.fit"),
+    Solver("chronotopics fit, with no subtopics", "commands.fit", ({"subtopics": 0},)),
     Solver("chronotopics run, compiling its other kernels", "commands.workflow"),
     Solver("chronotopics run", "commands.workflow"),
 )

@@ -23,6 +23,7 @@ def _once(task: Task, *arguments: str) -> Result:
 
 def fit(task: Task) -> Result:
     flags = f"--out model --topics 20 --max-length 200 --workers {task.cores}"
+    flags += "".join(f" --{name} {value}" for name, value in task.options.items())
     return _once(task, "fit", str(task.data / SPEECHES), *flags.split())
 
 
