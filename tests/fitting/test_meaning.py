@@ -1,6 +1,8 @@
 import json
 import logging
 import pickle
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +17,7 @@ import chronotopics
 from chronotopics import ChronotopicsError, ChronotopicsWarning, TemporalLDA, analysis
 from chronotopics.analysis.study import Study
 from chronotopics.cli.app import app
+from chronotopics.cli.topics import print_overview
 from chronotopics.compute import Corpus
 from chronotopics.corpus.meaning.encoder import Encoder
 from chronotopics.corpus.meaning.space import Space
@@ -222,7 +225,7 @@ LANGUAGES = {
 
 
 @pytest.mark.parametrize("is_multilingual", [True, False])
-def test_topics_are_subjects_and_not_languages(encoder, tmp_path, is_multilingual):
+def test_topics_are_subjects_and_not_languages(encoder, tmp_path, capsys, is_multilingual):
     rng, (openings, lists) = np.random.default_rng(0), zip(*LANGUAGES.values(), strict=True)
     words = np.array([[each.split() for each in own.split("|")] for own in lists])
     write_encoder(
@@ -256,3 +259,28 @@ def test_topics_are_subjects_and_not_languages(encoder, tmp_path, is_multilingua
         places = np.array([np.argwhere(words == word)[0] for word in leading["word"]])
         assert [list(LANGUAGES)[n] for n in places[:, 0]] == leading["language"].tolist()
         assert (leading.assign(subject=places[:, 1]).groupby("topic")["subject"].nunique() == 1).all()
+        print_overview(model._state)
+        printed = capsys.readouterr().out
+        assert all(
+            f" {language}: {word} " in printed for language, word in leading[["language", "word"]].to_numpy()
+        )
+
+
+@pytest.mark.slow
+def test_the_workflow_fits_as_the_library_does_and_encodes_once(encoder, of_text, tmp_path):
+    TITLES.to_csv(tmp_path / "titles.csv", index=False)
+    command = [sys.executable, "-m", "chronotopics", "run", "--cores", "1"]
+    config = ["--config", "corpus=titles.csv", "subtopics=8", f"encoder={encoder}"]
+
+    def run(*arguments):
+        result = subprocess.run([*command, *arguments], cwd=tmp_path, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stdout + result.stderr
+
+    assert "rule encode" in run(*config, "n_topics=4")
+    found = chronotopics.load(tmp_path / "results/titles/default/model")
+    assert found._state.encoder == of_text._state.encoder
+    np.testing.assert_allclose(
+        shares(found.table("documents")), shares(of_text.table("documents")), atol=0.01
+    )
+    assert "rule encode" not in run("--dry-run", *config, "n_topics=5")

@@ -15,7 +15,9 @@ import chronotopics
 from chronotopics import TemporalLDA, analysis
 from chronotopics.analysis.growth import rise_test
 from chronotopics.cli.app import app
+from chronotopics.compute import Corpus
 from chronotopics.errors import ChronotopicsError
+from chronotopics.fitting.subtopics import counted
 from chronotopics.model.phrases import best_phrases, distinct_labels
 
 WORDS = np.array(["".join(each) for each in product("bdfgklmnpr", "aiou", "stvz", ["ak", "um"])])
@@ -265,3 +267,13 @@ def test_the_commands(text, tmp_path):
     assert edited.table("subtopics").loc[gold, ["label", "topic"]].tolist() == ["Money", (topic + 1) % 3]
     run("fit", source, "--out", tmp_path / "flat", "--topics", 3, "--subtopics", 0, "--workers", 1)
     assert not list((tmp_path / "flat").rglob("subtopic*"))
+
+
+@pytest.mark.parametrize("source_size", [1, 7, 1000])
+def test_a_source_that_lies_in_several_shards_counts_as_one(model, text, source_size):
+    fitted, sources = model._state, np.arange(len(text)) // source_size
+    periods = fitted.periods_of(text["year"])
+    corpus = Corpus.from_counts(counts(model, text), periods, sources, n_shards=7)
+    tokens = corpus.in_callers_order(fitted.subtopics.document_tokens(fitted.model, corpus).toarray())
+    expected = (pd.DataFrame(tokens).groupby([periods, sources]).sum() ** 2).groupby(level=0).sum()
+    assert_allclose(counted(corpus, fitted.model, fitted.subtopics, "rbf").squares, expected, rtol=1e-4)

@@ -1,6 +1,7 @@
 """`chronotopics topics`."""
 
 import json
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,12 +24,18 @@ def print_overview(fitted: "Fitted", n_words: int = 10, relevance: float = 1.0) 
     from chronotopics.model import tables
 
     words = tables.top_words(fitted, None, n_words, relevance).groupby("topic")["word"].agg(" ".join)
-    names, peaks = fitted.names, tables.peaks(fitted)
+    names, peaks, by_language = fitted.names, tables.peaks(fitted), defaultdict[int, list[str]](list)
+    if fitted.space and fitted.space.languages:
+        listed = tables.words_by_language(fitted, n_words).groupby(["topic", "language"], sort=False)["word"]
+        for (topic, language), own in listed.agg(" ".join).to_dict().items():
+            by_language[topic].append(f"{language}: {own}")
     size = max(4, peaks.str.len().max())
     print(f"topic  share  {'peak':{size}}  words")
     for topic, share in enumerate(fitted.model.weights):
         name = f"[{names[topic]}] " if topic in names else ""
         print(_printable(f"{topic:5}  {share:5.1%}  {peaks[topic]:{size}}  {name}{words[topic]}"))
+        for line in by_language[topic]:
+            print(" " * (16 + size) + _printable(line))
     if fitted.model.has_background:
         common = " ".join(
             fitted.words[word] for word in (-fitted.model.average_wording[-1]).argsort()[:n_words]

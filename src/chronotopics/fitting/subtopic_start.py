@@ -21,7 +21,9 @@ N_BURSTS, N_ERAS = 60, 32  # rarer words that propose too, since they crowd into
 BASE_TOKENS = 200.0  # of the topic's wording, in each proposal
 PRICE = 0.5  # in nats, for each document that takes up a proposal, so that noise gains nothing
 SHORT = 5  # tokens: a word is no larger a part of a shorter text
-ROWS_AT_ONCE = 10_000  # the table of gains is a fit's largest where documents are short, so it is never copied
+ROWS_AT_ONCE = (
+    10_000  # the table of gains is a fit's largest where documents are short, so it is never copied
+)
 
 
 class Proposals(NamedTuple):

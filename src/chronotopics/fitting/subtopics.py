@@ -131,10 +131,25 @@ def fit_subtopics(
     )
 
 
+def _shard_sums(
+    shard: Shard, table: TopicTable, mixing: Mixing, subtopics: Subtopics, periods: Ints, divided: Ints
+) -> tuple[tuple[Floats, Floats], Sparse]:
+    """`period_sums` of the sources that lie wholly here, and the tokens of those that are `divided`."""
+    tokens = subtopics.divide(shard, topic_counts(shard, table, mixing, subtopics.parents.max() + 1))
+    documents, apart = shard.documents, np.isin(shard.documents.sources, divided)
+    return period_sums(tokens[~apart], documents[~apart], periods), tokens[apart]
+
+
 def counted(corpus: Corpus, model: TopicModel, subtopics: Subtopics, kernel: str) -> Subtopics:
     """With their tokens in all of `corpus`, which has the model's documents."""
-    tokens = subtopics.document_tokens(model, corpus)
-    return subtopics.with_tokens(model, *period_sums(tokens, corpus.documents, model.periods), kernel)
+    sources = np.sort(np.concatenate([np.unique(part.documents.sources) for part in corpus.parts]))
+    divided = sources[1:][sources[1:] == sources[:-1]]
+    sums, tokens = zip(
+        *corpus.map(_shard_sums, *model.posterior(), subtopics, model.periods, divided), strict=True
+    )
+    others = corpus.documents[np.isin(corpus.documents.sources, divided)]
+    total, squares = np.sum([*sums, period_sums(sp.vstack(tokens, format="csr"), others, model.periods)], 0)
+    return subtopics.with_tokens(model, total, squares, kernel)
 
 
 def subtopics_if_asked(corpus: Corpus, model: TopicModel, settings: ModelSettings) -> Subtopics | None:
