@@ -217,11 +217,23 @@ def test_short_texts_get_a_hint_and_no_search_without_an_encoder(caplog):
 
 
 LANGUAGES = {
-    "english": ("we have been told that there is", "ship harbour sailor wave|wheat farmer harvest barn|soldier battle army gun"),
-    "french": ("nous avons appris que dans les", "navire port marin vague|blé fermier récolte grange|soldat bataille armée fusil"),
-    "german": ("wir haben gehört dass es nicht", "schiff hafen matrose welle|weizen bauer ernte scheune|krieger schlacht heer gewehr"),
-    "spanish": ("nos han dicho que hay en los", "barco puerto marinero ola|trigo granjero cosecha granero|soldado batalla ejército arma"),
-}  # fmt: skip
+    "english": (
+        "we have been told that there is",
+        "ship harbour sailor wave|wheat farmer harvest barn|soldier battle army gun",
+    ),
+    "french": (
+        "nous avons appris que dans les",
+        "navire port marin vague|blé fermier récolte grange|soldat bataille armée fusil",
+    ),
+    "german": (
+        "wir haben gehört dass es nicht",
+        "schiff hafen matrose welle|weizen bauer ernte scheune|krieger schlacht heer gewehr",
+    ),
+    "spanish": (
+        "nos han dicho que hay en los",
+        "barco puerto marinero ola|trigo granjero cosecha granero|soldado batalla ejército arma",
+    ),
+}
 
 
 @pytest.mark.parametrize("is_multilingual", [True, False])

@@ -159,7 +159,7 @@ class Encoder:
 
     @cached_property
     def _states(self) -> Callable[[Ints], Floats]:
-        """From token ids to the last layer. ONNX Runtime is far the lighter, so PyTorch is only for want of an export."""
+        """From token ids to the last layer. PyTorch is far heavier, so it is only for want of an ONNX export."""
         weights = next((self.folder / each for each in _WEIGHTS if (self.folder / each).exists()), None)
         if weights is None:
             raise self._unsupported(f"has none of {', '.join(_WEIGHTS)}")
