@@ -13,6 +13,7 @@ from chronotopics.compute import Documents
 from chronotopics.compute.simd import kernel
 
 ITERATIONS = 3  # more would leave one topic in most documents, before the words have had their say
+SETTLING_ROUNDS, SETTLING_DOCUMENTS = 30, 20_000
 
 
 @kernel
@@ -46,3 +47,20 @@ def centre_counts(nearest: Ints, gamma: Floats, weights: Floats, n_centres: int)
     rows, places = np.nonzero(nearest >= 0)
     near = sp.coo_array((weights[rows], (nearest[rows, places], rows)), (n_centres, len(nearest)))
     return np.asarray(near @ (gamma / gamma.sum(1, keepdims=True)))
+
+
+def settled(documents: Documents, counts: Floats) -> Floats:
+    """Topics that start from words may cut across the subjects, or be languages, and EM would be slow to leave them.
+
+    So each topic spreads to the centres that share documents with its own, and the strongest there gains, in turns.
+    """
+    some = documents[:: -(-len(documents) // SETTLING_DOCUMENTS)]
+    rows, places = np.nonzero(some.nearest >= 0)
+    near = sp.csr_array((np.ones(len(rows)), (rows, some.nearest[rows, places])), (len(some), len(counts)))
+    together = (near.T @ near).toarray()
+    step = together / (together.sum(0) + 1e-9)
+    for _ in range(SETTLING_ROUNDS):
+        counts = step @ (step @ counts)
+        claims = (counts / (counts.sum(0) + 1e-9)) ** 2
+        counts = together.diagonal()[:, None] * claims / (claims.sum(1, keepdims=True) + 1e-30)
+    return counts

@@ -11,6 +11,7 @@ from chronotopics.corpus.meaning.space import MOST_CENTRES
 from chronotopics.inference.background import MOST_WEIGHT
 from chronotopics.inference.em import EM, Pass
 from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.meaning import settled
 from chronotopics.inference.mstep import MStep
 from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES, STILL_KNOTS, WORKING_KNOTS, choose_knots
 from chronotopics.progress import track
@@ -78,7 +79,9 @@ def _passes(em: EM, corpus: Corpus, settings: ModelSettings, frequencies: Floats
             yield Pass(sample, working, coarse if step in FREE_TUNING else coarse[:0])
         else:
             yield Pass(sample, still)
-        if em.changes[-1] < settings.tol:
+        if step == 0 and em.mixing.meaning is not None:
+            em.mixing = em.mixing._replace(meaning=settled(sample.documents, em.mixing.meaning))
+        elif em.changes[-1] < settings.tol:
             break
     moving = [
         Pass(sample, working, coarse),
