@@ -135,7 +135,7 @@ def test_vectors_are_never_silently_ignored_or_missing(model, vectors):
 @pytest.mark.filterwarnings("error::chronotopics.ChronotopicsWarning")
 def test_vectors_of_another_encoder_with_the_same_width_are_noticed():
     rng = np.random.default_rng(0)
-    own = rng.normal(size=(400, 64)) / np.arange(1, 65)
+    own = rng.normal(size=(400, 64)) / np.arange(1, 65) ** 0.5
     space = Space.of(own[:300])
     space.locate(own[300:] + 0.5, 100)
     with pytest.warns(ChronotopicsWarning, match="another encoder"):

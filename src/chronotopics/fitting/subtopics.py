@@ -23,6 +23,7 @@ from chronotopics.model.subtopics import (
     STILL,
     Subtopics,
     prior_of,
+    shard_tokens,
     summing,
     topic_counts,
     wording_of,
@@ -135,7 +136,7 @@ def _shard_sums(
     shard: Shard, table: TopicTable, mixing: Mixing, subtopics: Subtopics, periods: Ints, divided: Ints
 ) -> tuple[tuple[Floats, Floats], Sparse]:
     """`period_sums` of the sources that lie wholly here, and the tokens of those that are `divided`."""
-    tokens = subtopics.divide(shard, topic_counts(shard, table, mixing, subtopics.parents.max() + 1))
+    tokens = shard_tokens(shard, table, mixing, subtopics, True)
     documents, apart = shard.documents, np.isin(shard.documents.sources, divided)
     return period_sums(tokens[~apart], documents[~apart], periods), tokens[apart]
 

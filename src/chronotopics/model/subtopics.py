@@ -196,7 +196,7 @@ class Subtopics:
 
     def document_tokens(self, model: TopicModel, corpus: Corpus, timed: bool = True) -> Sparse:
         """(n_docs, n_subtopics), in shard order."""
-        return sp.vstack(list(corpus.map(_shard_tokens, *model.posterior(timed), self, timed)), format="csr")
+        return sp.vstack(list(corpus.map(shard_tokens, *model.posterior(timed), self, timed)), format="csr")
 
     def of_documents(self, model: TopicModel, corpus: Corpus, timed: bool = True) -> Floats:
         """Each subtopic's share of its topic in each document, (n_docs, n_subtopics), in the caller's order."""
@@ -207,7 +207,7 @@ class Subtopics:
         return self.of_topic(gamma)
 
 
-def _shard_tokens(
+def shard_tokens(
     shard: Shard, table: TopicTable, mixing: Mixing, subtopics: Subtopics, timed: bool
 ) -> Sparse:
     parts = topic_counts(shard, table, mixing, subtopics.parents.max() + 1)
