@@ -38,6 +38,7 @@ nav:
       - subtopics.md
       - subjects.md
       - shaping.md
+      - meaning.md
       - analysis.md
       - regression.md
       - dataset.md
