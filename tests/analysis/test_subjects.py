@@ -120,7 +120,7 @@ def test_an_encoder_finds_the_themes_that_share_no_word_with_the_subject(tmp_pat
         model = chronotopics.fit(titles, 4, encoder=encoder, n_jobs=1, language="english")
         shares = analysis.subject_shares(model, asked, titles)["sea"]
         agreements.append(np.corrcoef(shares, titles["subject"] == 0)[0, 1])
-    assert agreements[0] < 0.6 < 0.8 < agreements[1]
+    assert agreements[0] < 0.4 < 0.6 < agreements[1]
 
 
 def test_the_regression_is_a_ridge_regression():

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 import chronotopics
 from chronotopics import TemporalLDA, analysis
-from chronotopics.analysis.growth import rise_test
+from chronotopics.analysis.growth import describe, rise_test
 from chronotopics.cli.app import app
 from chronotopics.compute import Corpus
 from chronotopics.errors import ChronotopicsError
@@ -126,7 +126,7 @@ def test_other_models_have_subtopics_too(model, text, options):
 
 def test_phrases():
     weights, links = {"war": 1.0, "terror": 2.0, "troops": 0.5}, {"on", "the"}
-    texts = ["We fight the war on terror. Troops went."] * 3 + ["The War on Terror troops, and terror."]
+    texts = ["We fight the war on terror. Troops!"] * 3 + ["The War on Terror troops, and terror."]
     assert best_phrases(texts, weights, links) == ["war on terror", "Troops"]
     assert best_phrases(texts[:2], weights, links) == []  # a name quotes no single document
     assert best_phrases(["Our Development Goals."] * 3, {"development": 1.0}, {"our"}) == [
@@ -212,6 +212,7 @@ def test_an_update_gives_a_new_subject_one_subtopic_which_emerges_first(model, t
         .str.contains("plague")
         .any()
     )
+    assert "plague" in describe(new._state, analysis.ask(new, "emerging")).splitlines()[2]
     new.update_text(batches[1])
     check_sums(new, pd.concat([text, *batches]))
     curve = new.prevalence_at(range(2000, 2014), level="subtopics")[:, 9:]

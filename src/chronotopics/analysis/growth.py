@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import betainc
 
 from chronotopics.analysis.multiple import holm
+from chronotopics.analysis.phrases import passage_of, phrase_pattern
 from chronotopics.analysis.scope import period_range
 from chronotopics.analysis.study import Study, Tables
 from chronotopics.arrays import Floats, Ints
@@ -22,7 +23,7 @@ LEAST_SOURCES = 10  # in the latest periods, unless a date says where those begi
 BEFORE = 5  # they are compared with this many times as many periods
 MODEST_RISE, MODEST_SHARE = 1.5, 0.005  # a factor, on top of so much more of the text
 NEW_RISE = 10.0
-N_LISTED, N_PASSAGES = 20, 3
+N_LISTED, N_PASSAGES, QUOTED = 20, 3, 300
 
 
 def rise_test(tokens: Floats, squares: Floats, n_latest: int) -> pd.DataFrame:
@@ -98,10 +99,12 @@ def describe(fitted: Fitted, tables: Tables) -> str:
     if not table["found"].any():
         return "Emerging: no subtopic has grown in the latest periods by more than chance would explain."
     lines = [f"Emerging in {table['period'].iloc[0]}:"]
+    passages = tables.get("emerging_passages", pd.DataFrame(columns=["subtopic", "text"]))
     for row in table[table["found"]].to_dict("records"):
-        lines.append(
-            "  subtopic {subtopic} ({label}) is {kind}: {share:.1%} of the text, after {share_before:.1%}".format_map(
-                row
-            )
-        )
+        size = f"{row['share']:.1%} of the text, after {row['share_before']:.1%}"
+        lines.append(f"  subtopic {row['subtopic']} ({row['label']}) is {row['kind']}: {size}")
+        # An old subtopic keeps its name, which may not say what has revived it.
+        quoted = passages["text"][passages["subtopic"] == row["subtopic"]][:1]
+        pattern = phrase_pattern(row["words"].split()[0].replace("_", " "))
+        lines += [f"    {passage_of(text, pattern.search(text) and pattern, QUOTED)}" for text in quoted]
     return "\n".join(lines)

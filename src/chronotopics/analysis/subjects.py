@@ -125,7 +125,11 @@ class _Measurer:
         nearness = unit(self.study.vectors) @ (
             unit(encoder.encode(texts).mean(0)[None])[0] - self._any_subject
         )
-        return BY_MEANING * _mean_one((nearness - nearness.mean()).clip(0) ** 2) + (1 - BY_MEANING) * weak
+        # At equal spread, or a rare word's few documents would drown the rest.
+        near, weak = (
+            each / max(each.std(), 1e-12) for each in ((nearness - nearness.mean()).clip(0) ** 2, weak)
+        )
+        return np.asarray(BY_MEANING * near + (1 - BY_MEANING) * weak)
 
     def _predict(self, weak: Floats, hidden: list[int]) -> tuple[Floats, Floats]:
         word_weights, others = ridge(self._words, hidden, self._dense[self._rows], weak[self._rows])
