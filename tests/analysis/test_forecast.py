@@ -40,7 +40,7 @@ def test_the_coming_periods_fall_in_their_bands():
         ids = words["word"].str[5:].astype(int)
         true = corpus.topics[27 + words["ahead"], truth_of[words["topic"]], ids]
         held.append([coverage(table, seen), coverage(words, true)])
-    assert np.mean(held, axis=0) == pytest.approx([0.87, 0.87], abs=0.1)
+    assert np.mean(held, axis=0) == pytest.approx([0.9, 0.9], abs=0.05)
 
 
 def test_shares_sum_to_one_and_bands_widen_with_distance_and_level():

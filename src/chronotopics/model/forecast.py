@@ -68,4 +68,5 @@ def forecast_words(model: TopicModel, periods: Ints, words: Ints, steps: list[In
         noise, since = relative_noise(tokens), _since(steps[topic], times)
         found.append(extrapolate(times[since], roots[since], noise[since], periods.astype(float), 0))
     roots, deviations = np.stack(found, axis=2)
-    return _band(middle, roots, deviations, level, len(times))
+    # The model's wording and the words' own paths are two forecasts, and either may be the right one.
+    return _band(middle, roots, np.hypot(deviations, roots - np.sqrt(middle)), level, len(times))
