@@ -22,7 +22,7 @@ test-all: $(VENV)/.installed-dev
 # The quick tests and the killed rebuilds, with the lowest version of each dependency that pyproject.toml allows.
 test-floors: $(VENV)/.installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(FLOORS)
-	$(BIN)/uv pip compile pyproject.toml --quiet --extra dask --extra formats --extra peers --no-deps \
+	$(BIN)/uv pip compile pyproject.toml --quiet --extra dask --extra encoder --extra formats --extra peers --no-deps \
 		--python $(FLOORS) --resolution lowest-direct --output-file $(FLOORS)/floors.txt
 	$(BIN)/uv pip install --quiet --python $(FLOORS) --constraint $(FLOORS)/floors.txt --editable ".[test]"
 	NUMBA_CACHE_DIR=$(CURDIR)/$(FLOORS)/numba $(FLOORS)/bin/$(PYTEST) -m "floors or not slow" $(ARGS)

@@ -90,11 +90,12 @@ def test_a_missing_library_names_its_extra(folder, monkeypatch, module, extra):
 
 
 @pytest.mark.slow
+@pytest.mark.floors
 def test_the_suggested_encoder_is_fetched_and_knows_paraphrases():
     try:
         encoder = Encoder.open(SUGGESTED)
     except ChronotopicsError as error:
-        if "cannot be fetched" not in str(error):
+        if "LocalEntryNotFoundError" not in str(error):  # the hub is out of reach
             raise
         pytest.skip(str(error))
     seas, ocean, tax = encoder.encode(["rising seas", "the ocean is flooding our coast", "income tax reform"])

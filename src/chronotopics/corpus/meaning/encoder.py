@@ -49,6 +49,20 @@ def _explained(name: str) -> Iterator[None]:
         ) from error
 
 
+@contextmanager
+def _quiet_hub() -> Iterator[None]:
+    """It would draw its bars even for files that it has."""
+    from huggingface_hub import utils
+
+    were_off = utils.are_progress_bars_disabled()
+    utils.disable_progress_bars()
+    try:
+        yield
+    finally:
+        if not were_off:
+            utils.enable_progress_bars()
+
+
 def _find(name: str, revision: str | None) -> tuple[Path, str]:
     """The encoder's folder, and its revision."""
     with _explained(name):
@@ -58,12 +72,11 @@ def _find(name: str, revision: str | None) -> tuple[Path, str]:
                 raise FileNotFoundError("no such folder, or it holds no model")
             return folder, hashlib.sha256(" ".join(sums).encode()).hexdigest()
         from huggingface_hub import snapshot_download
-        from huggingface_hub.utils import disable_progress_bars
 
         if revision is None:
             log.info("Fetching the encoder %s", name)
         for weights in _WEIGHTS:  # a repository may hold the same model in many forms
-            with disable_progress_bars():
+            with _quiet_hub():
                 wanted = [*_SMALL_FILES, weights]
                 folder = Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
             if (folder / weights).exists():
