@@ -125,7 +125,7 @@ class Study:
 
     @cached_property
     def vectors(self) -> Floats | None:
-        """Each document's sentence vector, if they were given, or if the model has an encoder and the text is at hand."""
+        """Each document's sentence vector, if they were given, or if there are an encoder and the text."""
         if self.embeddings is not None or (encoder := self.fitted.encoder) is None or self.texts is None:
             return self.embeddings
         texts = self.texts(range(len(self.need_documents())))

@@ -24,7 +24,7 @@ def edit(
     force: ForceModel = False,
     reading: dict[str, Any],
 ) -> None:
-    """Name, merge, split and drop topics, or move subtopics, without a fit from scratch. The explorer exports such a file.
+    """Name, merge, split and drop topics, or move subtopics, with no refit. The explorer exports such a file.
 
     \b
     Example of a file:

@@ -161,9 +161,9 @@ def edited(
     texts: Texts | None = None,
     documents: pd.DataFrame | None = None,
 ) -> Fitted:
-    """Topics that no edit names keep their words. A split or a move needs a `corpus` with the model's documents, in any order.
+    """Topics that no edit names keep their words. A split or a move needs a `corpus` with the model's documents.
 
-    `texts` and `documents` follow the corpus's rows.
+    They may be in any order. `texts` and `documents` follow the corpus's rows.
     """
     groups, moves = _groups(edits, fitted), _moves(edits, fitted)
     named = with_names(_recorded(fitted, edits), edits.subtopic_names)
