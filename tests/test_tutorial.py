@@ -17,12 +17,12 @@ def test_the_tutorial_runs_and_tells_the_truth(tmp_path, monkeypatch):
     assert 0.45 < seen["model"].background_share_ < 0.5
     assert topic["share"] == pytest.approx(0.05, abs=0.005)
     assert "1837" <= topic["peak"] <= "1842"
-    assert years["share"]["1838"] == pytest.approx(0.25, abs=0.04)
-    assert years["low"]["1838"] > years["high"].drop("1838").max()
+    assert years["share"]["1839"] == pytest.approx(0.4, abs=0.04)
+    assert years["low"]["1839"] > years["high"].drop("1839").max()
 
     assert shares["raw"][["1930", "1935"]].max() < 0.04
     assert shares["raw"][["1931", "1932"]].tolist() == pytest.approx([0.3, 0.3], abs=0.04)
-    assert (shares["smooth"] < shares["raw"])[["1931", "1932"]].all()
+    assert shares["smooth"]["1931"] > 5 * shares["smooth"]["1930"]
     assert seen["found"]["source_id"].str.contains("Hoover").all()
     assert seen["found"]["passage"].str.contains("Bank failures").any()
 

@@ -108,6 +108,13 @@ def test_a_search_finds_subtopics_from_the_overview_and_from_a_word(reader, plag
     expect(reader.open(f"view=word&word={word}").locator(".subtopics a")).to_have_text([plague.label])
 
 
+def test_a_search_falls_back_on_other_forms_of_a_word(reader, plague):
+    absent = next(
+        word for word in np.char.add("plague", ENDINGS) if word not in plague.words + plague.phrases
+    )
+    expect(reader.open(f"view=subtopics&find={absent}").locator("tbody th a")).to_have_text([plague.label])
+
+
 def test_the_page_says_what_is_emerging_and_when_nothing_is(reader, answered, texts, plague, tmp_path):
     save(answered, folder := tmp_path / "model")
     chronotopics.explore(folder, path := tmp_path / "unasked.html")

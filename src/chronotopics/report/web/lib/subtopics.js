@@ -8,6 +8,7 @@ const SLOW = 0.5; // of a climb's mean slope
 const ONSET = 0.1; // of a climb: a smoothed curve lifts a little before the text does
 const LEAST_PART = 0.1; // of a rise
 const NAMED_PARTS = 4;
+const [ENDING, LEAST_STEM] = [3, 5]; // letters
 
 export const subtopicsOf = (model, topic) => model.subtopics.rows.filter((row) => row.topic === topic);
 export const subtopicAddress = ({ subtopic, topic }) => ({ view: "subtopics", subtopic, topic });
@@ -19,9 +20,12 @@ export function subtopicCurve({ subtopics, time }, subtopic) {
   return { smooth: unpackPath(subtopics.smooth, subtopic), raw };
 }
 
+const anyForm = (word) => (word.length > LEAST_STEM ? `${word.slice(0, Math.max(word.length - ENDING, LEAST_STEM))}*` : word);
+
 /**
  * Those that have the query whole come first, and among them those that have it in their name; then those with a word
- * that starts so, or with its words apart. Only if there are none, those with any of its words. Each has the `match`.
+ * that starts so, or with its words apart. Only if there are none, those with any of its words, or else with
+ * another form of one: “terrorism” finds “terrorists”. Each has the `match`.
  */
 export function findSubtopics(model, query) {
   const asked = tokensOf(query);
@@ -34,8 +38,10 @@ export function findSubtopics(model, query) {
   }
   const starts = asked.map((word) => `${word}*`);
   const hasAll = (row) => starts.every((start) => patternOf([start]).test(texts.get(row).join(" ")));
-  const found = [...having([asked.join(" ")]), ...having([`${asked.join(" ")}*`]), ...having(starts, hasAll)];
-  return found.length ? d3.groups(found, (row) => row.subtopic).map(([, [first]]) => first) : having(asked.filter((word) => model.wordIds.has(word)));
+  const known = asked.filter((word) => model.wordIds.has(word));
+  const whole = [...having([asked.join(" ")]), ...having([`${asked.join(" ")}*`]), ...having(starts, hasAll)];
+  const found = [whole, having(known), having(known.map(anyForm))].find((rows) => rows.length) ?? [];
+  return d3.groups(found, (row) => row.subtopic).map(([, [first]]) => first);
 }
 
 /** The [trough, peak] of each large climb. A small dip does not end one, and a slow start or end is no part of it. */
