@@ -10,12 +10,16 @@ SYLLABLES = [a + b for a in "bdfgklmnprst" for b in "aiou"]
 WORDS = np.array([[subject + each for each in SYLLABLES] for subject in SUBJECTS])
 
 
-def write_encoder(folder, words=WORDS, seed=0, window=12, noise=0.3):
-    """A token's state is its subject's direction and some noise. `words` has a row for each subject."""
+def write_encoder(folder, words=WORDS, seed=0, window=12, n_languages=1):
+    """A token's state is its subject's direction and some noise. `words` has a row for each subject.
+
+    A row is the same words in each of `n_languages`, and translations have the same state.
+    """
     from onnx import TensorProto, helper, numpy_helper, save
 
     rng, (n_subjects, n_words) = np.random.default_rng(seed), words.shape
-    states = np.repeat(np.eye(n_subjects, 16), n_words, axis=0) + rng.normal(0, noise, (words.size, 16))
+    noise = np.tile(rng.normal(0, 0.3, (n_subjects, n_words // n_languages, 16)), (1, n_languages, 1))
+    states = np.repeat(np.eye(n_subjects, 16), n_words, axis=0) + noise.reshape(-1, 16)
     states = np.vstack([np.full((3, 16), 0.01), states]).astype(np.float32)
     graph = helper.make_graph(
         [helper.make_node("Gather", ["states", "input_ids"], ["last"])],

@@ -244,7 +244,7 @@ def test_topics_are_subjects_and_not_languages(encoder, tmp_path, capsys, is_mul
         tmp_path / "e",
         words.swapaxes(0, 1).reshape(3, -1) if is_multilingual else words.reshape(4, -1),
         window=99,
-        noise=0.1,  # with more, a word and its translation would differ as two subjects do
+        n_languages=4 if is_multilingual else 1,
     )
     table = pd.DataFrame({"language": rng.integers(4, size=600), "subject": rng.integers(3, size=600)})
     chosen = [

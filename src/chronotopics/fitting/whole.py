@@ -19,7 +19,7 @@ from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.breaks import break_if_asked
 from chronotopics.fitting.cautions import caution
-from chronotopics.fitting.datasets import MAX_TOKENS_IN_MEMORY, dataset_corpus, is_streamed
+from chronotopics.fitting.datasets import dataset_corpus, is_large, is_streamed
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.meaning import space_of, suggest_encoder
@@ -144,7 +144,7 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
         tables=tables,
         details=fitted.details | details,
     )
-    if dataset.has_texts and dataset.n_tokens <= MAX_TOKENS_IN_MEMORY:
+    if dataset.has_texts and not is_large(dataset):
         text = dataset.texts, dataset.preprocessing, dataset.vocabulary
         counts = count_phrases(corpus.documents, *text, n_threads=corpus.backend.n_threads)
         fitted = replace(fitted, phrase_counts=counts)
