@@ -10,6 +10,7 @@ from chronotopics.compute.backends import Backend, Threads
 from chronotopics.compute.simd import awaits_compiling
 from chronotopics.corpus.planted import plant
 from chronotopics.fitting.fit import fit_model
+from chronotopics.fitting.subtopics import texts_of
 from chronotopics.inference import estep
 from chronotopics.settings import DEFAULT
 
@@ -18,7 +19,9 @@ def small_fit() -> None:
     """One compilation serves any number of topics."""
     planted = plant(200, 100, 3, 6, length=30)
     corpus = Corpus.from_counts(planted.counts, planted.times, backend=Threads(1))
-    fit_model(corpus, DEFAULT.model_copy(update={"n_topics": 3})).mixtures(corpus)
+    model = fit_model(corpus, DEFAULT.model_copy(update={"n_topics": 3}))
+    model.mixtures(corpus)
+    texts_of(model, corpus)
 
 
 @contextmanager

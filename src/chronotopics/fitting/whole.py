@@ -37,7 +37,7 @@ from chronotopics.model.word_counts import count_words
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.storage.atomic import MANIFEST
-from chronotopics.threads import release_freed_memory
+from chronotopics.threads import release_freed_memory, side_by_side
 from chronotopics.workers import Workers
 
 
@@ -144,11 +144,15 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
         tables=tables,
         details=fitted.details | details,
     )
-    if dataset.has_texts and not is_large(dataset):
-        text = dataset.texts, dataset.preprocessing, dataset.vocabulary
-        counts = count_phrases(corpus.documents, *text, n_threads=corpus.backend.n_threads)
-        fitted = replace(fitted, phrase_counts=counts)
-    return with_texts(fitted, corpus, dataset.documents, dataset.texts)
+    if not dataset.has_texts or is_large(dataset):
+        return with_texts(fitted, corpus, dataset.documents, dataset.texts)
+    text, n_threads = (dataset.texts, dataset.preprocessing, dataset.vocabulary), corpus.backend.n_threads
+    named, counts = side_by_side(
+        lambda: with_texts(fitted, corpus, dataset.documents, dataset.texts),
+        lambda: count_phrases(corpus.documents, *text, n_threads=n_threads),
+        n_threads,
+    )
+    return replace(named, phrase_counts=counts)
 
 
 def fit_dataset(
