@@ -42,7 +42,6 @@ nav:
       - analysis.md
       - regression.md
       - dataset.md
-      - sharing.md
   - How it works:
       - method.md
       - calibration.md

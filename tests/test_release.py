@@ -48,7 +48,12 @@ def test_rules_remain(tmp_path):
 @pytest.mark.filterwarnings("ignore:.*the (first|last) period:chronotopics.ChronotopicsWarning")
 @pytest.mark.parametrize(
     ("name", "timed", "untimed"),
-    [("model-v1", 1e-4, 1e-4), ("model-v1-analysed", 1e-4, 1e-3), ("model-v1-lifetimes", 5e-3, 5e-3)],
+    [
+        ("model-v1", 1e-4, 1e-4),
+        ("model-v1-analysed", 1e-4, 1e-3),
+        ("model-v1-lifetimes", 5e-3, 5e-3),
+        ("model-v2", 1e-4, 1e-4),
+    ],
 )
 def test_a_stored_model_gives_the_answers_that_it_gave(name, timed, untimed):
     """No gate holds a dead topic out of a new mixture, and without times the prior is its average over the text."""
@@ -62,7 +67,11 @@ def test_a_stored_model_gives_the_answers_that_it_gave(name, timed, untimed):
 
 @pytest.mark.parametrize(
     ("folder", "some"),
-    [(ANALYSED, {"breaks", "updates", "drift", "events"}), (LIFETIMES, {"updates", "events", "sources"})],
+    [
+        (ANALYSED, {"breaks", "updates", "drift", "events"}),
+        (LIFETIMES, {"updates", "events", "sources"}),
+        (STORED / "model-v2", {"background", "subjects", "subtopics", "updates"}),
+    ],
 )
 def test_a_stored_model_opens_with_every_table_and_is_saved_whole(tmp_path, folder, some):
     chronotopics.load(folder).save(tmp_path / "model")
@@ -71,6 +80,21 @@ def test_a_stored_model_opens_with_every_table_and_is_saved_whole(tmp_path, fold
     for file in files:
         then = pd.read_parquet(file)
         pd.testing.assert_frame_equal(model.table(file.stem)[then.columns], then, check_dtype=False)
+
+
+def test_a_stored_model_keeps_its_background_and_subtopics():
+    model, then = chronotopics.load(STORED / "model-v2"), np.load(STORED / "model-v2-answers.npz")
+    np.testing.assert_array_equal(model.background_at(then["times"]), then["background_at"])
+    found = model.transform(then["X"], times=then["times"], level="subtopics")
+    np.testing.assert_allclose(found, then["subtopics"], atol=1e-4)
+
+
+def test_a_stored_model_keeps_its_sentence_vectors():
+    then = dict(np.load(STORED / "model-v2-vectors-answers.npz"))
+    expected = then.pop("transform")
+    np.testing.assert_allclose(
+        chronotopics.load(STORED / "model-v2-vectors").transform(**then), expected, atol=1e-4
+    )
 
 
 def test_a_stored_model_keeps_its_seeds_and_its_dead_topics():
