@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 
 import chronotopics
 from chronotopics import ChronotopicsError, TemporalLDA, load
@@ -54,6 +55,22 @@ def test_smooth_change_and_noise_make_no_events(jitter):
     found, events = listed(model, ids, corpus)
     assert found == []
     assert "no birth" in describe_events(model._state, {"events": events})
+
+
+def test_a_topic_that_returns_has_one_life():
+    gone = [PlantedEvent("death", 0, 10), PlantedEvent("birth", 0, 20)]
+    before, after = (plant_events([each], 2400, 200, 4, 30, drift=0) for each in gone)
+    rows = [before.times < 15, after.times >= 15]
+    counts = sp.vstack([before.counts[rows[0]], after.counts[rows[1]]], format="csr")
+    times = np.r_[before.times[rows[0]], after.times[rows[1]]]
+    model = TemporalLDA(4, n_jobs=1).fit(counts, times=times)
+    events = find_events(model, counts, times=times)
+    topic = model.prevalence_at([15])[0].argmin()
+    assert events.query("topic == @topic")[["kind", "period"]].to_numpy().tolist() == [
+        ["fall", "10"],
+        ["rise", "20"],
+    ]
+    assert model.table("topics").loc[topic, ["born", "died"]].isna().all()
 
 
 def test_a_slow_birth_is_called_gradual():

@@ -73,13 +73,6 @@ def test_each_event_can_be_chosen_and_shows_its_words_and_passages(reader, answe
     expect(reader.open(reader.address, page_path).locator("h2")).to_contain_text("is born")
 
 
-def test_only_the_start_of_a_topics_life_is_called_its_birth(reader, answered, page_path, tmp_path):
-    expect(reader.open("view=events", page_path).locator(".summary")).to_contain_text("1 birth")
-    later = answered.tables["events"].assign(period="1912", earliest="1912", latest="1912")
-    write_report(replace(answered, tables=answered.tables | {"events": later}), path := tmp_path / "a.html")
-    expect(reader.open("view=events", path).locator(".summary")).to_contain_text("1 rise")
-
-
 def test_a_private_page_has_no_passages_and_no_events_are_said(reader, answered, tmp_path):
     write_report(answered, path := tmp_path / "private.html", passages=False)
     page = reader.open("view=events", path)

@@ -168,31 +168,6 @@ def _in_step(history: History, found: list[Change], ends: list[tuple[Change, boo
     return found
 
 
-def _kind(change: Change, old: float, new: float, prevalence: Floats) -> str:
-    if change.in_wording:
-        return "wording"
-    lower = change.before if new > old else change.after
-    whole = np.isnan(change.evidence) or dormant(prevalence)[lower, change.topic].any()
-    return ("birth" if whole else "rise") if new > old else ("death" if whole else "fall")
-
-
-def _alternating(events: pd.DataFrame, found: list[Change], prevalence: Floats) -> "pd.Series[str]":
-    """The kinds. What is alive already can only rise, and what is yet to die has only fallen."""
-    kinds = events["kind"][events["kind"].isin(["birth", "death"])]
-    earlier, later = (kinds.groupby(events["topic"]).shift(step) for step in (1, -1))
-    established = prevalence > ESTABLISHED_SHARE / prevalence.shape[1]
-    for row in kinds.index:  # a life may begin or end with no event
-        topic, before, after = found[row].topic, found[row].before[0], found[row].after[-1]
-        if pd.isna(earlier[row]) and established[:before, topic].any():
-            earlier[row] = "birth"
-        if pd.isna(later[row]) and established[after + 1 :, topic].any():
-            later[row] = "death"
-    kinds = kinds.mask((kinds == earlier) & (kinds == "birth"), "rise").mask(
-        (kinds == later) & (kinds == "death"), "fall"
-    )
-    return kinds.reindex(events.index).fillna(events["kind"])
-
-
 def _moved_words(history: History, change: Change) -> tuple[Ints, Ints]:
     """The words that gained and lost most: within the topic, or if its share changed, in the whole text."""
     before, after = changes.rates_around(history, change)
@@ -207,7 +182,7 @@ def _moved_words(history: History, change: Change) -> tuple[Ints, Ints]:
     return words[gained[scores[gained] > 0]], words[lost[scores[lost] < 0]]
 
 
-def _row(study: Study, history: History, change: Change, prevalence: Floats) -> dict[str, Any]:
+def _row(study: Study, history: History, change: Change) -> dict[str, Any]:
     """Its shares are the documents' own. The history's have strays where the curve shows none of a topic."""
     fitted, measure, bins = study.fitted, study.measure, _bins(study, history)
     old, new = (
@@ -218,7 +193,7 @@ def _row(study: Study, history: History, change: Change, prevalence: Floats) -> 
     gained, lost = (" ".join(np.take(fitted.words, ids)) for ids in _moved_words(history, change))
     values = (
         change.topic,
-        _kind(change, old, new, prevalence),
+        "wording" if change.in_wording else "rise" if new > old else "fall",
         not np.isnan(change.evidence) or change.earliest == change.latest,
         *dates.loc[0, ["period", "position"]],
         *dates["period"][1:],
@@ -297,13 +272,12 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
     dated = UnitFinder(study, cluster).of_dates()
     found = list(_standing(study, history, found, prevalence, dated, false_alarms))
     found.sort(key=lambda each: (each.at, each.topic, each.in_wording))
-    events = pd.DataFrame(
-        [_row(study, history, each, prevalence) for each in found], columns=list(COLUMNS)
-    ).astype(COLUMNS)
+    events = pd.DataFrame([_row(study, history, each) for each in found], columns=list(COLUMNS)).astype(
+        COLUMNS
+    )
     for end, is_birth in ends:
         same = [each[:3] == end[:3] for each in found]
         events.loc[same, "kind"] = "birth" if is_birth else "death"
-    events["kind"] = _alternating(events, found, prevalence)
     answers = {"events": events.reset_index(names="event").assign(**about(_units(study, dated)))}
     if study.texts is not None and study.texts([]) is not None:
         answers["event_passages"] = _passages(study, history, found, events)

@@ -24,15 +24,7 @@ const KINDS = {
 
 const wordsOf = (text) => (text ? text.split(" ") : []);
 
-/** A topic has one birth and one death, which its own view gives. Any other is a rise or a fall. */
-function kindOf(model, { kind, topic, earliest, latest }) {
-  const [end, otherwise] = { birth: ["born", "rise"], death: ["died", "fall"] }[kind] ?? [];
-  if (!end) return kind;
-  const at = model.periodOf(model.topics[topic].life[end]) + (kind === "death");
-  return model.periodOf(earliest) <= at && at <= model.periodOf(latest) ? kind : otherwise;
-}
-
-const titleOf = (model, event) => `${event.period}: topic ${event.topic} (${model.names.of(event.topic)}) ${KINDS[kindOf(model, event)].verb}`;
+const titleOf = (model, event) => `${event.period}: topic ${event.topic} (${model.names.of(event.topic)}) ${KINDS[event.kind].verb}`;
 
 /** The view opens on the change that moved the most text. */
 const weight = (event) =>
@@ -117,7 +109,7 @@ function details(model, event) {
       name: "event-prevalence",
       title: "The topic’s share of the text",
       subject: () => model.titleOf(event.topic),
-      detail: () => `${kindOf(model, event)} of topic ${event.topic} in ${event.period}`,
+      detail: () => `${event.kind} of topic ${event.topic} in ${event.period}`,
       rows: () => prevalenceRows(model, [event.topic]),
       draw(svg, width) {
         const box = { left: 0, right: width, top: 8, bottom: 130 };
@@ -142,7 +134,7 @@ export default {
   available: (model) => Boolean(model.tables.events),
   render(model, state) {
     const { events } = model.tables;
-    const kinds = d3.rollups(events, (rows) => rows.length, (event) => kindOf(model, event).replace("wording", "wording break"));
+    const kinds = d3.rollups(events, (rows) => rows.length, (event) => event.kind.replace("wording", "wording break"));
     const summary = events.length > 0 && `${capitalise(kinds.map(([kind, number]) => count(number, kind)).join(", "))}.`;
     const head = heading("Events", "When things changed", summary);
     if (!events.length) return [head, notice("No birth, death or sudden change stands out from the noise.")];
