@@ -6,38 +6,50 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from chronotopics.compute import SAMPLE_TOKENS, Corpus
+from chronotopics.compute import SAMPLE_TOKENS, Corpus, Shard
+from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.model.documents import SHORTNESS_PENALTY, shortened
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.phrases import best_phrases
 from chronotopics.model.regrouping import normalised
 from chronotopics.model.stacking import stacked
 from chronotopics.model.subtopic_tables import top_word_ids
+from chronotopics.model.subtopics import Subtopics, shard_tokens
 from chronotopics.model.tables import LABEL_RELEVANCE
 
 Texts = Callable[[Iterable[int]], list[str] | None]
 PASSAGES = "subtopic_passages"
 # For a name: a subtopic's most typical documents, and its best words.
 N_READ, READ_OF_A_SOURCE, N_WORDS = 30, 5, 40
+N_FOR_NAMES = 500  # of a shard's documents, to choose those from
 MOST_ERAS, MOST_PASSAGES, N_LATEST = 6, 1200, 2
 LEAST_TYPICAL = 0.3  # of the subtopic's most typical document
 
 
-def _uses(fitted: Fitted, corpus: Corpus) -> pd.DataFrame:
-    """A row for each document and subtopic that it has, the most typical first."""
-    sample = corpus.sample(SAMPLE_TOKENS)
-    tokens = fitted.need_subtopics().document_tokens(fitted.model, sample).tocoo()
-    documents = sample.documents[tokens.row]
-    uses = pd.DataFrame(
-        {
-            "subtopic": tokens.col.astype(np.int64),
-            "share": tokens.data / documents.lengths,
-            "typicality": tokens.data / (documents.lengths + SHORTNESS_PENALTY),
-            "row": documents.rows,
-            "source": documents.sources,
-        }
+def _typical_uses(shard: Shard, table: TopicTable, mixing: Mixing, subtopics: Subtopics) -> pd.DataFrame:
+    """Those that could give a passage or a name. Short documents have a little of very many subtopics."""
+    tokens, documents, found = (
+        shard_tokens(shard, table, mixing, subtopics, True).tocsc(),
+        shard.documents,
+        [],
     )
-    return uses.sort_values("typicality", ascending=False, kind="stable")
+    for subtopic, span in enumerate(map(slice, tokens.indptr, tokens.indptr[1:])):
+        rows, own = tokens.indices[span], tokens.data[span]
+        typicality = own / (documents.lengths[rows] + SHORTNESS_PENALTY)
+        kept = typicality >= LEAST_TYPICAL * typicality.max(initial=0)
+        kept[np.argsort(-typicality, kind="stable")[:N_FOR_NAMES]] = True
+        some = documents[rows[kept]]
+        shares = {"share": own[kept] / some.lengths, "typicality": typicality[kept]}
+        found.append(pd.DataFrame({"subtopic": subtopic, **shares, "row": some.rows, "source": some.sources}))
+    return pd.concat(found)
+
+
+def _uses(fitted: Fitted, corpus: Corpus) -> pd.DataFrame:
+    """A row for each document and subtopic that it is typical of, the most typical first."""
+    found = corpus.sample(SAMPLE_TOKENS).map(
+        _typical_uses, *fitted.model.posterior(), fitted.need_subtopics()
+    )
+    return pd.concat(found, ignore_index=True).sort_values("typicality", ascending=False, kind="stable")
 
 
 def _names(fitted: Fitted, uses: pd.DataFrame, texts: Texts) -> list[list[str]]:
