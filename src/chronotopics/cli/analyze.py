@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
-from chronotopics.cli.shared_options import by_column
+from chronotopics.cli.shared_options import Cores, by_column
 from chronotopics.errors import ChronotopicsError, warn
 
 if TYPE_CHECKING:
@@ -106,9 +106,7 @@ def analyze(
         Path | None,
         typer.Option("--out", metavar="DIR", help="Also write each answer's tables and figure there."),
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
-    ] = None,
+    workers: Cores = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the tables as JSON.")] = False,
     *,
     reading: dict[str, Any],

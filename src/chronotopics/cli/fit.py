@@ -8,7 +8,7 @@ import typer
 
 from chronotopics import defaults
 from chronotopics.cli.corpus_options import with_corpus_options
-from chronotopics.cli.shared_options import ForceModel
+from chronotopics.cli.shared_options import Cores, ForceModel
 
 if TYPE_CHECKING:
     from chronotopics.corpus.settings import CorpusSettings
@@ -56,9 +56,7 @@ def fit(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(help="The random seed.")] = defaults.RANDOM_STATE,
-    workers: Annotated[
-        int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
-    ] = None,
+    workers: Cores = None,
     backend: Annotated[
         str,
         typer.Option(metavar="NAME", help="local, out_of_core, dask, gpu, or a Dask scheduler's address."),

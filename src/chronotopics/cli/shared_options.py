@@ -6,6 +6,9 @@ import typer
 
 from chronotopics.errors import ChronotopicsError
 
+Cores = Annotated[
+    int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
+]
 ForceModel = Annotated[
     bool,
     typer.Option("--force", help="Replace a model in DIR although its updates, edits or answers are lost."),

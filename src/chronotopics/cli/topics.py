@@ -27,7 +27,7 @@ def print_overview(fitted: "Fitted", n_words: int = 10, relevance: float = 1.0) 
     names, peaks, by_language = fitted.names, tables.peaks(fitted), defaultdict[int, list[str]](list)
     if fitted.space and fitted.space.languages:
         listed = tables.words_by_language(fitted, n_words).groupby(["topic", "language"], sort=False)["word"]
-        for (topic, language), own in listed.agg(" ".join).to_dict().items():
+        for topic, language, own in listed.agg(" ".join).reset_index().itertuples(index=False):
             by_language[topic].append(f"{language}: {own}")
     size = max(4, peaks.str.len().max())
     print(f"topic  share  {'peak':{size}}  words")

@@ -7,7 +7,7 @@ import typer
 
 from chronotopics.cli.analyze import put_questions
 from chronotopics.cli.corpus_options import with_reading_options
-from chronotopics.cli.shared_options import by_column
+from chronotopics.cli.shared_options import Cores, by_column
 
 
 @with_reading_options
@@ -39,9 +39,7 @@ def track(
         Path | None,
         typer.Option("--out", metavar="DIR", help="Also write the tables and figure to DIR/track."),
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
-    ] = None,
+    workers: Cores = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the tables as JSON.")] = False,
     *,
     reading: dict[str, Any],

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from chronotopics.cli.corpus_options import with_reading_options
-from chronotopics.cli.shared_options import ForceModel
+from chronotopics.cli.shared_options import Cores, ForceModel
 
 
 @with_reading_options
@@ -20,9 +20,7 @@ def update(
         Path | None,
         typer.Option("--out", metavar="DIR", help="Write the new model here, and leave MODEL as it is."),
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")
-    ] = None,
+    workers: Cores = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
     force: ForceModel = False,
     *,
