@@ -46,15 +46,16 @@ def mixture_table(
     background: Floats | None = None,
 ) -> pd.DataFrame:
     """The documents' own columns and `model_columns`. The shares stay on disk if given a folder."""
-    shape = gamma.shape[::-1]
+    names = [BACKGROUND] * (background is not None) + topic_columns(gamma.shape[1])
+    shape = len(names), len(gamma)  # one block, or pandas 2 would join them in memory
     columns = np.empty(shape, np.float32) if scratch is None else scratch_array(shape, scratch)
+    if background is not None:
+        columns[0] = background
     for start in range(0, len(gamma), ROWS_AT_ONCE):
         some = gamma[start : start + ROWS_AT_ONCE]
-        columns[:, start : start + ROWS_AT_ONCE] = some.T / some.sum(1)
-    shares = pd.DataFrame(np.asarray(columns).T, columns=topic_columns(gamma.shape[1]), copy=False)
-    shares.insert(0, "main_topic", gamma.argmax(1))
-    if background is not None:
-        shares.insert(0, BACKGROUND, background.astype(np.float32))
+        columns[-gamma.shape[1] :, start : start + ROWS_AT_ONCE] = some.T / some.sum(1)
+    shares = pd.DataFrame(np.asarray(columns).T, columns=names, copy=False)
+    shares.insert(len(names) - gamma.shape[1], "main_topic", gamma.argmax(1))
     if lengths is not None:
         shares.insert(0, "n_tokens", np.rint(lengths).astype(np.int64))
     # pandas 2 would copy shares that are on disk into memory, and pandas 3 has dropped the option.
