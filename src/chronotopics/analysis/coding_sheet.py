@@ -17,7 +17,7 @@ from chronotopics.analysis import coding
 from chronotopics.analysis.measure import Measure
 from chronotopics.analysis.settings import AnalysisSettings
 from chronotopics.analysis.study import SAME_CORPUS, Study
-from chronotopics.analysis.subject_words import has_text, texts_of
+from chronotopics.analysis.subject_words import texts_of
 from chronotopics.analysis.subjects import subject_measure
 from chronotopics.arrays import Floats, Ints
 from chronotopics.compute.hashing import uniform
@@ -37,7 +37,7 @@ _WORDS = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
 
 def _keys(study: Study) -> Ints:
     """From each document's text and time. Copies are told apart by their number."""
-    if not has_text(study):
+    if not study.has_text:
         raise ChronotopicsError("Coding needs the documents' text. Give the text or its dataset folder.")
     hashes = [
         hashlib.blake2b(text.encode(), digest_size=8).digest()

@@ -28,7 +28,7 @@ from chronotopics.fitting.changes import ACTIVE_SHARE, NEARBY, Change
 from chronotopics.fitting.history import History, binned, sampling_noise, take_history
 from chronotopics.fitting.update import weighted
 from chronotopics.knots import interpolate
-from chronotopics.model.documents import PASSAGE_CHARACTERS, SHORTNESS_PENALTY
+from chronotopics.model.documents import SHORTNESS_PENALTY, shortened
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.lives import births, deaths, dormant
 from chronotopics.temporal.changepoints import MIN_POINTS, MIN_STRETCH
@@ -114,12 +114,12 @@ def _standing(
     study: Study, history: History, found: list[Change], prevalence: Floats, dated: Units, false_alarms: float
 ) -> Iterator[Change]:
     """The changes whose two sides differ by more than their clusters do."""
-    bins, shares = _bins(study, history), study.measure.shares
+    bins, shares, with_periods = _bins(study, history), study.measure.shares, _units(study, dated)
     if study.chosen is None:  # mixtures that knew their dates would repeat the curve that is being tested
         gamma = study.fitted.model.gamma(study.need_corpus(), timed=False).astype(float)
         shares = gamma / gamma.sum(1, keepdims=True)
     for change in found:
-        sides, level, units = (change.before, change.after), false_alarms, _units(study, dated)
+        sides, level, units = (change.before, change.after), false_alarms, with_periods
         if np.isnan(change.evidence):  # it was read off the curve, at the best of all topics and dates
             sides, level = (
                 _states_around(change, prevalence),
@@ -225,10 +225,7 @@ def _passages(study: Study, history: History, found: list[Change], events: pd.Da
                 np.isin(bins, near) & (bool(words) | (tokens > LEAST_SHARE * lengths))
             )
             candidates = candidates[np.argsort(-typicality[candidates], kind="stable")[:N_CANDIDATES]]
-            texts = [
-                text if len(text) <= PASSAGE_CHARACTERS else text[:PASSAGE_CHARACTERS].rstrip() + "…"
-                for text in study.texts(candidates) or []
-            ]
+            texts = shortened(study.texts(candidates) or [])
             if texts:
                 hits = np.array([sum(word in text.lower() for word in words) for text in texts])
                 best = int(np.argmax((1 + hits) * typicality[candidates]))
@@ -279,7 +276,7 @@ def find_events(study: Study, *, cluster: Sequence[str] = (), false_alarms: floa
         same = [each[:3] == end[:3] for each in found]
         events.loc[same, "kind"] = "birth" if is_birth else "death"
     answers = {"events": events.reset_index(names="event").assign(**about(_units(study, dated)))}
-    if study.texts is not None and study.texts([]) is not None:
+    if study.has_text:
         answers["event_passages"] = _passages(study, history, found, events)
     return answers
 

@@ -67,7 +67,7 @@ def write_sheets(study: Study, folder: Path, per_topic: int = PER_TOPIC, seed: i
         raise ChronotopicsError(f"{folder} is not empty, and may hold readers' answers. Choose a new folder.")
     rng = np.random.default_rng(seed)
     kinds = {"word": list(_word_tasks(study, per_topic, rng))}
-    if study.texts is not None and study.texts([0]) is not None:
+    if study.texts is not None and study.has_text:
         kinds["topic"] = list(_topic_tasks(study, per_topic, rng))
     else:
         warn("The topic-intrusion sheet needs the documents' text, so only the word sheet is written.")

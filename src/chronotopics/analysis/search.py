@@ -57,9 +57,8 @@ def find(
         topic, share = parent, study.subtopic_shares[:, subtopic] * (1 - study.background)
         chosen = chosen & (share >= LEAST_SHARE)
     rows, pattern = np.flatnonzero(chosen), None if match is None else phrase_pattern(match)
-    has_text = texts is not None and texts([0]) is not None
     if pattern:
-        if texts is None or not has_text:
+        if texts is None or not study.has_text:
             raise ChronotopicsError("These documents are counts with no text, so no phrase can be matched.")
         batches = np.split(rows, np.arange(TEXTS_AT_ONCE, len(rows), TEXTS_AT_ONCE))
         rows = rows[
@@ -74,7 +73,7 @@ def find(
         ours = {"subtopic": subtopic} | ours
     if likeness is not None:
         ours["likeness"] = likeness[best]
-    if texts is not None and has_text:
+    if texts is not None and study.has_text:
         ours["passage"] = [passage_of(text, pattern) for text in texts(best) or []]
     documents = study.need_documents().iloc[best].reset_index(drop=True)
     table = make_room(documents[["doc_id", "source_id", "time", *own_columns(study)]], ours).assign(**ours)

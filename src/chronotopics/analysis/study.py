@@ -1,6 +1,5 @@
 """What a question is asked of: a model, and where they are at hand, the documents that it was fitted on."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,18 +17,16 @@ from chronotopics.corpus.meaning.space import check_vectors
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.fitting.datasets import dataset_corpus
-from chronotopics.model.documents import BACKGROUND, topic_columns
+from chronotopics.model.documents import BACKGROUND, Texts, topic_columns
 from chronotopics.model.fingerprints import has_own_ids, held_rows, with_model_ids
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.fitted import Tables as Tables
-from chronotopics.model.new_documents import nearest_centres, read_again
+from chronotopics.model.new_documents import by_subtopic, nearest_centres, read_again
 from chronotopics.model.sources import source_weights
 from chronotopics.model.topics import Mixtures
 from chronotopics.storage.atomic import MANIFEST
 
 SAME_CORPUS = 0.995  # of the documents
-
-Texts = Callable[[Iterable[int]], list[str] | None]
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class Study:
     fitted: Fitted
     corpus: Corpus | None = None
     documents: pd.DataFrame | None = None  # `doc_id`, `source_id`, `time`, then the user's own columns
-    texts: Texts | None = None  # takes row numbers
+    texts: Texts | None = None
     given_rows: Ints | None = None  # where the caller has each document, if in another order
     chosen: Measure | None = None  # in the place of the model's topics
     is_part: bool = False
@@ -112,6 +109,10 @@ class Study:
         return np.zeros(len(times), np.int64) if self.fitted.axis is None else self.fitted.periods_of(times)
 
     @cached_property
+    def has_text(self) -> bool:
+        return self.texts is not None and self.texts([0]) is not None
+
+    @cached_property
     def lengths(self) -> Floats:
         if self.corpus is not None:
             return self.corpus.in_callers_order(self.corpus.documents.lengths)
@@ -177,11 +178,9 @@ class Study:
     @cached_property
     def subtopic_shares(self) -> Floats | None:
         """The same for the subtopics, if the model has any."""
-        if (subtopics := self.fitted.subtopics) is None:
+        if self.fitted.subtopics is None:
             return None
-        return self.shares[:, subtopics.parents] * subtopics.of_documents(
-            self.fitted.model, self.need_corpus()
-        )
+        return by_subtopic(self.fitted, self.shares, self.need_corpus(), timed=True)
 
     @property
     def background(self) -> Floats:

@@ -30,10 +30,6 @@ class Uses(NamedTuple):
     columns: list[int]  # of the vocabulary, for the subject's own words
 
 
-def has_text(study: Study) -> bool:
-    return study.texts is not None and study.texts([0]) is not None
-
-
 def texts_of(study: Study, rows: Ints) -> Iterator[str]:
     assert study.texts is not None
     for start in range(0, len(rows), TEXTS_AT_ONCE):
@@ -68,7 +64,7 @@ def _matched(study: Study, phrase: str, preprocessing: Preprocessing | None) -> 
 
 def _uses(study: Study, name: str, words: Sequence[str]) -> tuple[pd.DataFrame, list[int]]:
     """A word that the model knows is read from the counts. Phrases and other words are looked for in the text."""
-    fitted, in_text = study.fitted, has_text(study)
+    fitted, in_text = study.fitted, study.has_text
     preprocessing = Preprocessing.from_dict(fitted.preprocessing) if fitted.preprocessing else None
     columns = {
         word: [] if in_text and len(word.split()) > 1 else columns_of(word, fitted.words, preprocessing)

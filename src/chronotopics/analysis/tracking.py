@@ -17,7 +17,7 @@ from chronotopics.analysis.phrases import BEFORE, passage_of, phrase_pattern
 from chronotopics.analysis.scope import Where, chosen_by, scoped
 from chronotopics.analysis.settings import Subject
 from chronotopics.analysis.study import Study, Tables
-from chronotopics.analysis.subject_words import counted, has_text, texts_of
+from chronotopics.analysis.subject_words import counted, texts_of
 from chronotopics.analysis.subjects import Measured, as_measure, measure_subjects
 from chronotopics.analysis.units import renumbered
 from chronotopics.arrays import Bools, Floats
@@ -165,7 +165,7 @@ def track(
         answers["subject_groups"] = pd.concat(
             [_group_curves(part, rates, column, cluster=cluster, level=level) for column in columns]
         )
-    if has_text(study):
+    if study.has_text:
         answers["subject_passages"] = _by_subject(
             {name: _passages(study, found[name], chosen) for name in found}
         )

@@ -1,7 +1,7 @@
 """Name, merge, split and drop a model's topics, move subtopics, and keep its tables, names and seeds in step."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,17 +19,16 @@ from chronotopics.fitting.splitting import split
 from chronotopics.fitting.subtopic_edits import moved, with_groups, with_names, with_split
 from chronotopics.fitting.subtopic_texts import PASSAGES, with_texts
 from chronotopics.model import tables as summaries
-from chronotopics.model.documents import BACKGROUND, document_tables, topic_columns
+from chronotopics.model.documents import BACKGROUND, Texts, document_tables, topic_columns
 from chronotopics.model.fingerprints import NONE, doc_ids
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.names import check_names, renamed
+from chronotopics.model.new_documents import by_subtopic
 from chronotopics.model.record import with_edit, with_same_ids
 from chronotopics.model.regrouping import membership, normalised
 from chronotopics.settings import MAX_TOPICS, Section, validate
 from chronotopics.storage.small_files import read_mapping
-
-Texts = Callable[[Iterable[int]], list[str] | None]
 
 
 class Edits(Section):
@@ -176,7 +175,7 @@ def edited(
     own = _own_corpus(old, corpus, ids) if edits.split or moves else None
     if moves and own is not None and shares is not None:
         parents = old.need_subtopics().parents
-        going = shares[:, parents] * old.need_subtopics().of_documents(old.model, own)
+        going = by_subtopic(old, shares, own, timed=True)
         for subtopic, topic in moves.items():
             shares[:, [parents[subtopic], topic]] += going[:, [subtopic]] * [-1, 1]
         shares = shares.clip(0)

@@ -1,6 +1,5 @@
 """What subtopics take from the text: their names, and passages from all of their life."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from chronotopics.compute import SAMPLE_TOKENS, Corpus, Shard
 from chronotopics.inference.estep import Mixing, TopicTable
-from chronotopics.model.documents import SHORTNESS_PENALTY, shortened
+from chronotopics.model.documents import SHORTNESS_PENALTY, Texts, shortened
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.phrases import best_phrases
 from chronotopics.model.regrouping import normalised
@@ -17,7 +16,6 @@ from chronotopics.model.subtopic_tables import top_word_ids
 from chronotopics.model.subtopics import Subtopics, shard_tokens
 from chronotopics.model.tables import LABEL_RELEVANCE
 
-Texts = Callable[[Iterable[int]], list[str] | None]
 PASSAGES = "subtopic_passages"
 # For a name: a subtopic's most typical documents, and its best words.
 N_READ, READ_OF_A_SOURCE, N_WORDS = 30, 5, 40

@@ -17,6 +17,7 @@ PASSAGE_ERAS, PASSAGES_PER_ERA, MAX_PASSAGES = 40, 2, 3000
 PASSAGE_CHARACTERS = 1500
 SHORTNESS_PENALTY = 30  # tokens; a share of 100% means little in a sentence
 BACKGROUND = "background"  # the share of a document that is in no topic; the topics' shares are of the rest
+Texts = Callable[[Iterable[int]], list[str] | None]  # takes row numbers
 
 
 def topic_columns(n_topics: int) -> list[str]:
@@ -95,7 +96,7 @@ def document_tables(
     documents: pd.DataFrame,
     periods: Ints,
     gamma: Floats,
-    texts: Callable[[Iterable[int]], list[str] | None],
+    texts: Texts,
     scratch: Path | None = None,
     lengths: Floats | None = None,
     background: Floats | None = None,

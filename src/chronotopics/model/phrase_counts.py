@@ -1,6 +1,6 @@
 """How often a corpus's commonest phrases stand in its text at each time. The counts of words cannot tell."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,12 @@ from chronotopics.arrays import Bools, Ints
 from chronotopics.compute.corpus import Documents
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.corpus.text.tokens import MOST_THREADS, TokenizedBatch, tokenize_batch
+from chronotopics.model.documents import Texts
 from chronotopics.model.word_counts import block_width, pooled
 from chronotopics.threads import in_threads
 
 MAX_PHRASES, LEAST_USES, LONGEST = 6000, 5, 3
 BATCH_TOKENS = 1_000_000  # the phrases are chosen on one batch, and then counted in all
-Texts = Callable[[Iterable[int]], list[str] | None]
 
 
 def _tokens(texts: Texts, rows: Ints, recipe: Preprocessing) -> TokenizedBatch:
