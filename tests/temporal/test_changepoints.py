@@ -13,7 +13,7 @@ TIMES = np.arange(60.0)
 
 def steps_in(series):
     scan = StepScan(TIMES, np.ones(60))
-    return list(choose_steps(lambda known: scan.evidence(series[:, None], known)[:, 0], 60, 7.0))
+    return list(choose_steps(lambda known: scan.evidence(series[:, None])(known)[:, 0], 60, 7.0))
 
 
 def test_evidence_is_the_ratio_of_dense_gaussian_likelihoods():
@@ -30,7 +30,7 @@ def test_evidence_is_the_ratio_of_dense_gaussian_likelihoods():
 
     prior = (np.ptp(series) / 2) ** 2
     dense = [likelihood(prior * np.outer(steps[:, at], steps[:, at])) - likelihood(0) for at in (5, 7, 10)]
-    fast = StepScan(times, variances).evidence(series[:, None], [3])[[5, 7, 10], 0]
+    fast = StepScan(times, variances).evidence(series[:, None])([3])[[5, 7, 10], 0]
     np.testing.assert_allclose(fast, dense, atol=0.02)
 
 

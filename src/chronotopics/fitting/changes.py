@@ -157,10 +157,10 @@ def _wording_steps(history: History, model: TopicModel, topic: int) -> list[Chan
     variances = relative_noise(tokens[:, 0]) / (4 * np.median(tokens))
     roots /= np.sqrt(np.maximum(roughness(roots, variances).mean(0), 1 / (1 + 1 / SATURATION)))
     roots = without_spikes(roots, np.sqrt(variances)[:, None])
-    scan, redundancy = StepScan(times, variances), _redundancy(roots)
+    of_words, redundancy = StepScan(times, variances).evidence(roots), _redundancy(roots)
 
     def evidence(known: Sequence[int]) -> Floats:
-        each = np.logaddexp(np.log(1 - MOVING_SHARE), np.log(MOVING_SHARE) + scan.evidence(roots, known))
+        each = np.logaddexp(np.log(1 - MOVING_SHARE), np.log(MOVING_SHARE) + of_words(known))
         excess = np.maximum(each - MOST_EVIDENCE_OF_A_WORD, 0)
         return np.asarray((each - excess + np.log1p(excess)).sum(1) / redundancy)
 

@@ -5,13 +5,13 @@ factor, with the process's kind and size summed out, so a quick but smooth chang
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 from scipy.ndimage import median_filter, uniform_filter1d
-from scipy.special import logsumexp
 
 from chronotopics.arrays import Floats
-from chronotopics.temporal.kernels import covariance, spectrum
+from chronotopics.temporal.kernels import spectrum
 
 TRENDS = (("rbf", 1 / 3), ("rbf", 1 / 8), ("rbf", 1 / 20), ("brownian", 1.0))  # with shares of the span
 SIGNAL_TO_NOISE = np.logspace(-2, 4, 10)
@@ -47,47 +47,65 @@ def without_spikes(series: Floats, deviations: Floats) -> Floats:
 
 
 class StepScan:
-    """For series at `times` whose noise has `variances`. A step at b lies between points b - 1 and b."""
+    """For series at `times` whose noise has `variances`. A step at b lies between points b - 1 and b.
+
+    A *hypothesis* is a trend with a ratio of signal to noise. Arrays have those on their first axis.
+    """
 
     def __init__(self, times: Floats, variances: Floats) -> None:
-        self.scale = 1 / np.sqrt(variances)[:, None]
-        self.trends = []
+        self.scale, self.trends, determinants = 1 / np.sqrt(variances)[:, None], [], []
         for kernel, length in TRENDS:
-            matrix = self.scale * covariance(kernel, times, length * float(np.ptp(times))) * self.scale.T
             # With the process, the precision of the scaled series is I - F diag(shrinkage) Fᵀ.
-            values, factor = spectrum(matrix * np.median(variances))
+            values, factor = spectrum(
+                kernel, times, length * float(np.ptp(times)), self.scale * np.sqrt(np.median(variances))
+            )
             ratios = 1 + np.outer(SIGNAL_TO_NOISE, values)
-            shrinkage = SIGNAL_TO_NOISE[:, None] / ratios
-            self.trends.append((factor, self._onto_steps(factor).T, shrinkage, np.log(ratios).sum(1)))
+            self.trends.append((factor, self._onto_steps(factor).T, SIGNAL_TO_NOISE[:, None] / ratios))
+            determinants.append(np.log(ratios).sum(1))
+        self.log_determinants, self.lengths = np.concatenate(determinants), self._onto_steps(self.scale)[:, 0]
+        self.sizes = self.lengths - np.vstack([shrinkage @ steps**2 for _, steps, shrinkage in self.trends])
 
     def _onto_steps(self, columns: Floats) -> Floats:
         """Their products with each scaled step. The step at 0 is the level."""
         return np.cumsum((self.scale * columns)[::-1], axis=0)[::-1]
 
-    def evidence(self, series: Floats, known: Sequence[int] = ()) -> Floats:
-        """For one more step at each point, beside those `known`. Like `series`, (n_times, n_series)."""
-        given, prior = [0, *known], (np.ptp(series, axis=0) / 2) ** 2
-        scaled, lengths = self.scale * (series - series.mean(0)), self._onto_steps(self.scale)[:, 0]
-        common = lengths[np.maximum.outer(given, np.arange(len(series)))]
-        flat, stepped = [], []
-        for factor, steps, shrinkage, log_determinant in self.trends:
+    def _overlaps(self, step: int) -> Floats:
+        """Of one step with each, under the precision."""
+        explained = np.vstack([(shrinkage * steps[:, step]) @ steps for _, steps, shrinkage in self.trends])
+        return np.asarray(self.lengths[np.maximum(step, np.arange(len(self.lengths)))] - explained)
+
+    def evidence(self, series: Floats) -> Callable[[Sequence[int]], Floats]:
+        """Given the known steps, that for one more at each point. Like `series`, (n_times, n_series)."""
+        prior, scaled = (np.ptp(series, axis=0) / 2) ** 2, self.scale * (series - series.mean(0))
+        along_steps, explained, overlaps_of = [], [], cache(self._overlaps)
+        for factor, steps, shrinkage in self.trends:
             rotated = factor.T @ scaled
-            weighted = shrinkage[:, :, None] * rotated
-            pulls, sizes = self._onto_steps(scaled) - steps.T @ weighted, lengths - shrinkage @ steps**2
+            along_steps.append(steps.T @ (shrinkage[:, :, None] * rotated))
+            explained.append(shrinkage @ rotated**2)
+        all_pulls = self._onto_steps(scaled) - np.concatenate(along_steps)
+        fits = np.concatenate(explained) - (scaled**2).sum(0) - self.log_determinants[:, None]
+
+        @cache
+        def beside(given: tuple[int, ...]) -> Floats:
             # Take out the level and the known steps, whose sizes are free.
-            overlaps = common - (shrinkage[:, None] * steps.T[given]) @ steps
+            overlaps = np.stack([overlaps_of(step) for step in given], axis=1)
             root = np.linalg.cholesky(overlaps[:, :, given])
             inverse = np.linalg.inv(root)
-            overlaps, taken = inverse @ overlaps, inverse @ pulls[:, given]
-            pulls, sizes = pulls - overlaps.mT @ taken, (sizes - (overlaps**2).sum(1)).clip(0)
-            volume = -log_determinant - 2 * np.log(np.diagonal(root, axis1=1, axis2=2)).sum(1)
-            unexplained = (scaled**2).sum(0) - (weighted * rotated).sum(1) - (taken**2).sum(1)
-            flat.append((volume[:, None] - unexplained) / 2)
-            spread = 1 + sizes[:, :, None] * prior
-            stepped.append(flat[-1][:, None] + (pulls**2 * prior / spread - np.log(spread)) / 2)
-        scores = np.concatenate(stepped)
-        top = scores.max(0)
-        return np.asarray(top + np.log(np.exp(scores - top).sum(0)) - logsumexp(np.concatenate(flat), axis=0))
+            overlaps, taken = inverse @ overlaps, inverse @ all_pulls[:, given]
+            pulls, sizes = all_pulls - overlaps.mT @ taken, (self.sizes - (overlaps**2).sum(1)).clip(0)
+            volume = np.log(np.diagonal(root, axis1=1, axis2=2)).sum(1, keepdims=True)
+            flat, spread = (fits + (taken**2).sum(1)) / 2 - volume, 1 + sizes[:, :, None] * prior
+            return np.asarray(
+                _log_sum(flat[:, None] + (pulls**2 * prior / spread - np.log(spread)) / 2) - _log_sum(flat)
+            )
+
+        return lambda known: beside((0, *sorted(known)))
+
+
+def _log_sum(logs: Floats) -> Floats:
+    """Over the first axis. SciPy's `logsumexp` takes several times as long."""
+    top = logs.max(0)
+    return np.asarray(top + np.log(np.exp(logs - top).sum(0)))
 
 
 def choose_steps(
@@ -125,10 +143,10 @@ def steps_in(
     times: Floats, series: Floats, variances: Floats, least: float = LEAST_EVIDENCE
 ) -> dict[int, Floats]:
     """`choose_steps` for one series."""
-    calm, scan = without_spikes(series[:, None], np.sqrt(variances)[:, None]), StepScan(times, variances)
-    return choose_steps(
-        lambda known: scan.evidence(calm, known)[:, 0], len(times), least + np.log(len(times))
+    evidence = StepScan(times, variances).evidence(
+        without_spikes(series[:, None], np.sqrt(variances)[:, None])
     )
+    return choose_steps(lambda known: evidence(known)[:, 0], len(times), least + np.log(len(times)))
 
 
 def plausible_places(curve: Floats, level: float = 0.9) -> tuple[int, int]:

@@ -1,12 +1,15 @@
 """Covariances over time, and their truncated square roots."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 
 from chronotopics.arrays import Floats
 from chronotopics.errors import ChronotopicsError
+
+ROOTS_KEPT = 256  # every topic, and every half of the sources, asks for nearly the same ones
 
 
 def _rbf(first: Floats, second: Floats) -> Floats:
@@ -42,13 +45,16 @@ def covariance(kernel: str, times: Floats, length_scale: float, at: Floats | Non
     return KERNELS[kernel]((rows[:, None] - origin) / length_scale, (times[None, :] - origin) / length_scale)
 
 
-def spectrum(matrix: Floats) -> tuple[Floats, Floats]:
-    """The eigenvalues, and F with orthogonal columns and F Fᵀ = `matrix`. A smooth kernel has few that are not 0."""
-    triangle, pivots, rank, _ = dpstrf(matrix, lower=True)
-    if rank == len(matrix):
-        values, vectors = np.linalg.eigh(matrix)
-        return values.clip(0), vectors * np.sqrt(values.clip(0))
-    root = np.tril(triangle[:, :rank])[np.argsort(pivots)]
+@lru_cache(ROOTS_KEPT)
+def _cholesky_root(kernel: str, times: tuple[float, ...], length_scale: float) -> Floats:
+    """R with R Rᵀ = K. A smooth kernel needs few columns."""
+    triangle, pivots, rank, _ = dpstrf(covariance(kernel, np.array(times), length_scale), lower=True)
+    return np.tril(triangle[:, :rank])[np.argsort(pivots)]
+
+
+def spectrum(kernel: str, times: Floats, length_scale: float, scale: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues of K with its rows and columns times `scale`, and a root of it with orthogonal columns."""
+    root = scale * _cholesky_root(kernel, tuple(times.tolist()), float(length_scale))
     values, rotation = np.linalg.eigh(root.T @ root)
     return np.maximum(values, 0), root @ rotation
 

@@ -51,18 +51,16 @@ def _regress(at: Floats, counts: Floats, tokens: Floats, kernel: str) -> Floats:
     scaled = precision * (roots - mean)
     fitted, best = np.zeros((len(at), len(mean))), np.full(len(mean), np.inf)
     for length_scale in np.ptp(times) * np.array(LENGTH_SCALES):
-        matrix = covariance(kernel, times, length_scale)
-        values, factor = spectrum(precision * matrix * precision.T)
+        values, factor = spectrum(kernel, times, length_scale, precision)
         rotated, variances = factor.T @ scaled, 1 + np.outer(SIGNAL_TO_NOISE, values)
         shrinkage = SIGNAL_TO_NOISE[:, None] / variances
         unexplained = np.maximum((scaled**2).sum(0) - shrinkage @ rotated**2, 1e-300)
         costs = len(times) * np.log(unexplained) + np.log(variances).sum(1)[:, None]
         choice, cost = costs.argmin(0), costs.min(0)
+        if not (cost < best).any():
+            continue
         weights = precision * SIGNAL_TO_NOISE[choice] * (scaled - factor @ (rotated * shrinkage[choice].T))
-        curves = (
-            mean
-            + (matrix if len(at) == len(times) else covariance(kernel, times, length_scale, at)) @ weights
-        )
+        curves = mean + covariance(kernel, times, length_scale, at) @ weights
         fitted, best = np.where(cost < best, curves, fitted), np.minimum(cost, best)
     return np.maximum(fitted, 0)
 
