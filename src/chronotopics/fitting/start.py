@@ -15,11 +15,10 @@ from chronotopics.decompose.stage import Decomposition
 from chronotopics.decompose.topics import onto_simplex
 from chronotopics.decompose.windows import by_era, merge_closest, time_windows
 from chronotopics.inference.background import background_strength
-from chronotopics.inference.em import Pass
 from chronotopics.inference.expected import ExpectedCounts
-from chronotopics.inference.refine import first_estimate, still_mstep
+from chronotopics.inference.refine import first_estimate, rough_pass, still_mstep
 from chronotopics.model.regrouping import normalised
-from chronotopics.moments.pooled import NEGLIGIBLE_CHANGE, PooledMoments, pooled_moments
+from chronotopics.moments.pooled import NEGLIGIBLE_CHANGE, PooledMoments, pooled_moments, word_counts
 from chronotopics.moments.second import MIN_TOKENS
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import log
@@ -31,6 +30,8 @@ MAX_WINDOW_TOPICS = 48  # with more, the whole corpus's own topics are small eno
 SURPLUS = 1.6  # times the model's topics are left by the first round of merging
 DOCUMENTS_PER_TOPIC = 5  # a window with fewer has only noise to offer
 MAX_WORDS = 20_000  # of a large corpus: the start's sample has too few tokens of the others to place them
+# A window's moments take so many words for each topic. Rarer ones bring only noise, and EM places them.
+WINDOW_WORDS, LEAST_WINDOW_WORDS = 100, 1000
 ROUGH = 0.1  # the tolerance of a window's whitening; EM follows
 FEW_TOPICS = 8  # with fewer, the surplus is mostly eras of one subject, which must not be kept apart
 CANDIDATE_PASSES = 8  # enough to clear a tensor's noise from a topic
@@ -50,6 +51,17 @@ def lenient_weights(pooled: PooledMoments) -> Floats:
     return np.where(pooled.weights < NEGLIGIBLE_CHANGE * pooled.screened, pooled.weights, pooled.screened)
 
 
+def _commonest(frequencies: Floats, n_words: int) -> Ints:
+    return np.sort(np.argsort(-frequencies.astype(np.float32), kind="stable")[:n_words])
+
+
+def _on_all_words(topics: Floats, words: Ints, frequencies: Floats) -> Floats:
+    """From `topics` (len(words), n_topics). Each has the other words at their `frequencies`."""
+    everywhere = np.repeat(frequencies[:, None], topics.shape[1], axis=1)
+    everywhere[words] = topics * frequencies[words].sum()
+    return everywhere
+
+
 def _on_words(corpus: Corpus, words: Ints) -> Corpus:
     if len(words) == corpus.n_words:
         return corpus
@@ -65,7 +77,7 @@ def _still_passes(
 ) -> ExpectedCounts:
     settings = DEFAULT.model_copy(update={"n_topics": topics.shape[1], "alpha0": alpha0})
     em = first_estimate(corpus, np.zeros(1, np.int64), topics[None], frequencies, settings, strength)
-    return em.run([Pass(corpus, still_mstep(corpus, settings, frequencies))] * CANDIDATE_PASSES).sums
+    return em.run([rough_pass(corpus, still_mstep(corpus, settings, frequencies))] * CANDIDATE_PASSES).sums
 
 
 def _candidates(corpus: Corpus, columns: Floats, frequencies: Floats, alpha0: float) -> Floats:
@@ -88,14 +100,22 @@ def _all_candidates(
         if np.sum(inside & (documents.lengths >= MIN_TOKENS)) < DOCUMENTS_PER_TOPIC * n_topics:
             return None
         window, rng = local.subset(inside), settings.generator(f"window {number}")
+        own = normalised(window.sum(word_counts))
+        common = _commonest(own, max(WINDOW_WORDS * n_topics, LEAST_WINDOW_WORDS))
         try:
             moments = pooled_moments(
-                window, n_topics, alpha0, rng, robust=False, solver=settings.whitening, tolerance=ROUGH
+                _on_words(window, common),
+                n_topics,
+                alpha0,
+                rng,
+                robust=False,
+                solver=settings.whitening,
+                tolerance=ROUGH,
             )
         except TooManyTopicsError:
             return None  # it has few subjects, which the other windows and the whole corpus have too
-        columns = moments.whitening.colouring @ trial(moments.tensor, rng)[-1]
-        return _candidates(window, columns, moments.mean, alpha0)
+        topics = onto_simplex(moments.whitening.colouring @ trial(moments.tensor, rng)[-1], moments.mean)
+        return _candidates(window, _on_all_words(topics, common, own), own, alpha0)
 
     windows = [
         partial(candidates, number, *span) for number, span in enumerate(time_windows(documents.periods))
@@ -131,7 +151,7 @@ def window_start(
     n_topics = settings.n_topics
     weights = lenient_weights(pooled) if np.ptp(corpus.documents.periods) else pooled.weights
     sample = corpus.replace(weights=weights).sample(min(TOKENS_PER_TOPIC * n_topics, SAMPLE_TOKENS))
-    words = np.sort(np.argsort(-pooled.mean.astype(np.float32), kind="stable")[:MAX_WORDS])
+    words = _commonest(pooled.mean, MAX_WORDS)
     sample, frequencies = _on_words(sample, words), pooled.mean[words] / pooled.mean[words].sum()
     columns = pooled.whitening.colouring[words] @ decomposition.vectors
     candidates = _all_candidates(sample, columns, frequencies, settings)
@@ -140,6 +160,4 @@ def window_start(
     if len(candidates) > 1:
         topics = normalised(_merged(sample, candidates, frequencies, settings, strength)).T
         topics = topics[:, linear_sum_assignment(np.sqrt(whole.T) @ np.sqrt(topics), maximize=True)[1]]
-    everywhere = np.repeat(pooled.mean[:, None], n_topics, axis=1)
-    everywhere[words] = topics * pooled.mean[words].sum()
-    return Start(weights, everywhere, strength)
+    return Start(weights, _on_all_words(topics, words, pooled.mean), strength)

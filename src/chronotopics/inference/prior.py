@@ -18,7 +18,7 @@ CELLS = (*SCALES, 144)  # finer than wording, so that the prior can step from on
 
 def draws(tokens: Any, alpha: Any) -> Any:
     """About α (ψ(α + n) - ψ(α)): how often a document with n tokens of a topic drew it. For any library's arrays."""
-    return tokens / (alpha + tokens) + alpha * np.log1p(tokens / (alpha + 0.5))
+    return tokens / (alpha + tokens) + alpha * np.log(1 + tokens / (alpha + 0.5))
 
 
 def alpha_of(rates: Floats, alpha0: float) -> Floats:

@@ -13,7 +13,7 @@ from chronotopics.inference.em import EM, Pass
 from chronotopics.inference.estep import Mixing, TopicTable
 from chronotopics.inference.meaning import settled
 from chronotopics.inference.mstep import MStep
-from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES, STILL_KNOTS, WORKING_KNOTS, choose_knots
+from chronotopics.knots import FINAL_KNOTS, MAX_TABLE_ENTRIES, STILL_KNOTS, WORKING_KNOTS, choose_knots, place
 from chronotopics.progress import track
 from chronotopics.settings import ModelSettings
 from chronotopics.temporal.smoothness import Probe, first_variances
@@ -65,31 +65,38 @@ def still_mstep(
     return replace(_mstep(corpus, settings, frequencies, n_knots), still=True)
 
 
+def rough_pass(corpus: Corpus, mstep: MStep) -> Pass:
+    """Each document is dated to its nearest knot, so it reads and writes one row of a word in place of two."""
+    at = place(corpus.documents.periods, mstep.knots)
+    return Pass(corpus.replace(periods=mstep.knots[np.where(at.fraction < 0.5, at.left, at.right)]), mstep)
+
+
 def _passes(em: EM, corpus: Corpus, settings: ModelSettings, frequencies: Floats) -> Iterator[Pass]:
-    """All but the last hold few knots, which is quicker and leaves less room to memorise. All but the last two see
-    only a sample of a large corpus.
+    """All but the last hold few knots, which is quicker and leaves less room to memorise. All but the last two are
+    rough, and see only a sample of a large corpus.
     """
     sample, room = corpus.sample(SAMPLE_TOKENS), MAX_TABLE_ENTRIES // em.table.rates[0].size
-    still = still_mstep(corpus, settings, frequencies, min(STILL_KNOTS, room // 2))
     working = _mstep(corpus, settings, frequencies, min(WORKING_KNOTS, room // 2))
     final = _mstep(corpus, settings, frequencies, min(FINAL_KNOTS, room))
     coarse, fine = working.smoother.scales, np.setdiff1d(final.smoother.scales, working.smoother.scales)
+    still = rough_pass(sample, still_mstep(corpus, settings, frequencies, min(STILL_KNOTS, room // 2)))
+    free = rough_pass(sample, working)
     for step in range(settings.max_iter - N_MOVING):
         if settings.drift == "free":
-            yield Pass(sample, working, coarse if step in FREE_TUNING else coarse[:0])
+            yield free._replace(tune=coarse) if step in FREE_TUNING else free
         else:
-            yield Pass(sample, still)
+            yield still
         if step == 0 and em.mixing.meaning is not None:
             em.mixing = em.mixing._replace(meaning=settled(sample.documents, em.mixing.meaning))
         elif em.changes[-1] < settings.tol:
             break
     moving = [
-        Pass(sample, working, coarse),
-        Pass(sample, working),
+        free._replace(tune=coarse),
+        free,
         Pass(corpus, working, coarse),
         Pass(corpus, final, np.tile(fine, 2)),
     ][-settings.max_iter :]
-    del sample  # the last pass needs its memory
+    del sample, still, free  # the last pass needs their memory
     while moving:
         yield moving.pop(0)
 
