@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import chronotopics
+from chronotopics.corpus.readers import text_sources
+from chronotopics.corpus.text import word_runs
 from chronotopics.fitting.batches import update_with_text
 from chronotopics.model import phrase_counts
 from chronotopics.model.fitted import Fitted
@@ -33,7 +35,9 @@ def assert_counted(fitted, speeches):
 def test_the_counts_are_the_texts_in_batches_after_saving_and_after_an_update(
     speeches, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(phrase_counts, "BATCH_TOKENS", 2000)
+    monkeypatch.setattr(phrase_counts, "BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr(text_sources, "BATCH_CHARACTERS", 9000)
+    monkeypatch.setattr(word_runs, "RUNS_AT_ONCE", 3000)
     model = chronotopics.fit(speeches[:200], 2, n_jobs=1, phrases=True, keep_repeated=True, max_df=1.0)
     model.save(tmp_path / "model")
     fitted = Fitted.open(tmp_path / "model")

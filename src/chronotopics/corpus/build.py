@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from chronotopics.arrays import Bools, Sparse
-from chronotopics.corpus.dataset import FORMAT_VERSION, KIND, Dataset, write_counts
+from chronotopics.corpus.dataset import FORMAT_VERSION, KIND, PHRASES, Dataset, write_counts
 from chronotopics.corpus.periods import TimeAxis
 from chronotopics.corpus.readers.recognise import read_source
 from chronotopics.corpus.readers.source import Input, Source
@@ -32,6 +32,7 @@ from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.spool import TextSpool
 from chronotopics.corpus.text.counting import Counted, count_texts
 from chronotopics.corpus.text.survey import plan_for_counts, plan_preprocessing, sample_texts
+from chronotopics.corpus.text.word_runs import MAX_CHARACTERS, WordRuns
 from chronotopics.corpus.vocabulary import choose_terms, document_frequencies, projection, settle_limits
 from chronotopics.errors import warn
 from chronotopics.progress import log
@@ -100,13 +101,22 @@ def _build(
     rows = describe_rows(source, settings)
     usable = usable_or_refuse(rows)
     _infer_axis(rows, usable)  # an impossible period is refused before the long work
+    runs = None
     if source.texts:
         settings = rows.settings.replace(pretokenized=settings.pretokenized or source.pretokenized)
         sample = sample_texts(source.texts, usable, rows.numbers)
         n_threads = workers if isinstance(workers, int) and workers else usable_cores()
         preprocessing = plan_preprocessing(settings, sample, int(usable.sum()), scratch, n_threads)
+        if source.texts.n_characters <= MAX_CHARACTERS:
+            runs = WordRuns(preprocessing.stop_words, scratch, shortest=1 if settings.phrases else 2)
         counted = count_texts(
-            source.texts, usable, preprocessing, scratch, find_phrases=settings.phrases, workers=workers
+            source.texts,
+            usable,
+            preprocessing,
+            scratch,
+            find_phrases=settings.phrases,
+            workers=workers,
+            runs=runs,
         )
     else:
         preprocessing = plan_for_counts(rows.settings, scratch)
@@ -138,6 +148,11 @@ def _build(
         write_parquet(_period_table(axis, documents["time"]), out / "periods.parquet")
     if counted.texts:
         _write_texts(counted.texts, kept, out / "texts.parquet")
+    if runs:
+        periods = pd.Series(axis.index(documents["time"]) if axis else 0, np.flatnonzero(kept))
+        # A joined word's own count leaves out its uses in phrases, so it is counted here too.
+        joined = {part for word in vocabulary if "_" in word and counted.phrases for part in word.split("_")}
+        write_parquet(runs.uses([*runs.commonest(), *sorted(joined)], periods), out / PHRASES)
     stop_list = Path(settings.stop_words).name  # a record of the choice, without the user's folders
     preprocessing = replace(
         preprocessing,

@@ -22,6 +22,7 @@ from chronotopics.storage.tables import read_parquet
 from chronotopics.threads import all_in_threads
 
 KIND, FORMAT_VERSION = "dataset", 1
+PHRASES = "phrase_counts.parquet"
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,9 @@ class Dataset:
     def periods(self) -> pd.DataFrame | None:
         """Every period from the first to the last, with `n_docs`, which may be 0."""
         return read_parquet(self.folder / "periods.parquet") if self.axis else None
+
+    def phrase_counts(self) -> pd.DataFrame | None:
+        return read_parquet(self.folder / PHRASES) if PHRASES in self._manifest["files"] else None
 
     def count_shards(self) -> list[CountShard]:
         return [

@@ -28,7 +28,7 @@ from chronotopics.model.fingerprints import distinct_ids, fingerprints_of, has_o
 from chronotopics.model.fitted import Fitted, Tables
 from chronotopics.model.identity import topics_fingerprint
 from chronotopics.model.new_documents import EARLIER_REPEATED, nearest_centres, read_beside
-from chronotopics.model.phrase_counts import count_phrases
+from chronotopics.model.phrase_counts import with_new_uses
 from chronotopics.model.stacking import stacked
 from chronotopics.model.subtopic_tables import labels as subtopic_labels
 from chronotopics.model.topics import TopicModel
@@ -127,14 +127,12 @@ def _grown_tables(fitted: Fitted, model: TopicModel, new: dict[str, pd.DataFrame
     return _ranked_again(replace(fitted, model=model), grown)
 
 
-def _with_phrases(fitted: Fitted, batch: Corpus, texts: list[str] | None) -> pd.DataFrame | None:
+def _with_phrases(fitted: Fitted, periods: Ints, texts: list[str] | None) -> pd.DataFrame | None:
     """After a batch with no text, the counts of phrases would be too low, so none are kept."""
     if fitted.phrase_counts is None or fitted.preprocessing is None or texts is None:
         return None
     recipe = Preprocessing.from_dict(fitted.preprocessing)
-    return count_phrases(
-        batch.documents, lambda rows: [texts[row] for row in rows], recipe, fitted.words, fitted.phrase_counts
-    )
+    return with_new_uses(fitted.phrase_counts, texts, periods, recipe)
 
 
 def update_fitted(
@@ -175,7 +173,7 @@ def update_fitted(
         updated,
         settings=settings.model_copy(update={"n_topics": model.n_topics}),
         word_counts=None if fitted.word_counts is None else count_words(batch, fitted.word_counts),
-        phrase_counts=_with_phrases(fitted, batch, None if texts is None else [texts[row] for row in rows]),
+        phrase_counts=_with_phrases(fitted, periods, None if texts is None else [texts[row] for row in rows]),
     )
     theme = " ".join(updated.words[word] for word in novelty.words) if calls else ""
     if theme:

@@ -19,7 +19,7 @@ from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.breaks import break_if_asked
 from chronotopics.fitting.cautions import caution
-from chronotopics.fitting.datasets import dataset_corpus, is_large, is_streamed
+from chronotopics.fitting.datasets import dataset_corpus, is_streamed
 from chronotopics.fitting.fit import fit_model
 from chronotopics.fitting.idle import warn_if_idle
 from chronotopics.fitting.meaning import space_of, suggest_encoder
@@ -31,13 +31,13 @@ from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
 from chronotopics.model.fitted import Fitted, Tables, library_versions
-from chronotopics.model.phrase_counts import count_phrases
+from chronotopics.model.phrase_counts import in_blocks
 from chronotopics.model.topics import TopicModel
 from chronotopics.model.word_counts import count_words
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 from chronotopics.storage.atomic import MANIFEST
-from chronotopics.threads import release_freed_memory, side_by_side
+from chronotopics.threads import release_freed_memory
 from chronotopics.workers import Workers
 
 
@@ -143,16 +143,9 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
         preprocessing=dataset.preprocessing.to_dict(),
         tables=tables,
         details=fitted.details | details,
+        phrase_counts=None if (uses := dataset.phrase_counts()) is None else in_blocks(uses, periods),
     )
-    if not dataset.has_texts or is_large(dataset):
-        return with_texts(fitted, corpus, dataset.documents, dataset.texts)
-    text, n_threads = (dataset.texts, dataset.preprocessing, dataset.vocabulary), corpus.backend.n_threads
-    named, counts = side_by_side(
-        lambda: with_texts(fitted, corpus, dataset.documents, dataset.texts),
-        lambda: count_phrases(corpus.documents, *text, n_threads=n_threads),
-        n_threads,
-    )
-    return replace(named, phrase_counts=counts)
+    return with_texts(fitted, corpus, dataset.documents, dataset.texts)
 
 
 def fit_dataset(

@@ -50,7 +50,7 @@ class Fitted:
     fingerprints: pd.DataFrame | None = None  # by which its documents are known again
     word_counts: pd.DataFrame | None = None  # from `count_words`; the first release kept none
     subtopics: Subtopics | None = None
-    phrase_counts: pd.DataFrame | None = None  # from `count_phrases`, where all the text was at hand
+    phrase_counts: pd.DataFrame | None = None  # from `in_blocks`, where all the text was at hand
     space: Space | None = None  # of its documents' sentence vectors, if it was fitted with any
     # The folder that this was opened from, and its revision, so that saving there undoes nobody's work.
     origin: dict[Path, str | None] = field(default_factory=dict, compare=False, repr=False)

@@ -13,6 +13,7 @@ from chronotopics.corpus.spool import CountSpool, TextSpool
 from chronotopics.corpus.text.lexicon import Lexicon
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.corpus.text.tokens import MOST_THREADS, TokenizedBatch, tokenize_batch
+from chronotopics.corpus.text.word_runs import WordRuns
 from chronotopics.progress import track
 from chronotopics.threads import in_threads, usable_cores
 from chronotopics.workers import Job, Workers
@@ -71,7 +72,9 @@ def count_texts(
     *,
     find_phrases: bool,
     workers: Workers,
+    runs: WordRuns | None = None,
 ) -> Counted:
+    """The `runs` are filled on the way."""
     lexicon, kept_texts = Lexicon(preprocessing), TextSpool(scratch, "passages")
     counts, ranges, phrases = CountSpool(scratch), [], preprocessing.phrases
     repeats: dict[str, list[int]] = {}
@@ -81,6 +84,8 @@ def count_texts(
         for batch in track(_tokenized(texts, usable, preprocessing, workers), "Tokenising", texts.n_batches):
             for number, source in batch.repeats:
                 repeats.setdefault(preprocessing.repeated[number], []).append(source)
+            if runs:
+                runs.add(batch, kept_texts.n_texts)
             yield batch.owners + kept_texts.n_texts, lexicon.number(batch.spellings)[batch.tokens]
             kept_texts.add([passage.text for passage in batch.passages])
             rows = [

@@ -76,7 +76,7 @@ class Tokenizer:
             text = self._span_pattern.sub(
                 lambda found: self._spans[" ".join(found[0].split())], self._folded(text)
             )
-        return text.replace("\n\n", " . ") if self.settings.phrases else text
+        return text.replace("\n\n", " . ")
 
     def _folded(self, text: str) -> str:
         if self._tidies:
@@ -87,7 +87,7 @@ class Tokenizer:
         """The distinct tokens, the chunks' tokens end to end as positions in those, and how many each chunk has."""
         lines = "\n".join(["", *chunks, ""])
         lines = lines if self._span_pattern else self._folded(lines)
-        pauses = _PAUSE * (self.settings.phrases and not self.settings.pretokenized)
+        pauses = "" if self.settings.pretokenized else _PAUSE
         if self._tidies and any(sign in lines for sign in ("@", "://", "www.")):
             lines = _ADDRESS.sub(" . ", lines)
         found = regex.findall(rf"{self._words}{pauses}|\n", lines, concurrent=True)
