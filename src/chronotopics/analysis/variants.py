@@ -22,7 +22,7 @@ from chronotopics.arrays import Bools, Floats
 from chronotopics.errors import ChronotopicsError, UnanswerableError, warn
 from chronotopics.fitting.refits import quietly, refit
 from chronotopics.fitting.seed_words import with_subjects
-from chronotopics.fitting.subtopics import subtopics_if_asked
+from chronotopics.fitting.subtopics import learn_subtopics
 from chronotopics.model.documents import topic_columns
 from chronotopics.model.fitted import Fitted
 from chronotopics.moments.whitening import TooManyTopicsError
@@ -62,7 +62,9 @@ def _refitted(study: Study, fitted: Fitted, with_subtopics: bool, **changes: int
     corpus, settings = study.need_corpus(), fitted.settings.model_copy(update=changes)
     model = refit(corpus, settings)
     with quietly():
-        subtopics = subtopics_if_asked(corpus, model, settings) if with_subtopics else None
+        subtopics = (
+            learn_subtopics(corpus, model, settings)[0] if with_subtopics and settings.subtopics else None
+        )
     return replace(
         study, fitted=replace(fitted, model=model, settings=settings, subtopics=subtopics), chosen=None
     )

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from chronotopics.arrays import Bools, Floats, Ints, Sparse
 from chronotopics.compute.backends import Backend, Start, Threads
 from chronotopics.compute.hashing import keys_and_lengths, label_keys, uniform
+from chronotopics.knots import Placement, place
 from chronotopics.threads import all_in_threads
 
 Result = TypeVar("Result")
@@ -51,6 +52,14 @@ class Documents:
     @cached_property
     def distinct_periods(self) -> Ints:
         return np.unique(self.periods)
+
+    @cached_property
+    def period_of(self) -> Ints:
+        """Each one's place in `distinct_periods`."""
+        return np.searchsorted(self.distinct_periods, self.periods)
+
+    def placed(self, knots: Ints) -> Placement:
+        return Placement(*(each[self.period_of] for each in place(self.distinct_periods, knots)))
 
     @property
     def tokens(self) -> Floats:

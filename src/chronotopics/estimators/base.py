@@ -23,6 +23,7 @@ from chronotopics.fitting.backends import choose_backend
 from chronotopics.fitting.edits import Edits, edited
 from chronotopics.fitting.meaning import check_settings
 from chronotopics.fitting.seed_words import seeds_to_refit, with_seed_columns, with_seed_words
+from chronotopics.fitting.subtopics import learn_subtopics
 from chronotopics.fitting.validation import check_counts, check_length, check_vocabulary
 from chronotopics.fitting.whole import fit_corpus
 from chronotopics.inference.completion import completion_log_likelihood
@@ -92,6 +93,8 @@ class BaseLDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             space = Space.of(check_vectors(embeddings, counts.shape[0]))
             corpus = space.given_to(corpus)
         fitted = with_seed_words(fit_corpus(corpus, with_seed_columns(settings, words), axis), settings)
+        if settings.subtopics:
+            fitted = replace(fitted, subtopics=learn_subtopics(corpus, fitted.model, fitted.settings)[0])
         details = {
             "n_tokens": int(counts.data.sum()),
             "period": period if isinstance(period, str) else float(period),

@@ -25,7 +25,7 @@ from chronotopics.model.topics import Diagnostics, TopicModel, text_shares
 from chronotopics.moments.pooled import PooledMoments
 from chronotopics.moments.whitening import word_scale
 from chronotopics.settings import ModelSettings
-from chronotopics.temporal.prevalence import smooth_prevalence
+from chronotopics.temporal.prevalence import find_steps, smooth_prevalence
 from chronotopics.temporal.shared_frame import TopicPaths
 
 
@@ -130,7 +130,8 @@ def finish(
     every = np.r_[order, n_topics : tokens.shape[1]]
     periods, n_documents = np.unique(corpus.documents.periods, return_counts=True)
     span = np.arange(periods[0], periods[-1] + 1)
-    prevalence = smooth_prevalence(periods, tokens[:, order], n_documents, span, settings.kernel)
+    steps = find_steps(periods, tokens[:, order], n_documents, n_threads=n_threads)
+    prevalence = smooth_prevalence(periods, tokens[:, order], n_documents, span, settings.kernel, steps)
     if settings.refine:
         knots, wording = em.table.knots, em.table.probabilities(every, n_threads, overwrite=True)
         mixing = em.mixing.regrouped(np.eye(len(every))[:, every])

@@ -51,9 +51,8 @@ def _taken(gains: Floats, most: int) -> tuple[Ints, Floats]:
 def _crowding(text: Shard) -> Floats:
     """For each word, the log likelihood ratio of a rate for each era, over one rate. A document counts once."""
     documents, uses = text.documents, text.counts.minimum(1)
-    periods = np.searchsorted(documents.distinct_periods, documents.periods)
-    before = np.cumsum(np.bincount(periods, uses.sum(1)))
-    eras = (N_ERAS * before / (before[-1:] + 1)).astype(int)[periods]
+    before = np.cumsum(np.bincount(documents.period_of, uses.sum(1)))
+    eras = (N_ERAS * before / (before[-1:] + 1)).astype(int)[documents.period_of]
     found = summing(eras, N_ERAS, documents.weights) @ uses
     expected = np.outer(normalised(found.sum(1)), found.sum(0))
     return np.asarray(xlogy(found.toarray(), found.toarray() / (expected + 1e-12)).sum(0))

@@ -1,61 +1,70 @@
 """What subtopics take from the text: their names, and passages from all of their life."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from chronotopics.compute import SAMPLE_TOKENS, Corpus, Shard
-from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.arrays import Bools, Ints
+from chronotopics.compute import SAMPLE_TOKENS, Corpus
+from chronotopics.fitting.subtopics import Division, divisions_of, texts_of
 from chronotopics.model.documents import SHORTNESS_PENALTY, Texts, shortened
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.phrases import best_phrases
 from chronotopics.model.regrouping import normalised
 from chronotopics.model.stacking import stacked
 from chronotopics.model.subtopic_tables import top_word_ids
-from chronotopics.model.subtopics import Subtopics, shard_tokens
+from chronotopics.model.subtopics import Subtopics
 from chronotopics.model.tables import LABEL_RELEVANCE
 
 PASSAGES = "subtopic_passages"
 # For a name: a subtopic's most typical documents, and its best words.
 N_READ, READ_OF_A_SOURCE, N_WORDS = 30, 5, 40
-N_FOR_NAMES = 500  # of a shard's documents, to choose those from
+N_FOR_NAMES = 2000  # documents to choose those from
 MOST_ERAS, MOST_PASSAGES, N_LATEST = 6, 1200, 2
 LEAST_TYPICAL = 0.3  # of the subtopic's most typical document
 
 
-def _typical_uses(shard: Shard, table: TopicTable, mixing: Mixing, subtopics: Subtopics) -> pd.DataFrame:
-    """Those that could give a passage or a name. Short documents have a little of very many subtopics."""
-    tokens, documents, found = (
-        shard_tokens(shard, table, mixing, subtopics, True).tocsc(),
-        shard.documents,
-        [],
-    )
-    for subtopic, span in enumerate(map(slice, tokens.indptr, tokens.indptr[1:])):
-        rows, own = tokens.indices[span], tokens.data[span]
-        typicality = own / (documents.lengths[rows] + SHORTNESS_PENALTY)
-        kept = typicality >= LEAST_TYPICAL * typicality.max(initial=0)
-        kept[np.argsort(-typicality, kind="stable")[:N_FOR_NAMES]] = True
-        some = documents[rows[kept]]
-        shares = {"share": own[kept] / some.lengths, "typicality": typicality[kept]}
-        found.append(pd.DataFrame({"subtopic": subtopic, **shares, "row": some.rows, "source": some.sources}))
-    return pd.concat(found)
+def _uses(subtopics: Subtopics, divisions: list[Division]) -> pd.DataFrame:
+    """The documents that could give a subtopic a passage, or are `named` for its name; the most typical first."""
+    found = []
+    for topic, (documents, tokens) in enumerate(divisions):
+        for subtopic, own in zip(subtopics.under(topic), np.ascontiguousarray(tokens.T), strict=True):
+            rows = np.flatnonzero(own)
+            typicality = own[rows] / (documents.lengths[rows] + SHORTNESS_PENALTY)
+            least = LEAST_TYPICAL * typicality.max(initial=0)
+            bar = min(least, np.sort(typicality)[-N_FOR_NAMES:].min(initial=least))
+            order = np.flatnonzero(typicality >= bar)
+            order = order[np.argsort(-typicality[order], kind="stable")]
+            rows, typicality = rows[order], typicality[order]
+            named = _first_of_each(documents.sources[rows])
+            kept = named | (typicality >= least)
+            rows = rows[kept]
+            shares = own[rows] / documents.lengths[rows]
+            found.append(
+                (np.full(len(rows), subtopic), shares, typicality[kept], documents.rows[rows], named[kept])
+            )
+    columns = map(np.concatenate, zip(*found, strict=True))
+    return pd.DataFrame(dict(zip(("subtopic", "share", "typicality", "row", "named"), columns, strict=True)))
 
 
-def _uses(fitted: Fitted, corpus: Corpus) -> pd.DataFrame:
-    """A row for each document and subtopic that it is typical of, the most typical first."""
-    found = corpus.sample(SAMPLE_TOKENS).map(
-        _typical_uses, *fitted.model.posterior(), fitted.need_subtopics()
-    )
-    return pd.concat(found, ignore_index=True).sort_values("typicality", ascending=False, kind="stable")
+def _first_of_each(sources: Ints) -> Bools:
+    """The first N_READ, with only a few of one source."""
+    chosen, seen, n_chosen = np.zeros(len(sources), bool), Counter[int](), 0
+    for place, source in enumerate(sources[:N_FOR_NAMES].tolist()):
+        seen[source] += 1
+        chosen[place] = seen[source] <= READ_OF_A_SOURCE
+        if (n_chosen := n_chosen + chosen[place]) == N_READ:
+            break
+    return chosen
 
 
 def _names(fitted: Fitted, uses: pd.DataFrame, texts: Texts) -> list[list[str]]:
     """Those that subtopics have already stay."""
     subtopics, words = fitted.need_subtopics(), fitted.words
     phrases = list(subtopics.phrases)
-    uses = uses[uses["subtopic"].isin([each for each, own in enumerate(phrases) if not own])]
-    read = uses.groupby(["subtopic", "source"]).head(READ_OF_A_SOURCE).groupby("subtopic").head(N_READ)
+    read = uses[uses["named"] & uses["subtopic"].isin([each for each, own in enumerate(phrases) if not own])]
     read = read.assign(text=texts(read["row"]))
     ids, probabilities = top_word_ids(fitted, N_WORDS, LABEL_RELEVANCE)
     # A name must tell the subtopic from the whole text. Its commonest word is often too broad for that.
@@ -89,11 +98,23 @@ def _spread(fitted: Fitted, passages: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def with_texts(fitted: Fitted, corpus: Corpus, documents: pd.DataFrame, texts: Texts | None) -> Fitted:
-    """`documents` and `texts` follow the caller's rows of `corpus`, which may be some of the model's documents."""
+def with_texts(
+    fitted: Fitted,
+    corpus: Corpus,
+    documents: pd.DataFrame,
+    texts: Texts | None,
+    divisions: list[Division] | None = None,
+) -> Fitted:
+    """`documents` and `texts` follow the caller's rows of `corpus`, which may be some of the model's documents.
+
+    A fit has the `divisions` of its corpus already.
+    """
     if fitted.subtopics is None or texts is None or texts([0]) is None:
         return fitted
-    uses = _uses(fitted, corpus)
+    if divisions is None:
+        parts = texts_of(fitted.model, corpus.sample(SAMPLE_TOKENS))
+        divisions = divisions_of(fitted.model, fitted.subtopics, parts, corpus.backend.n_threads)
+    uses = _uses(fitted.subtopics, divisions)
     subtopics = replace(fitted.subtopics, phrases=_names(fitted, uses, texts))
     sources = documents[["period", "doc_id", "source_id", "time"]].iloc[uses["row"]].set_axis(uses.index)
     new = _spread(fitted, uses.join(sources))

@@ -18,7 +18,7 @@ from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.compute.backends import one_blas_thread
 from chronotopics.fitting.subtopic_edits import with_groups
-from chronotopics.fitting.subtopics import estimate, period_sums, texts_of, with_text
+from chronotopics.fitting.subtopics import estimate, period_sums, texts_of
 from chronotopics.fitting.update import N_PASSES, by_period
 from chronotopics.inference.expected import period_topic_counts
 from chronotopics.model.fitted import Fitted
@@ -92,8 +92,8 @@ def _estimated(old: Subtopics, model: TopicModel, batch: Corpus, kernel: str) ->
     parents = np.append(old.parents, np.arange(old.parents.max() + 1, model.n_topics))
     stored, draws, counts = old.counts.copy(), _grown(old, old.draws, model.periods, len(parents)), []
     stored.resize((len(parents), model.n_words))
-    for topic, part in enumerate(texts_of(model, batch)):
-        carried, text = stored[parents == topic].toarray().T, with_text(part, batch.documents)
+    for topic, text in enumerate(texts_of(model, batch)):
+        carried = stored[parents == topic].toarray().T
         found, drawn = estimate(text, wording_of(carried), model, kernel, carried, N_PASSES)
         counts.append(found)
         draws[:, parents == topic] += drawn

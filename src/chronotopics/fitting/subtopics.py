@@ -1,14 +1,15 @@
 """Fit the subtopics, after the topics: choose how many each topic has, and run EM on its tokens."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import SAMPLE_TOKENS, Corpus, Documents, Shard
 from chronotopics.compute.backends import one_blas_thread
-from chronotopics.compute.corpus import kernel_ready
 from chronotopics.errors import warn
 from chronotopics.fitting.subtopic_start import N_BURSTS, N_PROPOSALS, Proposals, propose
 from chronotopics.fitting.update import weighted
@@ -26,6 +27,7 @@ from chronotopics.model.subtopics import (
     shard_tokens,
     summing,
     topic_counts,
+    with_text,
     wording_of,
 )
 from chronotopics.model.topics import TopicModel
@@ -39,15 +41,12 @@ MOST_PER_TOPIC = 10  # on average, unless more are asked for: a longer list is n
 MOST_UNEVEN = 4  # a topic has up to this many times the average number
 
 
-def texts_of(model: TopicModel, corpus: Corpus) -> list[Sparse]:
+def texts_of(model: TopicModel, corpus: Corpus) -> list[Shard]:
     """Each topic's part of the counts, in this process's memory."""
     shards = list(corpus.map(topic_counts, *model.posterior(), model.n_topics))
-    return [sp.vstack(parts, format="csr") for parts in zip(*shards, strict=True)]
-
-
-def with_text(counts: Sparse, documents: Documents) -> Shard:
-    rows = np.flatnonzero(np.diff(counts.indptr))
-    return Shard(kernel_ready(counts[rows]), documents[rows])
+    return [
+        with_text(sp.vstack(parts, format="csr"), corpus.documents) for parts in zip(*shards, strict=True)
+    ]
 
 
 def estimate(
@@ -79,9 +78,9 @@ def estimate(
 
 def period_sums(tokens: Sparse, documents: Documents, periods: Ints) -> tuple[Floats, Floats]:
     """From each document's tokens by subtopic: each period's, and the sum of the squares of its sources'."""
-    pairs = np.column_stack([np.searchsorted(periods, documents.periods), documents.sources.view(np.int64)])
-    sources, which = np.unique(pairs, axis=0, return_inverse=True)
-    by_source, by_period = summing(which.ravel(), len(sources)) @ tokens, summing(sources[:, 0], len(periods))
+    places = pd.factorize(documents.sources)[0] * len(periods) + np.searchsorted(periods, documents.periods)
+    which, cells = pd.factorize(places)
+    by_source, by_period = summing(which, len(cells)) @ tokens, summing(cells % len(periods), len(periods))
     return (by_period @ by_source).toarray(), (by_period @ (by_source * by_source)).toarray()
 
 
@@ -103,26 +102,26 @@ def _allotted(proposals: Sequence[Proposals], tokens: Sequence[float], wanted: i
     return np.asarray(1 + np.bincount(topics[best], minlength=len(proposals)))
 
 
+def _sample(corpus: Corpus, settings: ModelSettings) -> Corpus:
+    return weighted(corpus.sample(SAMPLE_TOKENS), settings)
+
+
 @one_blas_thread()
-def fit_subtopics(
-    corpus: Corpus, model: TopicModel, settings: ModelSettings, topics: Sequence[int] | None = None
+def _fitted(
+    corpus: Corpus, sample: Corpus, texts: dict[int, Shard], model: TopicModel, settings: ModelSettings
 ) -> Subtopics:
-    """Those of some `topics`, by default all, not yet `counted`. A large corpus is sampled."""
-    sample, n_threads = weighted(corpus.sample(SAMPLE_TOKENS), settings), corpus.backend.n_threads
-    chosen = list(range(model.n_topics) if topics is None else topics)
-    parts = texts_of(model, sample)
-    texts = [with_text(parts[topic], sample.documents) for topic in chosen]
-    del parts
+    """From some topics' `texts` in a `sample`. They are not yet `counted`."""
+    (chosen, own), n_threads = zip(*texts.items(), strict=True), corpus.backend.n_threads
     usual = MOST_PER_TOPIC if isinstance(settings.subtopics, str) else -(-settings.subtopics // len(chosen))
     most = usual * min(MOST_UNEVEN, len(chosen))
-    proposals = all_in_threads(lambda text: propose(text, most), texts, n_threads)
-    sizes = _allotted(proposals, [text.counts.sum() for text in texts], settings.subtopics)
+    proposals = all_in_threads(lambda text: propose(text, most), own, n_threads)
+    sizes = _allotted(proposals, [text.counts.sum() for text in own], settings.subtopics)
     scale = len(corpus.documents) / len(sample.documents)
 
     def fit(place: int) -> tuple[Sparse, Floats]:
         start = proposals[place].wording[:, : sizes[place]].toarray()
         start = start if start.size else np.zeros((model.n_words, 1))  # a topic with no text
-        counts, draws = estimate(texts[place], start, model, settings.kernel)
+        counts, draws = estimate(own[place], start, model, settings.kernel)
         order = np.argsort(-counts.sum(1), kind="stable")
         return counts[order] * scale, draws[:, order] * scale
 
@@ -130,6 +129,32 @@ def fit_subtopics(
     return Subtopics.of(
         model, np.repeat(chosen, sizes), sp.vstack(counts, format="csr"), np.hstack(draws), settings.kernel
     )
+
+
+def fit_subtopics(
+    corpus: Corpus, model: TopicModel, settings: ModelSettings, topics: Sequence[int]
+) -> Subtopics:
+    """Those of some `topics`, not yet `counted`."""
+    texts = texts_of(model, sample := _sample(corpus, settings))
+    return _fitted(corpus, sample, {topic: texts[topic] for topic in topics}, model, settings)
+
+
+class Division(NamedTuple):
+    """The documents that have a topic, and their tokens in each of its subtopics."""
+
+    documents: Documents
+    tokens: Floats
+
+
+def divisions_of(
+    model: TopicModel, subtopics: Subtopics, texts: list[Shard], n_threads: int
+) -> list[Division]:
+    mixing = subtopics.mixing()._replace(discount=model.mixing.discount)
+
+    def divide(topic: int) -> Division:
+        return Division(texts[topic].documents, subtopics.divide(topic, texts[topic], mixing))
+
+    return all_in_threads(divide, range(len(texts)), n_threads)
 
 
 def _shard_sums(
@@ -153,8 +178,17 @@ def counted(corpus: Corpus, model: TopicModel, subtopics: Subtopics, kernel: str
     return subtopics.with_tokens(model, total, squares, kernel)
 
 
-def subtopics_if_asked(corpus: Corpus, model: TopicModel, settings: ModelSettings) -> Subtopics | None:
-    if not settings.subtopics:
-        return None
+def learn_subtopics(
+    corpus: Corpus, model: TopicModel, settings: ModelSettings
+) -> tuple[Subtopics, list[Division]]:
+    """Also gives each topic's division in the text that they were fitted to: a sample, if the corpus is large."""
     log.info("Dividing the topics into subtopics")
-    return counted(corpus, model, fit_subtopics(corpus, model, settings), settings.kernel)
+    texts = texts_of(model, sample := _sample(corpus, settings))
+    subtopics = _fitted(corpus, sample, dict(enumerate(texts)), model, settings)
+    divisions = divisions_of(model, subtopics, texts, corpus.backend.n_threads)
+    del texts
+    if len(sample.documents) < len(corpus.documents):
+        return counted(corpus, model, subtopics, settings.kernel), divisions
+    sums = [period_sums(sp.csr_array(tokens), documents, model.periods) for documents, tokens in divisions]
+    total, squares = np.concatenate(sums, axis=2)
+    return subtopics.with_tokens(model, total, squares, settings.kernel), divisions

@@ -26,7 +26,7 @@ from chronotopics.fitting.meaning import space_of, suggest_encoder
 from chronotopics.fitting.n_topics import settle
 from chronotopics.fitting.seed_words import seeded_names, with_seed_columns, with_seed_words
 from chronotopics.fitting.subtopic_texts import with_texts
-from chronotopics.fitting.subtopics import subtopics_if_asked
+from chronotopics.fitting.subtopics import learn_subtopics
 from chronotopics.inference.estep import Mixing, TopicTable, shard_gamma
 from chronotopics.model.documents import document_tables
 from chronotopics.model.fingerprints import fingerprints_of
@@ -84,7 +84,7 @@ def gamma_on_disk(model: TopicModel, corpus: Corpus, scratch: Path) -> Floats:
 def complete(
     corpus: Corpus, model: TopicModel, settings: ModelSettings, axis: TimeAxis | None, tables: Tables
 ) -> Fitted:
-    """What follows the stages, whoever ran them."""
+    """What follows the stages, whoever ran them. Subtopics come next."""
     release_freed_memory()
     caution(model, settings)
     warn_if_idle(settings, len(model.periods))
@@ -103,7 +103,6 @@ def complete(
         details,
         fingerprints_of(corpus),
         word_counts,
-        subtopics_if_asked(corpus, model, settings),
     )
 
 
@@ -114,8 +113,18 @@ def fit_corpus(
     return complete(corpus, fit_model(corpus, settings, traced), settings, axis, choice)
 
 
+def _with_subtopics(dataset: Dataset, corpus: Corpus, fitted: Fitted) -> Fitted:
+    subtopics, divisions = learn_subtopics(corpus, fitted.model, fitted.settings)
+    return with_texts(
+        replace(fitted, subtopics=subtopics), corpus, dataset.documents, dataset.texts, divisions
+    )
+
+
 def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fitted:
-    """Infer every document's mixture, and keep with the model all that is needed to read it."""
+    """Learn the subtopics and every document's mixture, and keep with the model all that is needed to read it."""
+    fitted = replace(fitted, vocabulary=dataset.vocabulary, preprocessing=dataset.preprocessing.to_dict())
+    if fitted.settings.subtopics:
+        fitted = _with_subtopics(dataset, corpus, fitted)
     log.info("Inferring the documents' mixtures")
     periods = corpus.in_callers_order(corpus.documents.periods)
     lengths = corpus.in_callers_order(corpus.documents.lengths)
@@ -137,15 +146,8 @@ def describe(dataset: Dataset, corpus: Corpus, fitted: Fitted, title: str) -> Fi
         "n_tokens": dataset.n_tokens,
         "period": dataset.preprocessing.settings.period,
     }
-    fitted = replace(
-        fitted,
-        vocabulary=dataset.vocabulary,
-        preprocessing=dataset.preprocessing.to_dict(),
-        tables=tables,
-        details=fitted.details | details,
-        phrase_counts=None if (uses := dataset.phrase_counts()) is None else in_blocks(uses, periods),
-    )
-    return with_texts(fitted, corpus, dataset.documents, dataset.texts)
+    phrase_counts = None if (uses := dataset.phrase_counts()) is None else in_blocks(uses, periods)
+    return replace(fitted, tables=tables, details=fitted.details | details, phrase_counts=phrase_counts)
 
 
 def fit_dataset(

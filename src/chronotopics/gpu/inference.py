@@ -27,7 +27,7 @@ class _Posterior:
         rates, scales = (shard.argument(array, np.float32) for array in (table.rates, table.scales))
         at = kept.each(left, np.int32), kept.each(fraction, np.float32)
         self._topics = shard.counts.n_words, rates, scales, *at
-        self._priors = put(mixing.priors(kept.periods)[0], np.float32), kept.period_of
+        self._priors = put(mixing.priors(kept.periods), np.float32), kept.period_of
         self.tokens, self.thetas = shard.device.xp.empty(
             (2, len(shard.documents), self.n_columns), np.float32
         )

@@ -7,8 +7,8 @@ from scipy.special import digamma
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import Shard
 from chronotopics.compute.simd import kernel
-from chronotopics.inference.estep import TINY, Mixing, TopicTable, run_estep
-from chronotopics.knots import Placement, place
+from chronotopics.inference.estep import TINY, Mixing, TopicTable, posterior_of
+from chronotopics.knots import Placement
 
 
 @kernel
@@ -40,13 +40,13 @@ class Assignment:
     """A shard's counts, shared out among the topics and any background. Given `words`, of those columns alone."""
 
     def __init__(self, shard: Shard, table: TopicTable, mixing: Mixing, words: Ints | None = None) -> None:
-        self.tokens, self._table = run_estep(shard, table, mixing), table  # each document's, of all its words
-        alphas, alpha_of = mixing.priors_of(shard.documents)
-        gamma, discount = self.tokens + alphas[alpha_of, : table.n_topics], mixing.discount
+        tokens, alpha = (each[:, : table.n_topics] for each in posterior_of(shard, table, mixing))
+        self.tokens, self._table = tokens, table  # each document's, of all its words
+        gamma, discount = tokens + alpha, mixing.discount
         self._theta = theta = TINY + (
             np.exp(digamma(gamma)) if discount is None else gamma**2 / (gamma + discount)
         )
-        self._at = at = place(shard.documents.periods, table.knots)
+        self._at = at = shard.documents.placed(table.knots)
         earlier, later = (
             np.ascontiguousarray(theta * table.scales[knots, : table.n_topics] * part[:, None], np.float32)
             for knots, part in ((at.left, 1 - at.fraction), (at.right, at.fraction))

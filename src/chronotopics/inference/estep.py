@@ -29,7 +29,7 @@ from chronotopics.compute.simd import (
     zeros,
 )
 from chronotopics.inference.meaning import meaning_tokens
-from chronotopics.knots import Placement, interpolate, place
+from chronotopics.knots import Placement, interpolate
 from chronotopics.threads import in_threads
 
 TINY = 1e-12  # added to every word's probability, so that a word which no topic has is merely uninformative
@@ -88,14 +88,13 @@ class Mixing(NamedTuple):
     discount: float | None = None  # None for exp(ψ(γ)); δ for the cheaper γ²/(γ + δ), which tends to γ - δ
     meaning: Floats | None = None  # (n_centres, n_topics): `centre_counts`, if the model has sentence vectors
 
-    def priors(self, periods: Ints) -> tuple[Floats, Ints]:
-        """Padded α for each distinct period, and each document's row in it. It is positive even if α0 = 0."""
-        distinct, rows = np.unique(periods, return_inverse=True)
-        return simd.padded(interpolate(self.alpha, self.periods, distinct) + LEAST_ALPHA), rows
+    def priors(self, periods: Ints) -> Floats:
+        """Padded α, which is positive even if α0 = 0."""
+        return simd.padded(interpolate(self.alpha, self.periods, periods) + LEAST_ALPHA)
 
     def priors_of(self, documents: Documents) -> tuple[Floats, Ints]:
-        """The same, with what their sentence vectors add."""
-        alphas, rows = self.priors(documents.periods)
+        """The same, with what their sentence vectors add, and each document's row in it."""
+        alphas, rows = self.priors(documents.distinct_periods), documents.period_of
         if self.meaning is None or not documents.nearest.size:
             return alphas, rows
         own = alphas[rows, : self.alpha.shape[1]] + meaning_tokens(documents, self.meaning)
@@ -277,9 +276,11 @@ def _estep(
                 _scatter_held(doc, indices[indptr[doc] : indptr[doc + 1]], weights, block, state, to)
 
 
-def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | None = None) -> Floats:
-    """Each document's tokens by topic, γ - α."""
-    at, counts = place(shard.documents.periods, table.knots), shard.counts
+def posterior_of(
+    shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | None = None
+) -> tuple[Floats, Floats]:
+    """Each document's tokens by topic and its α, whose sum is γ. Both are padded."""
+    at, counts = shard.documents.placed(table.knots), shard.counts
     table.check_columns(counts)
     if to is None:
         nothing = np.zeros((0, 0, 0), np.float32)
@@ -300,12 +301,16 @@ def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | Non
     scratch, priors = (rows, values, weights, block, state), (alphas, first_theta, alpha_of)
     found = np.empty((len(alpha_of), width * LANES), np.float32)
     _estep(csr, table.rates, table.scales, at, priors, table.n_topics, rule, to, scratch, found)
-    return found[:, : table.n_topics]
+    return found, alphas.take(alpha_of, axis=0)
+
+
+def run_estep(shard: Shard, table: TopicTable, mixing: Mixing) -> Floats:
+    """Each document's tokens by topic."""
+    return posterior_of(shard, table, mixing)[0][:, : table.n_topics]
 
 
 def shard_gamma(shard: Shard, table: TopicTable, mixing: Mixing) -> Floats:
-    alphas, alpha_of = mixing.priors_of(shard.documents)
-    return np.asarray(run_estep(shard, table, mixing) + alphas[alpha_of, : table.n_topics])
+    return np.asarray(np.add(*posterior_of(shard, table, mixing))[:, : table.n_topics])
 
 
 def infer_gamma(corpus: Corpus, table: TopicTable, mixing: Mixing) -> Floats:

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from chronotopics.arrays import Floats, Ints
-from chronotopics.compute import HELD_FOLD, Corpus, Documents, Shard
+from chronotopics.compute import HELD_FOLD, Corpus, Shard
 from chronotopics.compute.resident import in_pieces, zeros_beside
 from chronotopics.compute.simd import kernel
-from chronotopics.inference.estep import Mixing, Scatter, TopicTable, run_estep
+from chronotopics.inference.estep import Mixing, Scatter, TopicTable, posterior_of
 from chronotopics.inference.meaning import centre_counts
 from chronotopics.inference.prior import draws
-from chronotopics.knots import Placement, place
+from chronotopics.knots import place
 
 
 @dataclass
@@ -66,36 +66,30 @@ def _empty(table: TopicTable, first_knot: int, n_knots: int, n_probes: int, peri
 @kernel
 def _add_rows(rows: Floats, weights: Floats, labels: Ints, sums: Floats) -> None:
     for doc in range(len(rows)):
-        for column in range(rows.shape[1]):
-            sums[labels[doc], column] += weights[doc] * rows[doc, column]
-
-
-def sum_by_period(documents: Documents, rows: Floats, weights: Floats, periods: Ints) -> Floats:
-    """Σ weight × row over the documents of each of `periods`."""
-    sums, labels = np.zeros((len(periods), rows.shape[1])), np.searchsorted(periods, documents.periods)
-    _add_rows(np.ascontiguousarray(rows, np.float32), weights.astype(float), labels, sums)
-    return sums
+        if weights[doc]:
+            for column in range(sums.shape[1]):
+                sums[np.uintp(labels[doc]), column] += weights[doc] * rows[doc, column]
 
 
 def shard_expected_counts(
     shard: Shard, table: TopicTable, mixing: Mixing, knots: Ints, probe_words: Ints
 ) -> ExpectedCounts:
-    documents = shard.documents
-    left, right, fraction = place(documents.periods, knots)
-    periods, first = documents.distinct_periods, int(left.min())
-    sums = _empty(table, first, int(right.max()) - first + 1, len(probe_words), periods)
+    documents, n_topics = shard.documents, table.n_topics
+    periods = documents.distinct_periods
+    (first, _), (_, last), _ = place(periods[[0, -1]], knots)
+    sums = _empty(table, int(first), int(last - first) + 1, len(probe_words), periods)
     slots = np.full(table.rates.shape[1], -1, np.int32)
     slots[probe_words] = np.arange(len(probe_words))
-    held = (documents.folds == HELD_FOLD).astype(np.int8)
-    at, weights = Placement(left - first, right - first, fraction), documents.weights.astype(np.float32)
-    found = run_estep(shard, table, mixing, Scatter(at, weights, sums.counts, held, slots, sums.held_counts))
-    sums.period_counts = sum_by_period(documents, found, weights, periods)
-    sums.held_period_counts = sum_by_period(documents, found, weights * held, periods)
-    alphas, alpha_of = mixing.priors_of(documents)
-    alpha = alphas[alpha_of, : table.n_topics]
-    sums.period_draws = sum_by_period(documents, draws(found, alpha), weights, periods)
+    held, weights = (documents.folds == HELD_FOLD).view(np.int8), documents.weights.astype(np.float32)
+    to = Scatter(documents.placed(knots[first:]), weights, sums.counts, held, slots, sums.held_counts)
+    found, alpha = posterior_of(shard, table, mixing, to)
+    _add_rows(found, weights, documents.period_of, sums.period_counts)
+    _add_rows(found, weights * held, documents.period_of, sums.held_period_counts)
+    with np.errstate(invalid="ignore"):  # in the padding, which is quicker to keep
+        _add_rows(draws(found, alpha), weights, documents.period_of, sums.period_draws)
     if mixing.meaning is not None:
-        sums.centre_counts = centre_counts(documents.nearest, found + alpha, weights, len(mixing.meaning))
+        gamma = (found + alpha)[:, :n_topics]
+        sums.centre_counts = centre_counts(documents.nearest, gamma, weights, len(mixing.meaning))
     return sums
 
 
@@ -112,7 +106,9 @@ def expected_counts(
 
 
 def shard_period_counts(shard: Shard, table: TopicTable, mixing: Mixing, periods: Ints) -> Floats:
-    return sum_by_period(shard.documents, run_estep(shard, table, mixing), shard.documents.weights, periods)
+    sums, labels = np.zeros((len(periods), table.n_topics)), np.searchsorted(periods, shard.documents.periods)
+    _add_rows(posterior_of(shard, table, mixing)[0], shard.documents.weights.astype(np.float32), labels, sums)
+    return sums
 
 
 def period_topic_counts(corpus: Corpus, table: TopicTable, mixing: Mixing) -> Floats:

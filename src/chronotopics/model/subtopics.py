@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from chronotopics.arrays import Floats, Ints, Sparse
-from chronotopics.compute import Corpus, Shard
+from chronotopics.compute import Corpus, Documents, Shard
 from chronotopics.compute.corpus import kernel_ready
 from chronotopics.inference.assignment import Assignment
 from chronotopics.inference.estep import Mixing, TopicTable, run_estep
@@ -44,6 +44,13 @@ def topic_counts(shard: Shard, table: TopicTable, mixing: Mixing, n_topics: int)
         counts.eliminate_zeros()
         parts.append(counts.copy())  # which frees the entries that were removed
     return parts
+
+
+def with_text(counts: Sparse, documents: Documents) -> Shard:
+    """Without the empty rows."""
+    rows = np.flatnonzero(np.diff(counts.indptr))
+    entries = counts.data, counts.indices, counts.indptr[np.append(0, rows + 1)]
+    return Shard(kernel_ready(sp.csr_array(entries, (len(rows), counts.shape[1]))), documents[rows])
 
 
 def wording_of(counts: Floats) -> Floats:
@@ -178,21 +185,14 @@ class Subtopics:
         text = (self.tokens @ (self.parents[:, None] == np.unique(self.parents)))[:, self.parents]
         return self.mixing()._replace(periods=STILL, alpha=(normalised(text, 0) * self.alpha).sum(0)[None])
 
-    def divide(self, shard: Shard, parts: list[Sparse], mixing: Mixing) -> Sparse:
-        """Each document's tokens by subtopic, from its `topic_counts`."""
-        found = []
-        for topic, counts in enumerate(parts):
-            own, rows = self.under(topic), np.flatnonzero(np.diff(counts.indptr))
-            tokens = np.zeros((counts.shape[0], len(own)), np.float32)
-            if len(rows):
-                tokens[rows] = run_estep(
-                    Shard(kernel_ready(counts[rows]), shard.documents[rows]),
-                    TopicTable.of(STILL, self.wording(topic)[None]),
-                    mixing._replace(alpha=mixing.alpha[:, own]),
-                )
-            found.append(sp.csc_array(tokens * (tokens > 1e-3)))
-        by_topic = np.argsort(self.parents, kind="stable")
-        return sp.csr_array(sp.hstack(found, format="csc")[:, np.argsort(by_topic)])
+    def divide(self, topic: int, text: Shard, mixing: Mixing) -> Floats:
+        """The tokens of the topic's subtopics in each document of its `text`."""
+        own = self.under(topic)
+        if not len(text.documents):
+            return np.zeros((0, len(own)), np.float32)
+        table = TopicTable.of(STILL, self.wording(topic)[None])
+        tokens = run_estep(text, table, mixing._replace(alpha=mixing.alpha[:, own]))
+        return np.asarray(tokens * (tokens > 1e-3))
 
     def document_tokens(self, model: TopicModel, corpus: Corpus, timed: bool = True) -> Sparse:
         """(n_docs, n_subtopics), in shard order."""
@@ -210,5 +210,12 @@ class Subtopics:
 def shard_tokens(
     shard: Shard, table: TopicTable, mixing: Mixing, subtopics: Subtopics, timed: bool
 ) -> Sparse:
-    parts = topic_counts(shard, table, mixing, subtopics.parents.max() + 1)
-    return subtopics.divide(shard, parts, subtopics.mixing(timed)._replace(discount=mixing.discount))
+    within, found = subtopics.mixing(timed)._replace(discount=mixing.discount), []
+    for topic, counts in enumerate(topic_counts(shard, table, mixing, subtopics.parents.max() + 1)):
+        tokens = np.zeros((counts.shape[0], len(subtopics.under(topic))), np.float32)
+        tokens[np.diff(counts.indptr) > 0] = subtopics.divide(
+            topic, with_text(counts, shard.documents), within
+        )
+        found.append(sp.csc_array(tokens))
+    by_topic = np.argsort(subtopics.parents, kind="stable")
+    return sp.csr_array(sp.hstack(found, format="csc")[:, np.argsort(by_topic)])

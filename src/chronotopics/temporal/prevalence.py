@@ -7,6 +7,7 @@ from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.knots import interpolate
 from chronotopics.temporal.changepoints import MIN_POINTS, local_noise, roughness, steps_in
 from chronotopics.temporal.kernels import covariance, spectrum
+from chronotopics.threads import all_in_threads
 
 MAX_POINTS = 300
 LENGTH_SCALES = (1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)  # of the span
@@ -82,7 +83,9 @@ def _noise(counts: Floats, tokens: Floats, n_documents: Ints) -> tuple[Floats, F
     ) + FLOOR**2
 
 
-def find_steps(periods: Ints, counts: Floats, n_documents: Ints, totals: Floats | None = None) -> list[Ints]:
+def find_steps(
+    periods: Ints, counts: Floats, n_documents: Ints, totals: Floats | None = None, n_threads: int = 1
+) -> list[Ints]:
     """For each topic, the periods in which its share begins at a new level."""
     tokens = counts.sum(1) if totals is None else totals
     used = tokens > 0
@@ -95,10 +98,12 @@ def find_steps(periods: Ints, counts: Floats, n_documents: Ints, totals: Floats 
         *(np.add.reduceat(each, starts) for each in (counts, tokens[used], n_documents[used]))
     )
     clock = _without_long_gaps(periods)[starts]
-    return [
-        np.union1d(known, periods[starts[list(steps_in(clock, series, variances, STEP_EVIDENCE))]])
-        for known, series, variances in zip(steps, roots.T, noise.T, strict=True)
-    ]
+
+    def of_topic(topic: int) -> Ints:
+        found = steps_in(clock, roots[:, topic], noise[:, topic], STEP_EVIDENCE)
+        return np.union1d(steps[topic], periods[starts[list(found)]])
+
+    return all_in_threads(of_topic, range(len(steps)), n_threads)
 
 
 def _bursts(counts: Floats, tokens: Floats, n_documents: Ints) -> Bools:
