@@ -32,13 +32,12 @@ from chronotopics.corpus.settings import CorpusSettings
 from chronotopics.corpus.spool import TextSpool
 from chronotopics.corpus.text.counting import Counted, count_texts
 from chronotopics.corpus.text.survey import plan_for_counts, plan_preprocessing, sample_texts
-from chronotopics.corpus.text.word_runs import MAX_CHARACTERS, WordRuns
 from chronotopics.corpus.vocabulary import choose_terms, document_frequencies, projection, settle_limits
 from chronotopics.errors import warn
 from chronotopics.progress import log
 from chronotopics.storage.atomic import atomic_folder
 from chronotopics.storage.tables import write_parquet, write_table
-from chronotopics.threads import usable_cores
+from chronotopics.threads import side_by_side, usable_cores
 from chronotopics.workers import Workers
 
 UNDATED = (
@@ -82,6 +81,13 @@ def _write_texts(texts: TextSpool, kept: Bools, path: Path) -> None:
             writer.write_table(pa.table([ids, batch], schema=schema), _TEXTS_A_ROW_GROUP)
 
 
+def _write_phrases(counted: Counted, vocabulary: list[str], periods: "pd.Series[int]", path: Path) -> None:
+    """The commonest, and each word that was joined to another, since its own count leaves those uses out."""
+    if counted.runs:
+        joined = {part for word in vocabulary if "_" in word and counted.phrases for part in word.split("_")}
+        write_parquet(counted.runs.uses([*counted.runs.commonest(), *sorted(joined)], periods), path)
+
+
 def _period_table(axis: TimeAxis, times: Any) -> pd.DataFrame:
     index = axis.index(times)
     return axis.table(np.arange(index.min(), index.max() + 1)).assign(n_docs=np.bincount(index - index.min()))
@@ -101,14 +107,11 @@ def _build(
     rows = describe_rows(source, settings)
     usable = usable_or_refuse(rows)
     _infer_axis(rows, usable)  # an impossible period is refused before the long work
-    runs = None
+    n_threads = workers if isinstance(workers, int) and workers else usable_cores()
     if source.texts:
         settings = rows.settings.replace(pretokenized=settings.pretokenized or source.pretokenized)
         sample = sample_texts(source.texts, usable, rows.numbers)
-        n_threads = workers if isinstance(workers, int) and workers else usable_cores()
         preprocessing = plan_preprocessing(settings, sample, int(usable.sum()), scratch, n_threads)
-        if source.texts.n_characters <= MAX_CHARACTERS:
-            runs = WordRuns(preprocessing.stop_words, scratch, shortest=1 if settings.phrases else 2)
         counted = count_texts(
             source.texts,
             usable,
@@ -116,7 +119,7 @@ def _build(
             scratch,
             find_phrases=settings.phrases,
             workers=workers,
-            runs=runs,
+            keep_runs=True,
         )
     else:
         preprocessing = plan_for_counts(rows.settings, scratch)
@@ -146,13 +149,13 @@ def _build(
     write_table(set_aside, out, "set_aside")
     if axis:
         write_parquet(_period_table(axis, documents["time"]), out / "periods.parquet")
-    if counted.texts:
-        _write_texts(counted.texts, kept, out / "texts.parquet")
-    if runs:
+    if texts := counted.texts:
         periods = pd.Series(axis.index(documents["time"]) if axis else 0, np.flatnonzero(kept))
-        # A joined word's own count leaves out its uses in phrases, so it is counted here too.
-        joined = {part for word in vocabulary if "_" in word and counted.phrases for part in word.split("_")}
-        write_parquet(runs.uses([*runs.commonest(), *sorted(joined)], periods), out / PHRASES)
+        side_by_side(
+            lambda: _write_texts(texts, kept, out / "texts.parquet"),
+            lambda: _write_phrases(counted, vocabulary, periods, out / PHRASES),
+            n_threads,
+        )
     stop_list = Path(settings.stop_words).name  # a record of the choice, without the user's folders
     preprocessing = replace(
         preprocessing,

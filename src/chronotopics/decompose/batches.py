@@ -15,17 +15,16 @@ from chronotopics.moments.second import EmpiricalSecondMoment, tuple_weights
 class Batch:
     """The mean of T_x over a few documents. The terms for a repeated word stay in word space."""
 
-    counts: Sparse  # (n_docs, n_entries): a column for each entry, so that its word is a row of `rows`
+    counts: Sparse  # (n_docs, n_words), of the words that they use, which are those of `rows`
     rows: Floats  # W_i
     means: Floats  # Wᵀ m1 of each document's era
     alpha0: float
 
     @classmethod
     def of(cls, counts: Sparse, matrix: Floats, means: Floats, alpha0: float) -> "Batch":
-        by_entry = counts.data.astype(float), np.arange(counts.nnz), counts.indptr
-        return cls(
-            sp.csr_array(by_entry, shape=(len(means), counts.nnz)), matrix[counts.indices], means, alpha0
-        )
+        words, columns = np.unique(counts.indices, return_inverse=True)
+        narrow = sp.csr_array((counts.data.astype(float), columns, counts.indptr), (len(means), len(words)))
+        return cls(narrow, matrix[words], means, alpha0)
 
     def contract(self, vectors: Floats) -> Floats:
         """T(I, v_j, v_j) for each column."""

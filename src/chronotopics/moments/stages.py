@@ -8,6 +8,8 @@ from chronotopics.moments.slices import SliceMoments, slice_moments
 from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 
+LEAST_SAMPLE_TOKENS = 1_000_000
+
 
 def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
     """When EM follows, the moments only have to start it well, and a sample of a large corpus does that."""
@@ -17,7 +19,7 @@ def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
     if settings.plain:
         rng = settings.generator("moments")
         return plain_moments(corpus, settings.n_topics, settings.alpha0, rng, solver=settings.whitening)
-    enough = min(max(TOKENS_PER_TOPIC * settings.n_topics, SAMPLE_TOKENS / 2), SAMPLE_TOKENS)
+    enough = np.clip(TOKENS_PER_TOPIC * settings.n_topics, LEAST_SAMPLE_TOKENS, SAMPLE_TOKENS)
     return pooled_moments(
         corpus,
         settings.n_topics,

@@ -13,7 +13,7 @@ from chronotopics.corpus.spool import CountSpool, TextSpool
 from chronotopics.corpus.text.lexicon import Lexicon
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.corpus.text.tokens import MOST_THREADS, TokenizedBatch, tokenize_batch
-from chronotopics.corpus.text.word_runs import WordRuns
+from chronotopics.corpus.text.word_runs import MAX_CHARACTERS, WordRuns
 from chronotopics.progress import track
 from chronotopics.threads import in_threads, usable_cores
 from chronotopics.workers import Job, Workers
@@ -33,6 +33,7 @@ class Counted:
     texts: TextSpool | None = None
     phrases: tuple[tuple[str, str], ...] = ()
     repeats: dict[str, list[int]] = field(default_factory=dict)  # the sources of each passage left out
+    runs: WordRuns | None = None
 
 
 def _tokenized(
@@ -72,9 +73,11 @@ def count_texts(
     *,
     find_phrases: bool,
     workers: Workers,
-    runs: WordRuns | None = None,
+    keep_runs: bool = False,
 ) -> Counted:
-    """The `runs` are filled on the way."""
+    runs = None
+    if keep_runs and texts.n_characters <= MAX_CHARACTERS:
+        runs = WordRuns(preprocessing.stop_words, scratch, shortest=1 if find_phrases else 2)
     lexicon, kept_texts = Lexicon(preprocessing), TextSpool(scratch, "passages")
     counts, ranges, phrases = CountSpool(scratch), [], preprocessing.phrases
     repeats: dict[str, list[int]] = {}
@@ -110,5 +113,5 @@ def count_texts(
         counts.add(keys >> 32, keys & 0xFFFFFFFF, times)
     passages = pd.DataFrame(np.vstack(ranges), columns=["source", "first_paragraph", "last_paragraph"])
     return Counted(
-        passages, counts, list(lexicon.terms), lexicon.commonest_forms(), kept_texts, phrases, repeats
+        passages, counts, list(lexicon.terms), lexicon.commonest_forms(), kept_texts, phrases, repeats, runs
     )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,7 @@ def _identifier() -> Any:
     return LangDetector(LangDetectConfig(model="lite", max_input_length=None))
 
 
+@lru_cache(1024)  # a sample is asked about twice
 def language_of(text: str) -> str | None:
     """None where the identifier is unsure. Codes, such as w12, are in no language."""
     best = _identifier().detect(" ".join(re.sub(r"\b[a-z_]*\d\w*", "", fold(text), flags=re.A).split()))[0]

@@ -128,12 +128,12 @@ def plan_preprocessing(
         marked = sum(bool(STAGE_DIRECTION.search(text)) for text in sample)
         transcripts = "yes" if marked > 0.01 * len(sample) and not settings.pretokenized else "no"
     is_mixable = settings.language == settings.stop_words == "auto" and settings.preset != "thesis"
-    minorities = minority_stop_words([text[:600] for text in sample]) if is_mixable else frozenset()
     language, repeated = side_by_side(
         lambda: _language(settings, sample),
         lambda: _repeated(settings, spaced),
         n_threads,
     )
+    minorities = minority_stop_words([text[:600] for text in sample]) if is_mixable else frozenset()
     settings = settings.replace(
         paragraphs=paragraphs, max_length=max_length, transcripts=transcripts, language=language
     )

@@ -90,7 +90,7 @@ class Tokenizer:
         pauses = "" if self.settings.pretokenized else _PAUSE
         if self._tidies and any(sign in lines for sign in ("@", "://", "www.")):
             lines = _ADDRESS.sub(" . ", lines)
-        found = regex.findall(rf"{self._words}{pauses}|\n", lines, concurrent=True)
+        found = regex.findall(rf"{self._words}{pauses}|\n", lines)
         (_, *spellings), ids = numbered(pa.array(found, pa.large_string()))  # the line break comes first
         return spellings, ids[ids > 0] - 1, np.diff(np.flatnonzero(ids == 0)) - 1
 
