@@ -259,12 +259,27 @@ class Corpus:
         rows = self.documents.rows
         return self.replace(nearest=documents.nearest[rows], vector_weights=documents.vector_weights[rows])
 
+    def on_words(self, words: Ints) -> "Corpus":
+        """Some columns, copied into memory. The documents keep their full lengths."""
+        blocks = [_InMemory(part.load().counts[:, words]) for part in self.parts]
+        return Corpus(blocks, self.bounds, self.documents, len(words), self.backend)
+
     def subset(self, chosen: Bools) -> "Corpus":
         """The chosen documents, copied into memory."""
         counts = sp.vstack(list(self.replace(weights=chosen).map(_weighted_rows)), format="csr")
         return Corpus._sorted(counts, self.documents[chosen], self.backend, None)
 
+    def _sampled(self, max_tokens: float) -> Bools:
+        share = max(max_tokens / max(self.documents.lengths.sum(), 1), MIN_SAMPLE / len(self.documents))
+        return (
+            uniform(self.documents.keys, salt=1) < share if share < 1 else np.ones(len(self.documents), bool)
+        )
+
     def sample(self, max_tokens: float) -> "Corpus":
         """About `max_tokens` tokens in whole documents, chosen by content; the corpus itself if it is no larger."""
-        share = max(max_tokens / max(self.documents.lengths.sum(), 1), MIN_SAMPLE / len(self.documents))
-        return self if share >= 1 else self.subset(uniform(self.documents.keys, salt=1) < share)
+        return self if (chosen := self._sampled(max_tokens)).all() else self.subset(chosen)
+
+    def thinned(self, max_tokens: float) -> "Corpus":
+        """The same for one pass of EM, with nothing copied: the other documents lose their weight."""
+        chosen = self._sampled(max_tokens)
+        return self if chosen.all() else self.replace(weights=self.documents.weights * chosen)

@@ -27,6 +27,7 @@ from chronotopics.moments.whitening import word_scale
 from chronotopics.settings import ModelSettings
 from chronotopics.temporal.prevalence import find_steps, smooth_prevalence
 from chronotopics.temporal.shared_frame import TopicPaths
+from chronotopics.threads import release_freed_memory
 
 
 def _diagnostics(
@@ -121,6 +122,7 @@ def finish(
         warn(paths.note)
     if settings.refine:
         em, places = _refined(corpus, settings, pooled, paths, start)
+        release_freed_memory()
         decomposition = replace(decomposition, vectors=decomposition.vectors[:, places])
         tokens, curves["refinement"] = period_topic_counts(corpus, em.table, em.mixing), np.array(em.changes)
     else:

@@ -18,8 +18,9 @@ from chronotopics.inference.background import background_strength
 from chronotopics.inference.expected import ExpectedCounts
 from chronotopics.inference.refine import first_estimate, rough_pass, still_mstep
 from chronotopics.model.regrouping import normalised
-from chronotopics.moments.pooled import NEGLIGIBLE_CHANGE, PooledMoments, pooled_moments, word_counts
+from chronotopics.moments.pooled import NEGLIGIBLE_CHANGE, PooledMoments, commonest, pooled_moments
 from chronotopics.moments.second import MIN_TOKENS
+from chronotopics.moments.stages import SAMPLE_WORDS
 from chronotopics.moments.whitening import TooManyTopicsError
 from chronotopics.progress import log
 from chronotopics.settings import DEFAULT, ModelSettings
@@ -29,8 +30,7 @@ WINDOW_TOPICS = 0.7  # of the model's
 MAX_WINDOW_TOPICS = 48  # with more, the whole corpus's own topics are small enough
 SURPLUS = 1.6  # times the model's topics are left by the first round of merging
 DOCUMENTS_PER_TOPIC = 5  # a window with fewer has only noise to offer
-MAX_WORDS = 20_000  # of a large corpus: the start's sample has too few tokens of the others to place them
-# A window's moments take so many words for each topic. Rarer ones bring only noise, and EM places them.
+# A window's whitening reads so many words for each topic. Rarer ones bring only noise.
 WINDOW_WORDS, LEAST_WINDOW_WORDS = 100, 1000
 ROUGH = 0.1  # the tolerance of a window's whitening; EM follows
 FEW_TOPICS = 8  # with fewer, the surplus is mostly eras of one subject, which must not be kept apart
@@ -49,17 +49,6 @@ def lenient_weights(pooled: PooledMoments) -> Floats:
     if pooled.screened is None:
         return pooled.weights
     return np.where(pooled.weights < NEGLIGIBLE_CHANGE * pooled.screened, pooled.weights, pooled.screened)
-
-
-def _commonest(frequencies: Floats, n_words: int) -> Ints:
-    return np.sort(np.argsort(-frequencies.astype(np.float32), kind="stable")[:n_words])
-
-
-def _on_all_words(topics: Floats, words: Ints, frequencies: Floats) -> Floats:
-    """From `topics` (len(words), n_topics). Each has the other words at their `frequencies`."""
-    everywhere = np.repeat(frequencies[:, None], topics.shape[1], axis=1)
-    everywhere[words] = topics * frequencies[words].sum()
-    return everywhere
 
 
 def _on_words(corpus: Corpus, words: Ints) -> Corpus:
@@ -93,6 +82,7 @@ def _all_candidates(
     """Of the whole sample, from `columns`, and then of each window. Each takes one thread, whatever the backend."""
     documents, alpha0 = corpus.documents, settings.alpha0
     n_topics = min(max(round(WINDOW_TOPICS * settings.n_topics), 2), MAX_WINDOW_TOPICS)
+    n_words = max(WINDOW_WORDS * n_topics, LEAST_WINDOW_WORDS)
     local = Corpus(corpus.blocks, corpus.bounds, documents, corpus.n_words, Threads(1))
 
     def candidates(number: int, first: int, last: int) -> Floats | None:
@@ -100,22 +90,21 @@ def _all_candidates(
         if np.sum(inside & (documents.lengths >= MIN_TOKENS)) < DOCUMENTS_PER_TOPIC * n_topics:
             return None
         window, rng = local.subset(inside), settings.generator(f"window {number}")
-        own = normalised(window.sum(word_counts))
-        common = _commonest(own, max(WINDOW_WORDS * n_topics, LEAST_WINDOW_WORDS))
         try:
             moments = pooled_moments(
-                _on_words(window, common),
+                window,
                 n_topics,
                 alpha0,
                 rng,
                 robust=False,
                 solver=settings.whitening,
+                max_words=n_words,
                 tolerance=ROUGH,
             )
         except TooManyTopicsError:
             return None  # it has few subjects, which the other windows and the whole corpus have too
-        topics = onto_simplex(moments.whitening.colouring @ trial(moments.tensor, rng)[-1], moments.mean)
-        return _candidates(window, _on_all_words(topics, common, own), own, alpha0)
+        columns = moments.whitening.colouring @ trial(moments.tensor, rng)[-1]
+        return _candidates(window, columns, moments.mean, alpha0)
 
     windows = [
         partial(candidates, number, *span) for number, span in enumerate(time_windows(documents.periods))
@@ -151,7 +140,7 @@ def window_start(
     n_topics = settings.n_topics
     weights = lenient_weights(pooled) if np.ptp(corpus.documents.periods) else pooled.weights
     sample = corpus.replace(weights=weights).sample(min(TOKENS_PER_TOPIC * n_topics, SAMPLE_TOKENS))
-    words = _commonest(pooled.mean, MAX_WORDS)
+    words = commonest(pooled.mean, SAMPLE_WORDS)
     sample, frequencies = _on_words(sample, words), pooled.mean[words] / pooled.mean[words].sum()
     columns = pooled.whitening.colouring[words] @ decomposition.vectors
     candidates = _all_candidates(sample, columns, frequencies, settings)
@@ -160,4 +149,6 @@ def window_start(
     if len(candidates) > 1:
         topics = normalised(_merged(sample, candidates, frequencies, settings, strength)).T
         topics = topics[:, linear_sum_assignment(np.sqrt(whole.T) @ np.sqrt(topics), maximize=True)[1]]
-    return Start(weights, _on_all_words(topics, words, pooled.mean), strength)
+    everywhere = np.repeat(pooled.mean[:, None], n_topics, axis=1)
+    everywhere[words] = topics * pooled.mean[words].sum()
+    return Start(weights, everywhere, strength)

@@ -128,8 +128,9 @@ def _gather(
     width = block.shape[1]
     first, second = left * rates.shape[1] * width, right * rates.shape[1] * width
     for group in range(n_groups):
-        words = eight_rows(rows, group)
+        words, ahead = eight_rows(rows, group), eight_rows(rows, min(group + 2, n_groups))
         for part in range(width):
+            prefetch(rates, first + part, ahead)
             tile = (
                 take(rates, first + part, words) * (load(scales, left * width + part) * (1 - fraction)) + TINY
             )
@@ -139,14 +140,12 @@ def _gather(
 
 
 @inlined
-def _weigh(counts: Floats, block: Floats, state: Floats, weights: Floats, n_groups: int) -> None:
+def _weigh(counts: Floats, block: Floats, state: Floats, weights: Floats, group: int) -> None:
     """Each word's count over Σ β θ."""
-    width = block.shape[1]
-    for group in range(n_groups):
-        sums = zero_tile(block)
-        for part in range(width):
-            sums += load_tile(block, group * width + part) * load(state, _THETA * width + part)
-        store(weights, group, load(counts, group) / row_sums(sums))
+    width, sums = block.shape[1], zero_tile(block)
+    for part in range(width):
+        sums += load_tile(block, group * width + part) * load(state, _THETA * width + part)
+    store(weights, group, load(counts, group) / row_sums(sums))
 
 
 @inlined
@@ -169,8 +168,10 @@ def _solve(
     for part in range(width):
         store(state, _FOUND * width + part, zeros(state))
     for step in range(iterations):
-        _weigh(counts, block, state, weights, n_groups)
+        _weigh(counts, block, state, weights, 0)
         for group in range(n_groups):
+            if group + 1 < n_groups:  # just ahead, so that a long document's block is fetched once
+                _weigh(counts, block, state, weights, group + 1)
             columns = load_columns(weights, group)
             if out.size and 2 * step <= width:  # a cache line holds two vectors
                 prefetch(out, first + 2 * step, eight_rows(rows, group))
@@ -260,6 +261,8 @@ def _estep(
     rows, counts, weights, block, state = scratch
     width, per_knot = block.shape[1], block.shape[1] * rates.shape[1]
     for doc in range(len(prior_of)):
+        if to.counts.size and not to.weights[doc]:
+            continue
         n_groups = unpack(csr, doc, width, rows, counts)
         _gather(rows, n_groups, rates, scales, (at.left[doc], at.right[doc], at.fraction[doc]), block)
         for part in range(width):
@@ -270,7 +273,8 @@ def _estep(
         for part in range(width):
             store(topic_counts, doc * width + part, load(state, _FOUND * width + part))
         if to.counts.size:
-            _weigh(counts, block, state, weights, n_groups)
+            for group in range(n_groups):
+                _weigh(counts, block, state, weights, group)
             _scatter(doc, rows, n_groups, weights, block, state, to)
             if to.held_documents[doc] and to.held_counts.size:
                 _scatter_held(doc, indices[indptr[doc] : indptr[doc + 1]], weights, block, state, to)
@@ -299,7 +303,7 @@ def posterior_of(
     shapes = values.shape, (len(rows) // LANES, width, LANES, LANES), (_SUMS + 1, width * LANES)
     weights, block, state = map(simd.aligned_zeros, shapes)
     scratch, priors = (rows, values, weights, block, state), (alphas, first_theta, alpha_of)
-    found = np.empty((len(alpha_of), width * LANES), np.float32)
+    found = np.zeros((len(alpha_of), width * LANES), np.float32)
     _estep(csr, table.rates, table.scales, at, priors, table.n_topics, rule, to, scratch, found)
     return found, alphas.take(alpha_of, axis=0)
 

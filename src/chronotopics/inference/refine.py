@@ -23,6 +23,7 @@ STRAY_SHARE, MOST_STRAYS = 0.004, 1.0  # δ: so much of a mean document, or one 
 LEAST_STRAYS = 2  # times an even α, which would otherwise give every topic a part of a short document
 ITERATIONS, TOLERANCE = 30, 0.01  # on each document, once the model is fitted
 N_MOVING = 4  # likelihood rewards a topic that drifts into another subject, so these passes are counted
+LATE_SAMPLE_TOKENS = 3 * SAMPLE_TOKENS  # the last pass but one places the rare words, which takes more text
 FREE_TUNING = (1, 3, 6)  # the passes that choose variances, where wording moves from the start
 
 
@@ -72,8 +73,8 @@ def rough_pass(corpus: Corpus, mstep: MStep) -> Pass:
 
 
 def _passes(em: EM, corpus: Corpus, settings: ModelSettings, frequencies: Floats) -> Iterator[Pass]:
-    """All but the last hold few knots, which is quicker and leaves less room to memorise. All but the last two are
-    rough, and see only a sample of a large corpus.
+    """All but the last hold few knots, which is quicker and leaves less room to memorise. They see only a sample of a
+    large corpus, and all but the last two are rough.
     """
     sample, room = corpus.sample(SAMPLE_TOKENS), MAX_TABLE_ENTRIES // em.table.rates[0].size
     working = _mstep(corpus, settings, frequencies, min(WORKING_KNOTS, room // 2))
@@ -93,7 +94,7 @@ def _passes(em: EM, corpus: Corpus, settings: ModelSettings, frequencies: Floats
     moving = [
         free._replace(tune=coarse),
         free,
-        Pass(corpus, working, coarse),
+        Pass(corpus.thinned(LATE_SAMPLE_TOKENS), working, coarse),
         Pass(corpus, final, np.tile(fine, 2)),
     ][-settings.max_iter :]
     del sample, still, free  # the last pass needs their memory

@@ -1,6 +1,7 @@
 """The first stage of a fit: weigh the documents, whiten, and take the third moment of the whole corpus."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,21 @@ def check_size(corpus: Corpus, n_topics: int) -> None:
         raise TooManyTopicsError(n_topics, min(n_docs, corpus.n_words), cause)
 
 
+def commonest(frequencies: Floats, n_words: int | None) -> Ints:
+    """In order of id. Many words tie, and their last bits must not decide."""
+    return np.sort(np.argsort(-frequencies.astype(np.float32), kind="stable")[:n_words])
+
+
+def _whiten_on(words: Ints, moment: EmpiricalSecondMoment, *arguments: Any, **options: Any) -> Whitening:
+    """W is 0 for the other words, so Wᵀ M2 W = I still holds."""
+    if len(words) == moment.corpus.n_words:
+        return whiten(moment, *arguments, **options)
+    narrow = whiten(moment.on_words(words), *arguments, **options)
+    matrix = np.zeros((moment.corpus.n_words, narrow.matrix.shape[1]))
+    matrix[words] = narrow.matrix
+    return replace(narrow, matrix=matrix, colouring=np.ascontiguousarray(moment @ matrix))
+
+
 def pooled_moments(
     corpus: Corpus,
     n_topics: int,
@@ -52,17 +68,22 @@ def pooled_moments(
     robust: bool = True,
     solver: str = "chebyshev",
     max_tokens: float = np.inf,
+    max_words: int | None = None,
     tolerance: float = TOLERANCE,
 ) -> PooledMoments:
-    """Moments of the corpus, or of a sample of `max_tokens`. The weights cover every document either way."""
+    """Moments of the corpus, or of a sample of `max_tokens`. The weights cover every document either way.
+
+    The whitening reads only the commonest `max_words`, and its colouring still gives them all.
+    """
     check_size(corpus, n_topics)
     if robust:
         corpus = corpus.replace(weights=corpus.documents.weights * screening_weights(corpus))
     sample = corpus.sample(max_tokens)
     eras = era_starts(sample.documents)
     moment = EmpiricalSecondMoment.of(sample, alpha0, eras)
-    n_threads = corpus.backend.n_threads
-    whitening = whiten(moment, n_topics, rng, solver=solver, tolerance=tolerance, n_threads=n_threads)
+    options: dict[str, Any] = {"solver": solver, "n_threads": corpus.backend.n_threads}
+    words = commonest(moment.mean, max_words)
+    whitening = _whiten_on(words, moment, n_topics, rng, tolerance=tolerance, **options)
     caps: Floats = np.ones(len(sample.documents))
     for _ in range(ROBUST_ROUNDS if robust else 0):
         # Caps only fall: once a freak has lost its own direction, it would look harmless again.
@@ -73,7 +94,7 @@ def pooled_moments(
         moment = EmpiricalSecondMoment.of(
             sample.replace(weights=sample.documents.weights * caps), alpha0, eras
         )
-        whitening = whiten(moment, n_topics, rng, solver=solver, start=whitening.basis, n_threads=n_threads)
+        whitening = _whiten_on(words, moment, n_topics, rng, start=whitening.basis, **options)
     if sample is not corpus:
         caps = leverage_weights(corpus, whitening.matrix) if robust else np.ones(len(corpus.documents))
     weights, whitening = corpus.documents.weights * caps, replace(whitening, basis=None)

@@ -3,7 +3,7 @@
 E2 is the mean of x⊗x over pairs of distinct tokens in a document. Documents under three tokens take no part.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -110,6 +110,11 @@ class EmpiricalSecondMoment:
             )
         means = singles / np.where(masses > 0, masses, 1)[:, None]
         return cls(corpus, alpha0, era_starts, mass, masses / mass, means, pairs / mass)
+
+    def on_words(self, words: Ints) -> "EmpiricalSecondMoment":
+        """Those rows and columns of M2."""
+        means, diagonals = (each.take(words, axis=1) for each in (self.era_means, self.era_diagonals))
+        return replace(self, corpus=self.corpus.on_words(words), era_means=means, era_diagonals=diagonals)
 
     @property
     def mean(self) -> Floats:

@@ -9,6 +9,7 @@ from chronotopics.progress import log
 from chronotopics.settings import ModelSettings
 
 LEAST_SAMPLE_TOKENS = 1_000_000
+SAMPLE_WORDS = 20_000  # a sample has too few tokens of the others to place them
 
 
 def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
@@ -28,6 +29,7 @@ def take_moments(corpus: Corpus, settings: ModelSettings) -> PooledMoments:
         robust=settings.robust,
         solver=settings.whitening,
         max_tokens=enough if settings.refine else np.inf,
+        max_words=SAMPLE_WORDS if settings.refine else None,
     )
 
 

@@ -70,7 +70,10 @@ def whitened_tensor(moment: EmpiricalSecondMoment, matrix: Floats) -> Floats:
     sums = moment.corpus.sum(pooled_sums, matrix, moment.era_starts)
     alpha0 = moment.alpha0
     n_threads = moment.corpus.backend.n_threads
-    repeats = by_rows(lambda words: pair_products(matrix[words], sums.repeats[words]), len(matrix), n_threads)
+    read = np.flatnonzero(matrix.any(1))
+    repeats = by_rows(
+        lambda at: pair_products(matrix[read[at]], sums.repeats[read[at]]), len(read), n_threads
+    )
     third = (sums.cubes - sym(np.sum(repeats, axis=0))) / moment.mass
     tensor = (alpha0 + 1) * (alpha0 + 2) / 2 * third
     for era in np.flatnonzero(moment.era_shares):
