@@ -18,7 +18,8 @@ from chronotopics.cli.app import app
 from chronotopics.compute import Corpus
 from chronotopics.errors import ChronotopicsError
 from chronotopics.fitting.subtopics import counted
-from chronotopics.model.phrases import best_phrases, distinct_labels
+from chronotopics.model import phrases
+from chronotopics.model.phrases import distinct_labels
 
 WORDS = np.array(["".join(each) for each in product("bdfgklmnpr", "aiou", "stvz", ["ak", "um"])])
 COMMON, BROAD, NARROW = WORDS[:40], WORDS[40:130].reshape(3, 30), WORDS[130:238].reshape(9, 12)
@@ -122,6 +123,11 @@ def test_other_models_have_subtopics_too(model, text, options):
     fitted = TemporalLDA(**{"n_topics": 3} | options, subtopics=6, n_jobs=1).fit(X)
     assert_allclose(fitted.transform(X, level="subtopics").sum(1), 1)
     assert fitted.table("subtopics")["share"].sum() == pytest.approx(1)
+
+
+def best_phrases(texts, weights, links):
+    _, words = phrases.words_of([["Another group's text"], texts])
+    return phrases.best_phrases(words, weights, links)
 
 
 def test_phrases():

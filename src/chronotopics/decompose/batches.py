@@ -15,20 +15,21 @@ from chronotopics.moments.second import EmpiricalSecondMoment, tuple_weights
 class Batch:
     """The mean of T_x over a few documents. The terms for a repeated word stay in word space."""
 
-    counts: Sparse  # (n_docs, n_words), of the words that they use, which are those of `rows`
+    counts: Sparse  # (n_docs, n_entries): a column for each entry, so that its word is a row of `rows`
     rows: Floats  # W_i
     means: Floats  # Wᵀ m1 of each document's era
     alpha0: float
 
     @classmethod
     def of(cls, counts: Sparse, matrix: Floats, means: Floats, alpha0: float) -> "Batch":
-        words, columns = np.unique(counts.indices, return_inverse=True)
-        narrow = sp.csr_array((counts.data.astype(float), columns, counts.indptr), (len(means), len(words)))
-        return cls(narrow, matrix[words], means, alpha0)
+        by_entry = counts.data.astype(matrix.dtype), np.arange(counts.nnz), counts.indptr
+        return cls(
+            sp.csr_array(by_entry, shape=(len(means), counts.nnz)), matrix[counts.indices], means, alpha0
+        )
 
     def contract(self, vectors: Floats) -> Floats:
         """T(I, v_j, v_j) for each column."""
-        counts, alpha0 = self.counts, self.alpha0
+        counts, alpha0, vectors = self.counts, self.alpha0, vectors.astype(self.rows.dtype)
         lengths = counts.sum(1)[:, None]
         pair = 1 / (len(lengths) * lengths * (lengths - 1))
         triple = (alpha0 + 1) * (alpha0 + 2) / 2 * pair / (lengths - 2)
@@ -43,7 +44,8 @@ class Batch:
         return np.asarray(
             whitened.T @ (triple * pairs - 2 * mixed * mean_along * along)
             + self.means.T @ (alpha0**2 / len(lengths) * mean_along**2 - mixed * pairs)
-            + 2 * self.rows.T @ by_word
+            + 2 * (self.rows.T @ by_word),
+            float,
         )
 
 
@@ -65,6 +67,7 @@ def draw_batches(
 ) -> Iterator[Batch]:
     counts = sp.vstack(list(moment.corpus.map(_counts)), format="csr")
     eras = np.searchsorted(moment.era_starts, moment.corpus.documents.periods, side="right")
-    means = moment.era_means @ matrix
+    # A batch's noise is far above single precision's.
+    matrix, means = (each.astype(np.float32) for each in (matrix, moment.era_means @ matrix))
     for docs in _draw(moment, (n_batches, size), rng):
         yield Batch.of(counts[docs], matrix, means[eras[docs]], moment.alpha0)

@@ -11,7 +11,7 @@ from chronotopics.compute import SAMPLE_TOKENS, Corpus
 from chronotopics.fitting.subtopics import Division, divisions_of, texts_of
 from chronotopics.model.documents import SHORTNESS_PENALTY, Texts, shortened
 from chronotopics.model.fitted import Fitted
-from chronotopics.model.phrases import best_phrases
+from chronotopics.model.phrases import best_phrases, words_of
 from chronotopics.model.regrouping import normalised
 from chronotopics.model.stacking import stacked
 from chronotopics.model.subtopic_tables import top_word_ids
@@ -73,7 +73,7 @@ def _names(fitted: Fitted, uses: pd.DataFrame, texts: Texts) -> list[list[str]]:
     )
     stop_words = frozenset((fitted.preprocessing or {}).get("stop_words", ()))
     grouped = read["text"].groupby(read["subtopic"].to_numpy()).agg(list)
-    for subtopic, chosen in zip(grouped.index, grouped, strict=True):
+    for subtopic, chosen in zip(grouped.index, words_of(grouped.tolist()), strict=True):
         own = zip(ids[subtopic][::-1], weights[subtopic][::-1], strict=True)
         weight_of = {part: weight for word, weight in own for part in words[word].split("_")}
         phrases[subtopic] = best_phrases(chosen, weight_of, stop_words)

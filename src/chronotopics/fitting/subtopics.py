@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from chronotopics.arrays import Floats, Ints, Sparse
 from chronotopics.compute import SAMPLE_TOKENS, Corpus, Documents, Shard
 from chronotopics.compute.backends import one_blas_thread
+from chronotopics.compute.corpus import kernel_ready
 from chronotopics.errors import warn
 from chronotopics.fitting.subtopic_start import N_BURSTS, N_PROPOSALS, Proposals, propose
 from chronotopics.fitting.update import weighted
@@ -63,16 +64,19 @@ def estimate(
     """
     n_subtopics, own, periods = start.shape[1], text.documents.distinct_periods, model.periods
     counts, draws = np.zeros(start.shape, np.float32) + carried, np.zeros((len(periods), n_subtopics))
+    # A topic has few of the words, and the others stay at 0.
+    words = np.flatnonzero((totals := text.counts.sum(0)) + counts.sum(1))
+    text, before = Shard(kernel_ready(text.counts[:, words]), text.documents), counts[words]
     mixing = Mixing(
         STILL, np.full((1, n_subtopics), ALPHA0 / n_subtopics), QUICK_ITERATIONS, 0, model.mixing.discount
     )
-    wording = (1 - START_BLUR) * start + START_BLUR * normalised(text.counts.sum(0))[:, None]
+    wording = (1 - START_BLUR) * start[words] + START_BLUR * normalised(totals[words])[:, None]
     for step in range(0 if not len(own) else 1 if n_subtopics == 1 else n_passes):
         if step and step % PRIOR_EVERY == 0:
             mixing = mixing._replace(periods=periods, alpha=prior_of(periods, draws, kernel))
         sums = shard_expected_counts(text, TopicTable.of(STILL, wording[None]), mixing, STILL, STILL[:0])
-        counts = sums.counts[0, :, :n_subtopics] + carried
-        draws[np.searchsorted(periods, own)], wording = sums.period_draws, wording_of(counts)
+        counts[words] = found = sums.counts[0, :, :n_subtopics] + before
+        draws[np.searchsorted(periods, own)], wording = sums.period_draws, wording_of(found)
     return sp.csr_array((counts * (counts >= LEAST_COUNT)).T.astype(np.float32)), draws
 
 

@@ -2,10 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import chain, compress
+from itertools import chain, compress, pairwise
+from typing import NamedTuple
 
+import numpy as np
 import regex
+
+from chronotopics.corpus.text.chunks import expanded, numbered_chunks
 
 LONGEST, N_PHRASES = 4, 8
 LEAST_DOCUMENTS = 3  # so that a name quotes nobody
@@ -16,15 +19,24 @@ _TOKEN = regex.compile(r"(\w+(?:[-'’]\w+)*)|[^\w\s]")
 _PARTS = regex.compile(r"[^\W\d]\w+")
 
 
-@lru_cache(1 << 16)
-def _cut(chunk: str) -> list[str]:
-    """Its words, and a blank for each mark of punctuation."""
-    return list(_TOKEN.findall(chunk))
+class Words(NamedTuple):
+    """Some texts end to end, with a blank for each mark of punctuation, and one at each end of a text."""
+
+    written: list[str]
+    plain: list[str]  # in lower case
+    owners: list[int]
 
 
-def _tokens(text: str) -> list[str]:
-    """With a blank at each end."""
-    return ["", *chain.from_iterable(map(_cut, text.replace("\n\n", " . ").split())), ""]
+def words_of(groups: Sequence[Sequence[str]]) -> Iterator[Words]:
+    """For each group of texts. A distinct chunk of them all is cut into words once."""
+    chunks, ids, owners = numbered_chunks([f". {text} .".replace("\n\n", " . ") for text in chain(*groups)])
+    cut = [_TOKEN.findall(chunk, concurrent=False) for chunk in chunks]
+    written = np.array(list(chain.from_iterable(cut)), object)
+    plain, sizes = np.array(list(map(str.lower, written)), object), np.array(list(map(len, cut)), int)
+    tokens, owners = expanded(ids, owners, np.arange(len(written)), sizes)
+    for start, stop in pairwise(np.searchsorted(owners, np.cumsum([0, *map(len, groups)]))):
+        own = tokens[start:stop]
+        yield Words(written[own].tolist(), plain[own].tolist(), (owners[start:stop] - owners[start]).tolist())
 
 
 def _runs(plain: list[str], own: set[str], links: Collection[str]) -> Iterator[tuple[int, int]]:
@@ -41,7 +53,7 @@ def _runs(plain: list[str], own: set[str], links: Collection[str]) -> Iterator[t
 
 
 def _weight(phrase: str, weights: Mapping[str, float]) -> float:
-    return sum(weights.get(word, 0) for word in set(_PARTS.findall(phrase)))
+    return sum(weights.get(word, 0) for word in set(_PARTS.findall(phrase, concurrent=False)))
 
 
 def _whole(
@@ -65,20 +77,15 @@ def _whole(
     return runs
 
 
-def best_phrases(
-    texts: Sequence[str], weights: Mapping[str, float], stop_words: Collection[str]
-) -> list[str]:
+def best_phrases(words: Words, weights: Mapping[str, float], stop_words: Collection[str]) -> list[str]:
     """The best first, as they are usually written. `weights` say how well each word tells the subtopic apart."""
-    each_text = list(map(_tokens, texts))
-    tokens = list(chain.from_iterable(each_text))
-    owners = list(chain.from_iterable([number] * len(each) for number, each in enumerate(each_text)))
-    plain, uses = list(map(str.lower, tokens)), defaultdict(list)
+    (tokens, plain, owners), uses = words, defaultdict(list)
     own = {word for word in set(plain) if word in weights or ("-" in word and _weight(word, weights))}
     for start, stop in _runs(plain, own, stop_words):
         uses[" ".join(plain[start:stop])].append((start, stop))
     scores = {
         phrase: n_documents**0.5
-        * min(n_documents / (RARE * len(texts)), 1)
+        * min(n_documents / (RARE * (owners[-1] + 1)), 1)
         * _weight(phrase, weights)
         * (SEVERAL_WORDS if " " in phrase else 1)
         for phrase, runs in uses.items()

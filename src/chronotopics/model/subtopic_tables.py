@@ -61,9 +61,11 @@ def top_words(fitted: Fitted, n_words: int = 10, relevance: float = 1.0) -> pd.D
 def labels(fitted: Fitted) -> list[str]:
     """The name that an edit gave, or phrases of the text, or where there are none the most relevant words."""
     found, words = fitted.need_subtopics(), np.array(fitted.words, object)
+    named = [name or label for name, label in zip(found.names, distinct_labels(found.phrases), strict=True)]
+    if all(named):
+        return named
     ids = top_word_ids(fitted, LABEL_WORDS, LABEL_RELEVANCE)[0]
-    choices = zip(found.names, distinct_labels(found.phrases), ids, strict=True)
-    return [name or label or ", ".join(words[own]) for name, label, own in choices]
+    return [label or ", ".join(words[own]) for label, own in zip(named, ids, strict=True)]
 
 
 def subtopics(fitted: Fitted) -> pd.DataFrame:

@@ -65,9 +65,15 @@ def write_csv(table: pd.DataFrame, path: str | Path) -> None:
 
 
 def write_parquet(table: pd.DataFrame, path: str | Path) -> None:
+    repetitive = [str(name) for name, kind in table.dtypes.items() if kind.kind != "f"]
     with atomic_file(path) as scratch:
         table.to_parquet(
-            scratch, index=False, compression="zstd", write_page_checksum=True, row_group_size=ROWS_AT_ONCE
+            scratch,
+            index=False,
+            use_dictionary=repetitive,
+            compression="zstd",
+            write_page_checksum=True,
+            row_group_size=ROWS_AT_ONCE,
         )
 
 

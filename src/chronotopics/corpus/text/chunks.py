@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,3 +19,10 @@ def numbered_chunks(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
     """The same for what lies between spaces, and each chunk's text. A space at an end gives an empty chunk."""
     chunks = pc.utf8_split_whitespace(pa.array(texts, pa.large_string()))
     return *numbered(chunks.flatten()), chunks.value_parent_indices().to_numpy()
+
+
+def expanded(ids: Ints, owners: Ints, parts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Each chunk replaced by its parts, and their owners. The distinct chunks' `parts` lie end to end."""
+    size = sizes[ids]
+    places = np.arange(size.sum()) + np.repeat(np.cumsum(sizes)[ids] - np.cumsum(size), size)
+    return parts.astype(np.int32)[places], np.repeat(owners.astype(np.int32), size)

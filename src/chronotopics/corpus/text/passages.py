@@ -1,8 +1,9 @@
 """Cutting a text into documents, and removing what the speaker did not say."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -63,8 +64,9 @@ def paragraphs_of(text: str) -> list[str]:
     return [stripped for part in parts if (stripped := part.strip())]
 
 
-def _even_pieces(first: int, joined: str, max_length: int) -> Iterator[Passage]:
+def _even_pieces(first: int, paragraphs: list[str], max_length: int) -> Iterator[Passage]:
     # The spacing stays: speakers' labels and broken words are known by their line breaks.
+    joined, ends = "\n\n".join(paragraphs), list(accumulate(len(each) + 2 for each in paragraphs))
     codes = np.frombuffer(f" {joined}".encode("utf-32-le", "surrogatepass"), np.uint32)
     spaces, unusual = codes == 32, np.flatnonzero((codes < 32) | (codes > 127))
     spaces[unusual] = _IS_SPACE.take(codes[unusual], mode="clip")
@@ -72,9 +74,7 @@ def _even_pieces(first: int, joined: str, max_length: int) -> Iterator[Passage]:
     n_pieces = -(-len(words) // max_length)
     for start, stop in pairwise([*words[np.arange(n_pieces) * len(words) // n_pieces].tolist(), len(joined)]):
         text = joined[start:stop].rstrip()
-        last = first + text.count("\n\n")
-        yield Passage(first, last, text)
-        first = last + joined.count("\n\n", start + len(text), stop)
+        yield Passage(first + bisect(ends, start), first + bisect(ends, start + len(text)), text)
 
 
 def split_passages(text: str, paragraphs: int, max_length: int) -> Iterator[Passage]:
@@ -83,8 +83,7 @@ def split_passages(text: str, paragraphs: int, max_length: int) -> Iterator[Pass
     size = paragraphs or len(found) or 1
     for start in range(0, len(found), size):
         group = found[start : start + size]
-        joined = "\n\n".join(group)
-        if max_length and len(joined) > 2 * max_length:
-            yield from _even_pieces(start + 1, joined, max_length)
+        if max_length and sum(map(len, group)) + 2 * (len(group) - 1) > 2 * max_length:
+            yield from _even_pieces(start + 1, group, max_length)
         else:
-            yield Passage(start + 1, start + len(group), joined)
+            yield Passage(start + 1, start + len(group), "\n\n".join(group))

@@ -5,8 +5,6 @@ import unicodedata
 from importlib import import_module
 from typing import Any
 
-import numpy as np
-
 from chronotopics.errors import ChronotopicsError
 
 WORD_BREAK = "\x1f"  # Python takes it for a space, and it can be taken out again
@@ -21,6 +19,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _OPTIONAL_MARKS = re.compile(
     "[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]"
 )
+_ASCII = bytes(range(128))
 _SUFFIX = re.compile(r"(?<=\w)'\w+")  # Turkish sets a name's endings off, as in Ankara'nın
 
 
@@ -35,8 +34,7 @@ def from_extra(module: str, purpose: str) -> Any:
 
 def _beyond_ascii(text: str) -> str:
     """Most of a Latin text can be passed over far more quickly than a pattern would search it."""
-    codes = np.frombuffer(text.encode("utf-32-le", "ignore"), "<u4")
-    return codes[codes > 127].tobytes().decode("utf-32-le")
+    return text.encode("utf-8", "ignore").translate(None, _ASCII).decode()
 
 
 def fold(text: str, language: str | None = "") -> str:

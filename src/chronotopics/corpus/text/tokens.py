@@ -14,7 +14,7 @@ import regex
 
 from chronotopics.arrays import Ints
 from chronotopics.corpus.settings import CorpusSettings
-from chronotopics.corpus.text.chunks import numbered, numbered_chunks
+from chronotopics.corpus.text.chunks import expanded, numbered, numbered_chunks
 from chronotopics.corpus.text.notices import without_notices
 from chronotopics.corpus.text.passages import Passage, split_passages, without_transcript_marks
 from chronotopics.corpus.text.placeholders import without_placeholders
@@ -90,7 +90,8 @@ class Tokenizer:
         pauses = "" if self.settings.pretokenized else _PAUSE
         if self._tidies and any(sign in lines for sign in ("@", "://", "www.")):
             lines = _ADDRESS.sub(" . ", lines)
-        found = regex.findall(rf"{self._words}{pauses}|\n", lines)
+        # To release the GIL at each match would cost more than the match.
+        found = regex.findall(rf"{self._words}{pauses}|\n", lines, concurrent=False)
         (_, *spellings), ids = numbered(pa.array(found, pa.large_string()))  # the line break comes first
         return spellings, ids[ids > 0] - 1, np.diff(np.flatnonzero(ids == 0)) - 1
 
@@ -129,8 +130,5 @@ def tokenize_batch(
             passages[-1] = passages[-1]._replace(text=passages[-1].text + placeholder.rstrip())
     distinct, ids, of_passage = numbered_chunks(tidied)
     spellings, runs, sizes = tokenizer.split(distinct)
-    size = sizes[ids]
-    # Each chunk in the text stands for a stretch of `runs`.
-    tokens = runs[np.arange(size.sum()) + np.repeat(np.cumsum(sizes)[ids] - np.cumsum(size), size)]
-    owners = np.repeat(of_passage.astype(np.int32), size)
-    return TokenizedBatch(sources, passages, owners, tokens.astype(np.int32), spellings, repeats)
+    tokens, owners = expanded(ids, of_passage, runs, sizes)
+    return TokenizedBatch(sources, passages, owners, tokens, spellings, repeats)
