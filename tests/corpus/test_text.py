@@ -150,7 +150,8 @@ def test_pieces_are_even_and_know_their_paragraphs(paragraphs, max_length):
 def test_tokenising_by_distinct_chunks_matches_the_plain_way(batch):
     found = tokenize_batch(list(enumerate(batch)), CorpusSettings(paragraphs=0, max_length=0), {})
     pairs = [(owner, found.spellings[token]) for owner, token in zip(found.owners, found.tokens, strict=True)]
-    assert pairs == [(n, word) for n, text in enumerate(batch) for word in re.findall(r"\w+", text)]
+    paused = [re.sub(r"\n\s*\n", ".", text.strip()) for text in batch]
+    assert pairs == [(n, word) for n, text in enumerate(paused) for word in re.findall(r"\w+|[.,]", text)]
 
 
 @given(st.lists(st.text("aé·'t_1 \n\u00a0\u0915\u093f\u200d.", min_size=1).map(lambda text: f"a{text}")))
@@ -161,7 +162,7 @@ def test_tokens_are_those_of_nltks_tokeniser_for_the_thesis(batch):
     settings = CorpusSettings(preset="thesis", paragraphs=0, max_length=0)
     found = tokenize_batch(list(enumerate(batch)), settings, {})
     expected = [word for text in batch for word in RegexpTokenizer(r"\w+").tokenize(text)]
-    assert [found.spellings[token] for token in found.tokens] == expected
+    assert [word for token in found.tokens if (word := found.spellings[token]) != "."] == expected
 
 
 ABSTRACT = "Otters swim. Herons wade."

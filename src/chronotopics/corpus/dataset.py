@@ -80,6 +80,10 @@ class Dataset:
         """A row for each row of the counts. With no axis, `time` and `period` are all missing."""
         return read_parquet(self.folder / "documents.parquet")
 
+    def document_columns(self, *names: str) -> pd.DataFrame:
+        """Of `documents`, which is not kept in memory for this."""
+        return read_parquet(self.folder / "documents.parquet", names)
+
     @cached_property
     def vocabulary(self) -> list[str]:
         return read_parquet(self.folder / "vocabulary.parquet")["word"].tolist()

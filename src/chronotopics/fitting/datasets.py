@@ -36,9 +36,10 @@ def streamed_corpus(
 
 def dataset_corpus(dataset: Dataset, backend: Backend | None = None) -> Corpus:
     """A small dataset is read once; a large one is streamed at every pass."""
-    documents, backend = dataset.documents, backend or Threads()
+    documents, backend = dataset.document_columns("time", "source_id"), backend or Threads()
     periods = dataset.axis.index(documents["time"]) if dataset.axis else None
-    groups = documents["source_id"].to_numpy() if documents["source_id"].nunique() < len(documents) else None
+    groups = None if documents["source_id"].is_unique else documents["source_id"]
+    del documents
     if is_streamed(dataset, backend):
         return streamed_corpus(dataset.count_shards(), periods, groups, backend, dataset.folder.parent)
     return Corpus.from_counts(dataset.counts(backend.n_threads), periods, groups, backend)

@@ -9,7 +9,7 @@ from chronotopics.progress import log
 # Fitted to four corpora on one server core. Other machines differ by a factor of two or so.
 SECONDS_A_TOKEN = 2e-9  # for each topic and pass
 SECONDS_AN_ENTRY = 2e-7  # of the table of topics
-SAMPLE_PASSES, FULL_PASSES = 20, 3
+SAMPLE_PASSES, FULL_PASSES = 20, 2
 LONG = 20  # seconds
 
 

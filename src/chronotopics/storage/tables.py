@@ -1,7 +1,7 @@
 """Tidy tables as Parquet for programs and as CSV for spreadsheets."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -77,10 +77,10 @@ def write_parquet(table: pd.DataFrame, path: str | Path) -> None:
         )
 
 
-def read_parquet(path: str | Path) -> pd.DataFrame:
+def read_parquet(path: str | Path, columns: Sequence[str] = ()) -> pd.DataFrame:
     """A table that `write_parquet` stored, or an error that says it is damaged."""
     with reading(path):
-        table = pd.read_parquet(path, page_checksum_verification=True)
+        table = pd.read_parquet(path, columns=list(columns) or None, page_checksum_verification=True)
     pa.default_memory_pool().release_unused()  # or Arrow keeps as much again
     return table
 

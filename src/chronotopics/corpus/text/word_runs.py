@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from chronotopics.arrays import Ints
 from chronotopics.corpus.text.tokens import TokenizedBatch
@@ -80,11 +81,12 @@ class WordRuns:
     def uses(self, phrases: Iterable[str], periods: "pd.Series[int]") -> pd.DataFrame:
         """Rows of `phrase`, `period` and `count`, in the documents that are the index of `periods`."""
         codes = {code: phrase for phrase in phrases if (code := self._code(phrase)) > 0}
-        known, keys, (rows, distinct) = pd.Index(list(codes), dtype="int64"), [], pd.factorize(periods, True)
+        known, (columns, distinct) = pd.Index(list(codes), dtype="int64"), pd.factorize(periods, sort=True)
+        counts = sp.csr_array((len(codes), len(distinct)), dtype=np.int64)
         for runs, documents in self._read():
             at = np.flatnonzero((which := known.get_indexer(pd.Index(runs, copy=False))) >= 0)
             places = periods.index.get_indexer(pd.Index(documents[at]))
-            keys.append((which[at] * len(distinct) + rows[places])[places >= 0])
-        cells, counts = np.unique(np.concatenate(keys), return_counts=True)
-        names = pd.array(list(codes.values()), "str")[cells // len(distinct)]
-        return pd.DataFrame({"phrase": names, "period": distinct[cells % len(distinct)], "count": counts})
+            cells = which[at[places >= 0]], columns[places[places >= 0]]
+            counts += sp.csr_array((np.ones(len(cells[0]), np.int64), cells), counts.shape)
+        found, names = counts.tocoo(), pd.array(list(codes.values()), "str")
+        return pd.DataFrame({"phrase": names[found.row], "period": distinct[found.col], "count": found.data})
