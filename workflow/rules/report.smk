@@ -12,7 +12,7 @@ rule write_report:
         f"{RUN}/logs/report.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: 2
     resources:
         mem_mb=doubling(4000),
         runtime=doubling(30),

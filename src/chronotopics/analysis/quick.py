@@ -1,7 +1,6 @@
 """The answers that cost less than a fit, which a page shows without being asked."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from chronotopics.analysis.bands import held_bands
@@ -15,6 +14,7 @@ from chronotopics.compute.backends import one_blas_thread
 from chronotopics.errors import UnanswerableError
 from chronotopics.fitting.refits import quietly
 from chronotopics.model.fitted import Fitted
+from chronotopics.threads import all_in_threads
 
 MAX_DOCUMENTS, MAX_GROUPS, MAX_COLUMNS = 200_000, 30, 5
 _USUAL = AnalysisSettings.model_validate({})
@@ -38,8 +38,15 @@ def with_quick_answers(study: Study, columns: Sequence[str]) -> Fitted:
         "events": lambda: find_events(study),
         "emerging": lambda: emerging(study, false_alarms=_USUAL.false_alarms, date=None),
     }
-    for name, question in questions.items():
-        if name not in fitted.tables and fitted.n_documents <= MAX_DOCUMENTS:
-            with suppress(UnanswerableError), quietly():
-                found |= question()
+
+    def answer(name: str) -> Tables:
+        try:
+            return questions[name]()
+        except UnanswerableError:
+            return {}
+
+    asked = [name for name in questions if name not in fitted.tables and fitted.n_documents <= MAX_DOCUMENTS]
+    with quietly():
+        for tables in all_in_threads(answer, asked, study.corpus.backend.n_threads if study.corpus else 1):
+            found |= tables
     return replace(fitted, tables=fitted.tables | found)

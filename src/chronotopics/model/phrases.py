@@ -30,7 +30,7 @@ class Words(NamedTuple):
 def words_of(groups: Sequence[Sequence[str]]) -> Iterator[Words]:
     """For each group of texts. A distinct chunk of them all is cut into words once."""
     chunks, ids, owners = numbered_chunks([f". {text} .".replace("\n\n", " . ") for text in chain(*groups)])
-    cut = [_TOKEN.findall(chunk, concurrent=False) for chunk in chunks]
+    cut = [[chunk] if chunk.isalpha() else _TOKEN.findall(chunk, concurrent=False) for chunk in chunks]
     written = np.array(list(chain.from_iterable(cut)), object)
     plain, sizes = np.array(list(map(str.lower, written)), object), np.array(list(map(len, cut)), int)
     tokens, owners = expanded(ids, owners, np.arange(len(written)), sizes)

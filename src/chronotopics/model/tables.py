@@ -9,7 +9,7 @@ import pandas as pd
 
 from chronotopics.arrays import Bools, Floats, Ints
 from chronotopics.errors import ChronotopicsError, warn
-from chronotopics.knots import interpolate, place
+from chronotopics.knots import place
 from chronotopics.model.fitted import Fitted
 from chronotopics.model.lives import births, deaths, dormant
 from chronotopics.model.pace import half_lives
@@ -63,12 +63,17 @@ def _capped_mass(fitted: Fitted, periods: Ints) -> Floats:
     """What `Fitted.topics_at` takes from words that are not yet in use, (n_periods, n_topics)."""
     model, cap, first_use = fitted.model, 1 / fitted.model.n_words, fitted.first_use
     assert first_use is not None
-    late = np.flatnonzero((first_use > model.periods[0]) & (model.rates().max(0) > cap).any(1))
-    rates, mass = model.rates(late), np.zeros((len(periods), model.n_topics))
-    for row, period in enumerate(periods):
-        mass[row] = (first_use[late] > period) @ np.maximum(
-            interpolate(rates, model.knots, periods[[row]])[0] - cap, 0
-        )
+    late = np.flatnonzero(first_use > model.periods[0])
+    mass, at = np.zeros((len(periods), model.n_topics)), place(periods, model.knots)
+    for knots in sorted(set(zip(at.left.tolist(), at.right.tolist(), strict=True))):
+        rows = np.flatnonzero((at.left == knots[0]) & (at.right == knots[1]))
+        words = late[first_use[late] > periods[rows].min()]
+        earlier, later = (model.rates(words, knots=knot) for knot in knots)
+        # Few rates are over the cap at either knot.
+        word, topic = np.nonzero(np.maximum(earlier, later) > cap)
+        rates = earlier[word, topic] + at.fraction[rows, None] * (later - earlier)[word, topic]
+        excess = np.maximum(rates - cap, 0) * (first_use[words[word]] > periods[rows, None])
+        mass[rows] = excess @ (topic[:, None] == np.arange(model.n_topics)).astype(float)
     return mass
 
 

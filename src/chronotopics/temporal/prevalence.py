@@ -143,14 +143,16 @@ def smooth_prevalence(
     bursts = _bursts(counts, tokens, n_documents[used])
     stretches[bursts] = -1
     clock, shares = _without_long_gaps(periods), counts / tokens[:, None]
-    kinds, which = np.unique(stretches, axis=1, return_inverse=True)
-    for index, kind in enumerate(kinds.T):  # topics with the same stretches share the algebra
-        topics = which.ravel() == index
-        for rows in (kind == stretch for stretch in np.unique(kind[kind >= 0])):
-            curves = _regress(clock[rows], counts[rows][:, topics], tokens[rows], kernel) ** 2 + FLOOR
-            # The square of a mean root is too small, most of all for a rare topic, which must keep its text.
-            weights, own = 1 / relative_noise(tokens[rows]), np.ix_(rows, topics)
-            shares[own] = curves * (weights @ shares[own]) / (weights @ curves)
+    sharing: dict[bytes, list[int]] = {}  # topics with the same stretch share its algebra
+    for topic, own in enumerate(stretches.T):
+        for stretch in np.unique(own[own >= 0]):
+            sharing.setdefault((own == stretch).tobytes(), []).append(topic)
+    for key, topics in sharing.items():
+        rows = np.frombuffer(key, bool)
+        cells, weights = np.ix_(rows, topics), 1 / relative_noise(tokens[rows])
+        curves = _regress(clock[rows], counts[cells], tokens[rows], kernel) ** 2 + FLOOR
+        # The square of a mean root is too small, most of all for a rare topic, which must keep its text.
+        shares[cells] = curves * (weights @ shares[cells]) / (weights @ curves)
     shares += FLOOR
     if totals is None:  # the other topics make room for a burst
         room = 1 + 2 * FLOOR * shares.shape[1] - (shares * bursts).sum(1, keepdims=True)
