@@ -8,6 +8,8 @@ from chronotopics.compute.hashing import keys_and_lengths, minhashes, uniform
 from chronotopics.corpus.planted import plant
 from chronotopics.fitting.fit import fit_model
 from chronotopics.inference import refine
+from chronotopics.inference.estep import Mixing, TopicTable
+from chronotopics.inference.expected import expected_counts
 from chronotopics.moments import stages
 from chronotopics.settings import ModelSettings
 
@@ -58,7 +60,9 @@ def test_a_source_stays_in_one_fold():
 def test_shuffling_and_resharding_change_nothing(options, monkeypatch):
     if "sampled" in options:
         monkeypatch.setattr(stages, "SAMPLE_TOKENS", 50_000)
+        monkeypatch.setattr(stages, "SAMPLE_WORDS", 200)
         monkeypatch.setattr(refine, "SAMPLE_TOKENS", 50_000)
+        monkeypatch.setattr(refine, "LATE_SAMPLE_TOKENS", 50_000)
     settings = ModelSettings(
         n_topics=4, **{name: value for name, value in options.items() if name != "sampled"}
     )
@@ -73,3 +77,13 @@ def test_shuffling_and_resharding_change_nothing(options, monkeypatch):
     reference = topics(plain, 3, 1)
     np.testing.assert_array_equal(topics(shuffled, 3, 2), reference)
     assert np.abs(topics(shuffled, 7, 2) - reference).sum(1).max() < 2e-3
+
+
+def test_a_pass_on_a_thinned_corpus_counts_its_sample():
+    corpus, knots = Corpus.from_counts(PLANTED.counts, PLANTED.times, n_shards=3), np.array([0, 5, 11])
+    topics = np.random.default_rng(0).dirichlet(np.ones(300), (3, 4)).swapaxes(1, 2)
+    model = TopicTable.of(knots, topics), Mixing(knots[:1], np.full((1, 4), 0.2)), knots
+    thinned, sampled = (expected_counts(each, *model) for each in (corpus.thinned(1), corpus.sample(1)))
+    assert 0.6 < thinned.counts.sum() / PLANTED.counts.sum() < 0.75  # the least sample has 1,000 documents
+    for name in ("counts", "period_counts", "period_draws"):
+        np.testing.assert_allclose(getattr(thinned, name), getattr(sampled, name), rtol=1e-4, atol=1e-4)

@@ -17,7 +17,7 @@ from chronotopics.analysis.growth import describe, rise_test
 from chronotopics.cli.app import app
 from chronotopics.compute import Corpus
 from chronotopics.errors import ChronotopicsError
-from chronotopics.fitting.subtopics import counted
+from chronotopics.fitting.subtopics import counted, learn_subtopics
 from chronotopics.model import phrases
 from chronotopics.model.phrases import distinct_labels
 
@@ -284,3 +284,14 @@ def test_a_source_that_lies_in_several_shards_counts_as_one(model, text, source_
     tokens = corpus.in_callers_order(fitted.subtopics.document_tokens(fitted.model, corpus).toarray())
     expected = (pd.DataFrame(tokens).groupby([periods, sources]).sum() ** 2).groupby(level=0).sum()
     assert_allclose(counted(corpus, fitted.model, fitted.subtopics, "rbf").squares, expected, rtol=1e-4)
+
+
+def test_a_fit_counts_its_subtopics_as_a_pass_over_the_corpus_would(model, text):
+    fitted = model._state
+    corpus = Corpus.from_counts(
+        counts(model, text), fitted.periods_of(text["year"]), np.arange(len(text)) // 7
+    )
+    subtopics, _ = learn_subtopics(corpus, fitted.model, fitted.settings)
+    again = counted(corpus, fitted.model, subtopics, "rbf")
+    for name in ("tokens", "squares", "division"):
+        assert_allclose(getattr(subtopics, name), getattr(again, name), rtol=1e-4, atol=1e-6)

@@ -161,7 +161,7 @@ def test_of_two_equally_close_pairs_the_one_that_shares_its_time_is_merged():
 
 def test_a_start_from_the_commonest_words_finds_the_same_lives(monkeypatch):
     usual = fitted()
-    monkeypatch.setattr(start, "MAX_WORDS", 250)
+    monkeypatch.setattr(start, "SAMPLE_WORDS", 250)
     model = TemporalLDA(8, period=1, n_jobs=1).fit(TRUTH.counts, times=TRUTH.times)
     assert phantom(model) < 1.5 * phantom_of_the_truth()
     assert 0 < np.abs(model.components_ - usual.components_).sum(1).mean() < 0.1

@@ -7,9 +7,11 @@ from oracles import DenseMoment, enumerated_moments, every_three_token_document,
 from chronotopics import ChronotopicsError
 from chronotopics.compute import Corpus, simd
 from chronotopics.compute.products import project
+from chronotopics.corpus.planted import plant
 from chronotopics.decompose.als import als
 from chronotopics.decompose.base import Problem
 from chronotopics.decompose.topics import mixing_weights, onto_simplex
+from chronotopics.moments.pooled import pooled_moments
 from chronotopics.moments.second import EmpiricalSecondMoment
 from chronotopics.moments.slices import WhitenedSums, WordSums, slice_moments
 from chronotopics.moments.third import whitened_tensor
@@ -53,6 +55,20 @@ def test_eras_and_slices_agree_with_enumeration(seed, alpha0):
     np.testing.assert_allclose(
         whitened_tensor(pooled, matrix), in_frame(np.tensordot(shares, m3, 1), matrix), atol=1e-10
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whitening_on_the_commonest_words_still_whitens_and_colours_them_all(seed):
+    planted = plant(600, 40, 3, 1, seed=seed)
+    corpus, rng = Corpus.from_counts(planted.counts), np.random.default_rng(seed)
+    pooled = pooled_moments(corpus, 3, 1.0, rng, robust=False, max_words=25)
+    moment, matrix = EmpiricalSecondMoment.of(corpus, 1.0), pooled.whitening.matrix
+    m2, read = moment @ np.eye(40), matrix.any(1)
+    assert read.sum() == 25
+    assert moment.mean[read].min() >= moment.mean[~read].max() - 1e-9
+    np.testing.assert_allclose(matrix.T @ m2 @ matrix, np.eye(3), atol=1e-9)
+    np.testing.assert_allclose(pooled.whitening.colouring, m2 @ matrix, atol=1e-9)
+    np.testing.assert_allclose(pooled.tensor, whitened_tensor(moment, matrix + 1e-30), atol=1e-9)
 
 
 @given(seeds)

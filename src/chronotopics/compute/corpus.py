@@ -59,7 +59,8 @@ class Documents:
         return np.searchsorted(self.distinct_periods, self.periods)
 
     def placed(self, knots: Ints) -> Placement:
-        return Placement(*(each[self.period_of] for each in place(self.distinct_periods, knots)))
+        (left, right, fraction), rows = place(self.distinct_periods, knots), self.period_of
+        return Placement(left[rows], right[rows], fraction[rows])
 
     @property
     def tokens(self) -> Floats:

@@ -308,9 +308,9 @@ def posterior_of(
     return found, alphas.take(alpha_of, axis=0)
 
 
-def run_estep(shard: Shard, table: TopicTable, mixing: Mixing) -> Floats:
+def run_estep(shard: Shard, table: TopicTable, mixing: Mixing, to: Scatter | None = None) -> Floats:
     """Each document's tokens by topic."""
-    return posterior_of(shard, table, mixing)[0][:, : table.n_topics]
+    return posterior_of(shard, table, mixing, to)[0][:, : table.n_topics]
 
 
 def shard_gamma(shard: Shard, table: TopicTable, mixing: Mixing) -> Floats:

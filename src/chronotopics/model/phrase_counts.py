@@ -30,7 +30,10 @@ def with_new_uses(
     whole = recipe.settings.model_copy(update={"paragraphs": 0, "max_length": 0})
     batches = np.cumsum([len(text) for text in texts]) // BATCH_CHARACTERS
     with tempfile.TemporaryDirectory() as scratch:
-        runs, sources = WordRuns(recipe.stop_words, Path(scratch), shortest=1), list[int]()
+        runs, sources = (
+            WordRuns(recipe.stop_words, Path(scratch), lone_words=bool(recipe.phrases)),
+            list[int](),
+        )
         for batch in np.unique(batches):
             some = [(row, texts[row]) for row in np.flatnonzero(batches == batch).tolist()]
             tokenized = tokenize_batch(some, whole, recipe.variants, recipe.repeated, recipe.version)

@@ -9,7 +9,7 @@ from scipy.linalg.lapack import dpstrf
 from chronotopics.arrays import Floats
 from chronotopics.errors import ChronotopicsError
 
-ROOTS_KEPT = 256  # every topic, and every half of the sources, asks for nearly the same ones
+ROOTS_KEPT = 32  # one topic after another asks for the same ones
 
 
 def _rbf(first: Floats, second: Floats) -> Floats:
@@ -49,7 +49,7 @@ def covariance(kernel: str, times: Floats, length_scale: float, at: Floats | Non
 def _cholesky_root(kernel: str, times: tuple[float, ...], length_scale: float) -> Floats:
     """R with R Rᵀ = K. A smooth kernel needs few columns."""
     triangle, pivots, rank, _ = dpstrf(covariance(kernel, np.array(times), length_scale), lower=True)
-    return np.tril(triangle[:, :rank])[np.argsort(pivots)]
+    return np.asarray(np.tril(triangle[:, :rank])[np.argsort(pivots)])
 
 
 def spectrum(kernel: str, times: Floats, length_scale: float, scale: Floats) -> tuple[Floats, Floats]:

@@ -149,7 +149,7 @@ def smooth_prevalence(
             sharing.setdefault((own == stretch).tobytes(), []).append(topic)
     for key, topics in sharing.items():
         rows = np.frombuffer(key, bool)
-        cells, weights = np.ix_(rows, topics), 1 / relative_noise(tokens[rows])
+        cells, weights = np.ix_(rows, np.array(topics)), 1 / relative_noise(tokens[rows])
         curves = _regress(clock[rows], counts[cells], tokens[rows], kernel) ** 2 + FLOOR
         # The square of a mean root is too small, most of all for a rare topic, which must keep its text.
         shares[cells] = curves * (weights @ shares[cells]) / (weights @ curves)

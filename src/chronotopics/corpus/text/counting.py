@@ -77,7 +77,7 @@ def count_texts(
 ) -> Counted:
     runs = None
     if keep_runs and texts.n_characters <= MAX_CHARACTERS:
-        runs = WordRuns(preprocessing.stop_words, scratch, shortest=1 if find_phrases else 2)
+        runs = WordRuns(preprocessing.stop_words, scratch, lone_words=find_phrases)
     lexicon, kept_texts = Lexicon(preprocessing), TextSpool(scratch, "passages")
     counts, ranges, phrases = CountSpool(scratch), [], preprocessing.phrases
     repeats: dict[str, list[int]] = {}

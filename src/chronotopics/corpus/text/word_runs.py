@@ -17,10 +17,13 @@ _BITS = 63 // LONGEST  # of a run's code, for each of its words
 
 
 class WordRuns:
-    """They wait on disk. None starts or ends with a stop word, or crosses punctuation."""
+    """They wait on disk. None starts or ends with a stop word, or crosses punctuation.
 
-    def __init__(self, stop_words: Collection[str], scratch: Path, shortest: int = 2) -> None:
-        self._stop_words, self._scratch, self._shortest = stop_words, scratch, shortest
+    With `lone_words`, every word is a run too.
+    """
+
+    def __init__(self, stop_words: Collection[str], scratch: Path, lone_words: bool = False) -> None:
+        self._stop_words, self._scratch, self._lone_words = stop_words, scratch, lone_words
         self._numbers: dict[str, int] = {}  # positive for a word that may end a run, and 0 for no word
         self._words = [""]
         self._paths: list[Path] = []
@@ -39,17 +42,16 @@ class WordRuns:
 
     def add(self, batch: TokenizedBatch, first_document: int) -> None:
         words = np.append(self._numbered(batch.spellings)[batch.tokens], np.int32(0))
-        starts = np.flatnonzero(words > 0)
-        codes, found = words[starts].astype(np.int64), []
+        documents, starts = batch.owners + np.int64(first_document), np.flatnonzero(words > 0)
+        lone = np.flatnonzero(words) if self._lone_words else starts[:0]
+        codes, found = words[starts].astype(np.int64), [[np.abs(words[lone]), documents[lone]]]
         continued = np.append(batch.owners[1:] == batch.owners[:-1], False) & (words[1:] != 0)
-        for place in range(LONGEST):
-            if place:
-                longer = np.flatnonzero(continued[starts + (place - 1)])
-                starts = starts[longer]
-                codes = codes[longer] << _BITS | np.abs(words[starts + place])
-            if place + 1 >= self._shortest:
-                whole = np.flatnonzero(words[starts + place] > 0)
-                found.append([codes[whole], batch.owners[starts[whole]] + np.int64(first_document)])
+        for place in range(1, LONGEST):
+            longer = np.flatnonzero(continued[starts + (place - 1)])
+            starts = starts[longer]
+            last = words[starts + place]
+            codes, whole = codes[longer] << _BITS | np.abs(last), np.flatnonzero(last > 0)
+            found.append([codes[whole], documents[starts[whole]]])
         self._paths.append(self._scratch / f"runs-{len(self._paths)}.npy")
         np.save(self._paths[-1], runs := np.hstack(found))
         self._n_runs += runs.shape[1]
@@ -69,7 +71,7 @@ class WordRuns:
 
     def commonest(self) -> list[str]:
         """Of two words or more."""
-        n_parts, found = self._n_runs // RUNS_AT_ONCE + 1, []
+        n_parts, found = self._n_runs // RUNS_AT_ONCE + 1, list[tuple[int, str]]()
         for part in range(n_parts):
             some = (codes if n_parts == 1 else codes[codes % n_parts == part] for codes, _ in self._read())
             codes, uses = np.unique(np.concatenate(list(some)), return_counts=True)
