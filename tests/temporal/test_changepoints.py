@@ -46,3 +46,14 @@ def test_both_edges_of_a_short_episode_are_found_but_a_spike_is_not():
     assert steps_in(noise + 9 * np.isin(TIMES, [30, 31, 32])) == [30, 33]
     spiked = changepoints.without_spikes((noise + 40 * (TIMES == 30))[:, None], np.ones((60, 1)))
     assert steps_in(spiked[:, 0]) == []
+
+
+def test_a_doubtful_step_elsewhere_does_not_hide_an_episode():
+    def evidence(known):
+        found = np.zeros(60)
+        found[[10, 40, 43]] = 4, 9 if 43 in known else 3, 9 if 40 in known else 2
+        found[20] = 5
+        return found
+
+    assert list(choose_steps(evidence, 60, 7.0)) == []
+    assert list(choose_steps(evidence, 60, 7.0, n_edges=4)) == [40, 43]

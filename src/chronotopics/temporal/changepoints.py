@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
-from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
 
 from chronotopics.arrays import Floats
 from chronotopics.temporal.kernels import spectrum
@@ -109,11 +109,12 @@ def _log_sum(logs: Floats) -> Floats:
 
 
 def choose_steps(
-    evidence: Callable[[Sequence[int]], Floats], n_points: int, least: float
+    evidence: Callable[[Sequence[int]], Floats], n_points: int, least: float, n_edges: int = 1
 ) -> dict[int, Floats]:
     """Steps that each have `least` evidence given the others, with the evidence for every place of each.
 
-    One step too many is tried, because either edge of a short episode is convincing only beside the other.
+    One step too many is tried, because either edge of a short episode is convincing only beside the other. Of the
+    `n_edges` likeliest, it is the one with the best partner.
     """
 
     def scores(known: Sequence[int]) -> Floats:
@@ -124,7 +125,10 @@ def choose_steps(
     steps: list[int] = []
     doubtful = 0
     while doubtful < 2 and len(steps) < MAX_STEPS and np.isfinite((now := scores(steps)).max()):
-        steps.append(int(now.argmax()))
+        peaks = np.flatnonzero(np.isfinite(now) & (now == maximum_filter1d(now, 3)))
+        edges = peaks[np.argsort(-now[peaks], kind="stable")[:n_edges]].tolist()
+        has_choice = now.max() < least and not doubtful and len(edges) > 1
+        steps.append(max(edges, key=lambda edge: scores([*steps, edge]).max()) if has_choice else edges[0])
         doubtful = doubtful + 1 if now.max() < least else 0
     del steps[len(steps) - doubtful :]
     while steps:
@@ -140,13 +144,13 @@ def choose_steps(
 
 
 def steps_in(
-    times: Floats, series: Floats, variances: Floats, least: float = LEAST_EVIDENCE
+    times: Floats, series: Floats, variances: Floats, least: float = LEAST_EVIDENCE, n_edges: int = 1
 ) -> dict[int, Floats]:
     """`choose_steps` for one series."""
     evidence = StepScan(times, variances).evidence(
         without_spikes(series[:, None], np.sqrt(variances)[:, None])
     )
-    return choose_steps(lambda known: evidence(known)[:, 0], len(times), least + np.log(len(times)))
+    return choose_steps(lambda known: evidence(known)[:, 0], len(times), least + np.log(len(times)), n_edges)
 
 
 def plausible_places(curve: Floats, level: float = 0.9) -> tuple[int, int]:

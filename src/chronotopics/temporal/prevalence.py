@@ -18,6 +18,7 @@ LONG_GAP, LONG_GAP_SHARE = 10, 0.1  # a gap is long past this many median gaps, 
 STEP_EVIDENCE = (
     1.0  # less than an event needs: a missed step foresees a shock, and a false one does little harm
 )
+N_EDGES = 4  # of a short episode, which a likelier but lone step elsewhere would otherwise hide
 BURST_SIGMAS, BURST_DOCUMENTS = 4.0, 5
 ROOT_VARIANCE = 1 / 8  # that one document gives the root of a share, in LDA with α0 = 1
 
@@ -100,7 +101,7 @@ def find_steps(
     clock = _without_long_gaps(periods)[starts]
 
     def of_topic(topic: int) -> Ints:
-        found = steps_in(clock, roots[:, topic], noise[:, topic], STEP_EVIDENCE)
+        found = steps_in(clock, roots[:, topic], noise[:, topic], STEP_EVIDENCE, N_EDGES)
         return np.union1d(steps[topic], periods[starts[list(found)]])
 
     return all_in_threads(of_topic, range(len(steps)), n_threads)
