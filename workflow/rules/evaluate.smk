@@ -41,7 +41,7 @@ rule evaluate:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: 2
     resources:
         mem_mb=doubling(4000),
         runtime=doubling(30),

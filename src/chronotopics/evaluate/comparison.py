@@ -15,7 +15,9 @@ from chronotopics.model.topics import TopicModel
 from chronotopics.moments.pooled import word_counts
 from chronotopics.progress import log
 from chronotopics.temporal.shared_frame import TopicPaths
+from chronotopics.threads import all_in_threads
 
+Models = Iterable[tuple[str, TopicPaths | TopicModel]]
 QUICK = 15  # iterations on a document; sums over eras need no more
 _HELD = {"perplexity_documents": Role.HELD_DOCUMENT, "perplexity_sources": Role.HELD_SOURCE}
 
@@ -46,17 +48,23 @@ def _scores(train: Corpus, held: dict[str, Corpus], model: TopicPaths | TopicMod
     }
 
 
-def compare(
-    corpus: Corpus, roles: Ints, models: Iterable[tuple[str, TopicPaths | TopicModel]]
-) -> pd.DataFrame:
-    """Score models that were fitted on the documents whose role is TRAIN. They are read one at a time."""
+def compare(corpus: Corpus, roles: Ints, *groups: Models) -> pd.DataFrame:
+    """Score models that were fitted on the documents whose role is TRAIN.
+
+    Groups are scored side by side, and a group's models are read one at a time.
+    """
     train = corpus.subset(roles == Role.TRAIN)
     held = {column: corpus.subset(roles == role) for column, role in _HELD.items() if (roles == role).any()}
-    rows = []
-    for name, model in models:
-        log.info("Scoring: %s", name)
-        rows.append({"model": name, **_scores(train, held, model)})
-        del model  # or it would be held while the next is read
+
+    def score(models: Models) -> list[dict[str, float | str]]:
+        rows = []
+        for name, model in models:
+            log.info("Scoring: %s", name)
+            rows.append({"model": name, **_scores(train, held, model)})
+            del model  # or it would be held while the next is read
+        return rows
+
+    rows = [row for group in all_in_threads(score, groups, corpus.backend.n_threads) for row in group]
     return pd.DataFrame(rows).reindex(
         columns=["model", *_HELD, "npmi", "diversity", "smoothness", "note", "echo"]
     )

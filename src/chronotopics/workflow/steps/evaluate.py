@@ -1,12 +1,10 @@
 """The model and its baselines, scored on the held-out documents."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from chronotopics.compute import Corpus
 from chronotopics.decompose.stage import Decomposition
-from chronotopics.evaluate.comparison import compare, word_frequencies
+from chronotopics.evaluate.comparison import Models, compare, word_frequencies
 from chronotopics.evaluate.split import Role
 from chronotopics.inference.paths import pooled_paths
 from chronotopics.model.topics import TopicModel
@@ -19,15 +17,22 @@ from chronotopics.workflow.inputs import model_settings, roles, whole_corpus
 from chronotopics.workflow.job import Job
 
 
-def _models(job: Job, train: Corpus) -> Iterator[tuple[str, TopicPaths | TopicModel]]:
+def _static(job: Job, train: Corpus) -> Models:
     yield "Word frequencies alone", word_frequencies(train)
     pooled = read_record(PooledMoments, job.path("moments"))
     yield "Static tensor LDA", pooled_paths(pooled, read_record(Decomposition, job.path("decomposition")))
+
+
+def _per_slice(job: Job, train: Corpus) -> Models:
     if np.ptp(train.documents.periods):
         separate = read_record(SeparateSlices, job.path("separate"))
         yield "Independent periods", independent_periods(separate)
         # Choosing this baseline's prior would double the workflow's time. The `thesis` target does choose it.
         yield "Algorithm 1 as printed", tie_slices(separate, model_settings(job))
+
+
+def _in_one_frame(job: Job, train: Corpus) -> Models:
+    if np.ptp(train.documents.periods):
         yield "Smoothing alone", read_record(TopicPaths, job.path("frozen"))
         yield "Algorithm 1 in the shared frame", read_record(TopicPaths, job.path("shared"))
     yield "Refined", read_record(TopicModel, job.path("refined"))
@@ -36,6 +41,6 @@ def _models(job: Job, train: Corpus) -> Iterator[tuple[str, TopicPaths | TopicMo
 def run(job: Job) -> None:
     corpus = whole_corpus(job)
     assigned = roles(job, corpus)
-    write_parquet(
-        compare(corpus, assigned, _models(job, corpus.subset(assigned == Role.TRAIN))), job.path("out")
-    )
+    train = corpus.subset(assigned == Role.TRAIN)
+    groups = [models(job, train) for models in (_static, _per_slice, _in_one_frame)]
+    write_parquet(compare(corpus, assigned, *groups), job.path("out"))
