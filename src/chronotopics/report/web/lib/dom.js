@@ -3,7 +3,7 @@ export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : value);
+    else if (![false, null, undefined].includes(value)) element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, children);
 }
