@@ -27,7 +27,7 @@ LEAST_TYPICAL = 0.3  # of the subtopic's most typical document
 
 
 def _uses(subtopics: Subtopics, divisions: list[Division]) -> pd.DataFrame:
-    """The documents that could give a subtopic a passage, or are `named` for its name; the most typical first."""
+    """The documents that could give a subtopic a passage, or are `named` to give it a name."""
     found = []
     for topic, (documents, tokens) in enumerate(divisions):
         for subtopic, own in zip(subtopics.under(topic), np.ascontiguousarray(tokens.T), strict=True):
