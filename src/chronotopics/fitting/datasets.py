@@ -14,12 +14,8 @@ from chronotopics.corpus.dataset import CountShard, Dataset
 MAX_TOKENS_IN_MEMORY = 20_000_000
 
 
-def is_large(dataset: Dataset) -> bool:
-    return dataset.n_tokens > MAX_TOKENS_IN_MEMORY
-
-
 def is_streamed(dataset: Dataset, backend: Backend) -> bool:
-    return backend.streams or is_large(dataset)
+    return backend.streams or dataset.n_tokens > MAX_TOKENS_IN_MEMORY
 
 
 def streamed_corpus(

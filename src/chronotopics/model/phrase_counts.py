@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from chronotopics.arrays import Ints
+from chronotopics.corpus.readers.records import BATCH_CHARACTERS
 from chronotopics.corpus.text.preprocessing import Preprocessing
 from chronotopics.corpus.text.tokens import tokenize_batch
 from chronotopics.corpus.text.word_runs import WordRuns
 from chronotopics.model.word_counts import block_width, pooled
-
-BATCH_CHARACTERS = 3_000_000
 
 
 def in_blocks(uses: pd.DataFrame, periods: Ints) -> pd.DataFrame:
